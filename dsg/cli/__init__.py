@@ -1,0 +1,23 @@
+"""The `dsg` command."""
+
+from collections.abc import Sequence
+
+from dsg.cli.shell import run_program
+
+COMMANDS = {
+    "convert": "Write any data that DSG reads as JSON-lines records.",
+    "audit": "Show what texts invent, omit and repeat.",
+    "train": "Train a generator on (data, text) pairs.",
+    "generate": "Write one text for each input.",
+    "evaluate": "Score outputs against references and data.",
+    "report": "Compare systems on one offline HTML page.",
+    "prepare": "Make the data folder that fairseq-train reads.",
+    "user-dir": "Print the folder to give to fairseq's --user-dir.",
+    "export": "Turn a fairseq checkpoint into a model folder.",
+    "demo": "Run the whole pipeline on a small invented wiki.",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit code."""
+    return run_program("dsg", "Data-to-text generation from noisy pairs.", __name__, COMMANDS, argv)

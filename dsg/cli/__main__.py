@@ -1,0 +1,3 @@
+from dsg.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""How far the data backs each word of a text."""

@@ -1,0 +1,1 @@
+"""Harvests (triples, sentence) pairs from Wikipedia and Wikidata dumps."""
