@@ -36,7 +36,7 @@ class Date(NamedTuple):
         year, month, day = map(int, match.groups())
         return cls(year, month, day, min(precision, YEAR if not month else MONTH if not day else DAY))
 
-    def _fields(self, precision: int) -> tuple[int, ...]:
+    def _parts(self, precision: int) -> tuple[int, ...]:
         if precision == CENTURY:
             return self.year < 0, (abs(self.year) + 99) // 100
         if precision == DECADE:
@@ -46,7 +46,7 @@ class Date(NamedTuple):
     def stated_by(self, text: "Date") -> "Date | None":
         """This date, cut to what `text` gives of it. None if they differ, or if only `text` knows the year."""
         precision = min(self.precision, text.precision)
-        if precision < min(text.precision, YEAR) or self._fields(precision) != text._fields(precision):
+        if precision < min(text.precision, YEAR) or self._parts(precision) != text._parts(precision):
             return None
         return self._replace(precision=precision)
 
@@ -54,7 +54,7 @@ class Date(NamedTuple):
         """`15 October 1841`, `October 1841`, `1841`, `1840s`, `19th century` or `120 BC`."""
         year, era = abs(self.year), " BC" if self.year < 0 else ""
         if self.precision == CENTURY:
-            century = self._fields(CENTURY)[1]
+            century = self._parts(CENTURY)[1]
             ending = "th" if century // 10 % 10 == 1 else {1: "st", 2: "nd", 3: "rd"}.get(century % 10, "th")
             return f"{century}{ending} century{era}"
         if self.precision == DECADE:
@@ -62,6 +62,6 @@ class Date(NamedTuple):
         if self.precision == YEAR:
             return f"{year}{era}"
         if language not in MONTHS:
-            return "-".join(f"{field:02d}" for field in self._fields(self.precision))
+            return "-".join(f"{field:02d}" for field in self._parts(self.precision))
         day = f"{self.day} " if self.precision == DAY else ""
         return f"{day}{MONTHS[language][self.month - 1]} {year}{era}"
