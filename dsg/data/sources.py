@@ -1,36 +1,145 @@
-"""Chooses the reader for a source of examples."""
+"""Reads examples from any source, and checks that a command gets what it needs."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
+from dsg.data.amr import read_amr
+from dsg.data.columns import Columns, fold
+from dsg.data.entdesc import companion_files, read_entdesc
 from dsg.data.example import Example
-from dsg.data.records import read_records
-from dsg.data.wita import read_wita
+from dsg.data.formats import Format, detect_format, open_table
+from dsg.data.objects import as_object
+from dsg.data.places import Oddities, at
+from dsg.data.records import from_record
+from dsg.data.streams import open_stream, source_name
+from dsg.data.tables.facts import table_examples
+from dsg.data.tables.frames import collection_rows
+from dsg.data.tables.roles import choose_roles, list_names
+from dsg.data.tables.table import Table, table_of_objects
+from dsg.data.webnlg import read_webnlg, read_webnlg_folder, xml_files
+from dsg.data.wita import read_wita, target_file
+from dsg.errors import DSGError
 from dsg.files import StrPath
 
+logger = logging.getLogger(__name__)
+
+#: A file, a WebNLG folder, `-` for standard input, examples, dicts, a pandas frame or a Hugging Face dataset.
 Source = StrPath | Iterable[Any]
 
-
-@dataclass(frozen=True)
-class Columns:
-    """The role of each column of a table. What is left unset is inferred."""
-
-    text: str | None = None
-    subject: str | None = None
-    id: str | None = None
-    facts: tuple[str, ...] | None = None
-    ignore: tuple[str, ...] = ()
+_READERS = {Format.WITA: read_wita, Format.WEBNLG: read_webnlg, Format.AMR: read_amr, Format.ENTDESC: read_entdesc}
+_COLLECTION = "the data"
 
 
-def iter_examples(source: Source, columns: Columns | None = None) -> Iterator[Example]:
-    """Stream one example for each row of a file or collection."""
+def iter_examples(
+    source: Source, columns: Columns | None = None, *, need_texts: bool = False, allow_empty: bool = False
+) -> Iterator[Example]:
+    """Stream one example for each row of a file or collection.
+
+    A file without examples is an error unless `allow_empty` is set. With `need_texts`, so is any source in which no
+    example has a text; single examples without one are kept, and counted in a warning.
+    """
+    columns = columns or Columns()
+    if isinstance(source, str | os.PathLike):
+        return _checked(_read_path(source, columns, need_texts), source_name(source), need_texts, allow_empty)
+    items = collection_rows(source, _COLLECTION)
+    first = next(items, None)
+    if isinstance(first, Example):
+        # Whoever read these has already warned of their gaps.
+        return _checked(chain([first], items), _COLLECTION, need_texts, allow_empty, warn=False)
+    rows = enumerate([] if first is None else chain([first], items), 1)
+    table = table_of_objects(_COLLECTION, (as_object(row, f"{_COLLECTION}, row {number}") for number, row in rows))
+    return _checked(_read_table(table, columns, need_texts, True), _COLLECTION, need_texts, allow_empty=not need_texts)
+
+
+def read_examples(
+    source: Source, columns: Columns | None = None, *, need_texts: bool = False, allow_empty: bool = False
+) -> list[Example]:
+    """All that `iter_examples` yields."""
+    return list(iter_examples(source, columns, need_texts=need_texts, allow_empty=allow_empty))
+
+
+def input_files(source: Source) -> list[Path]:
+    """Every file that reading `source` may open, such as the X.tgt of X.src, for `refuse_overwrite`."""
     if not isinstance(source, str | os.PathLike):
-        return iter(source)
-    return read_wita(source) if os.fspath(source).endswith(".src") else read_records(source)
+        return []
+    path = Path(source)
+    if path.is_dir():
+        return xml_files(path)
+    return [file for file in (path, target_file(path), *companion_files(path)) if file]
 
 
-def read_examples(source: Source, columns: Columns | None = None) -> list[Example]:
-    """All the examples of a file or collection."""
-    return list(iter_examples(source, columns))
+def _read_path(path: StrPath, columns: Columns, need_texts: bool) -> Iterator[Example]:
+    if os.path.isdir(path):
+        _warn_unused(columns.named(), source_name(path), Format.WEBNLG.value)
+        yield from read_webnlg_folder(Path(path))
+        return
+    with open_stream(path) as stream:
+        kind = detect_format(stream)
+        if kind in _READERS:
+            _warn_unused(columns.named(), stream.name, kind.value)
+            yield from _READERS[kind](stream)
+        else:
+            with open_table(stream, kind, columns) as table:
+                yield from _read_table(table, columns, need_texts, kind in (Format.JSON, Format.PARQUET))
+
+
+def _read_table(table: Table, columns: Columns, need_texts: bool, may_hold_records: bool) -> Iterator[Example]:
+    if not table.sample:
+        return
+    if may_hold_records and _holds_records(table):
+        _warn_unused([columns.subject, *(columns.facts or ()), *columns.ignore], table.name, "records of triples")
+        for number, (place, record) in enumerate(table.rows, 1):
+            with at(place):
+                example = from_record(record, str(number), columns)
+            yield example
+        return
+    roles = choose_roles(table, columns)
+    if need_texts and roles.text is None:
+        raise DSGError(
+            f"{table.name} has no text column. Name one with --text-column; "
+            f"its columns are: {list_names(table.header)}."
+        )
+    if not roles.facts and not roles.subject:
+        raise DSGError(
+            f"{table.name} has no facts: its columns are only {list_names(table.header)}. "
+            "Give a table with a column for each fact, or records with `triples`."
+        )
+    yield from table_examples(table, roles)
+
+
+def _holds_records(table: Table) -> bool:
+    lone_nodes = all(isinstance(row.get("labels"), dict) and "root" in row for row in table.sample)
+    return lone_nodes or any(fold(key) == "triples" for key in table.header)
+
+
+def _warn_unused(names: Iterable[str | None], name: str, kind: str) -> None:
+    if unused := [column for column in names if column]:
+        logger.warning("warning: %s holds %s, not a table, so no column %s is used.", name, kind, list_names(unused))
+
+
+def _checked(
+    examples: Iterable[Example], name: str, need_texts: bool, allow_empty: bool, warn: bool = True
+) -> Iterator[Example]:
+    oddities = Oddities()
+    count = with_text = 0
+    for example in examples:
+        count += 1
+        with_text += bool(example.texts)
+        if not example.triples and not example.labels:
+            oddities.add(f"{name}, id {example.id}", "the example has no triples.")
+        if need_texts and not example.texts:
+            oddities.add(f"{name}, id {example.id}", "the example has no text.")
+        yield example
+    if not count and not allow_empty:
+        raise DSGError(f"There are no examples in {name}: it is empty, or has only a header. Check that it was saved.")
+    if need_texts and count and not with_text:
+        raise DSGError(
+            f"There are no texts in {name}, and this command needs them. Records keep them in `text`, "
+            "a table in the column that --text-column names, and X.src in X.tgt beside it."
+        )
+    if warn:
+        oddities.warn()

@@ -4,20 +4,44 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from dsg.data.aligned import aligned_lines, find_beside
+from dsg.data.cells import excerpt
 from dsg.data.example import Example, Triple
+from dsg.data.places import at
+from dsg.data.records import to_texts
+from dsg.data.streams import Stream, plain_name
+from dsg.data.triples import check_count
 from dsg.errors import DSGError
-from dsg.files import StrPath, read_lines
 
-_TRIPLE = re.compile(r"(.*?)RELATION_(\S+)(.*)")
+_SEPARATOR = re.compile(r"(?<!\S)KBSEP(?!\S)")
+_RELATION = re.compile(r"(?<!\S)RELATION_(\S+)")
 
 
-def read_wita(path: StrPath) -> Iterator[Example]:
-    """Stream `X.src` with the texts of `X.tgt`."""
-    texts = read_lines(Path(path).with_suffix(".tgt"))
-    for number, (line, text) in enumerate(zip(read_lines(path), texts, strict=True), 1):
-        triples = []
-        for part in line.split("KBSEP"):
-            if not (match := _TRIPLE.fullmatch(part)):
-                raise DSGError(f"{path}, line {number}: {part!r} has no RELATION_ word.")
-            triples.append(Triple(match[1].strip(), match[2].replace("_", " "), match[3].strip()))
-        yield Example(str(number), tuple(triples), (text,))
+def parse_wita_line(line: str) -> tuple[Triple, ...]:
+    """Read `head RELATION_name tail KBSEP ...`. A head or tail may be empty."""
+    parts = [part for part in _SEPARATOR.split(line) if part.strip()]
+    check_count(len(parts))
+    triples = []
+    for part in parts:
+        pieces = _RELATION.split(part)
+        if len(pieces) != 3:
+            raise DSGError(
+                f"{excerpt(part.strip())} has {len(pieces) // 2} words that start with RELATION_, and needs one. "
+                "Write `head RELATION_name tail`, with KBSEP between triples."
+            )
+        head, relation, tail = pieces
+        triples.append(Triple(*(" ".join(piece.split()) for piece in (head, relation.replace("_", " "), tail))))
+    return tuple(triples)
+
+
+def target_file(path: Path) -> Path | None:
+    """The `X.tgt` of `X.src`, if there is one."""
+    return find_beside(path, f"{plain_name(path).stem}.tgt")
+
+
+def read_wita(stream: Stream) -> Iterator[Example]:
+    """Stream `X.src`, with the texts of `X.tgt` if there is one."""
+    for number, (place, line, text) in enumerate(aligned_lines(stream, target_file(stream.path)), 1):
+        with at(place):
+            triples = parse_wita_line(line)
+        yield Example(str(number), triples, to_texts(text))

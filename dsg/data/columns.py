@@ -1,0 +1,56 @@
+"""What a user, or a saved model, says about the columns of a table."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from dsg.errors import DSGError
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The role of each column of a table. What is left unset comes from `saved`, or is inferred.
+
+    A column that is named here must exist. One that is named only in `saved` may be absent.
+    """
+
+    text: str | None = None
+    subject: str | None = None
+    id: str | None = None
+    facts: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+    sheet: str | None = None
+    saved: "Columns | None" = None
+
+    def with_saved(self, saved: "Columns | None") -> "Columns":
+        """These roles, falling back on the ones that a model was trained with."""
+        return replace(self, saved=saved)
+
+    def named(self) -> list[str]:
+        """Every column that is given a role."""
+        return [name for name in (self.text, self.subject, self.id, *(self.facts or ()), *self.ignore) if name]
+
+    def to_json(self) -> dict[str, Any]:
+        """The roles as a JSON object."""
+        facts = None if self.facts is None else list(self.facts)
+        return {"text": self.text, "subject": self.subject, "id": self.id, "facts": facts, "ignore": list(self.ignore)}
+
+    @classmethod
+    def from_json(cls, roles: Mapping[str, Any]) -> "Columns":
+        """Undo `to_json`."""
+        try:
+            return msgspec.convert(roles, cls)
+        except msgspec.ValidationError as error:
+            raise DSGError(f"The saved column roles are damaged ({error}).") from error
+
+
+@lru_cache(maxsize=4096)
+def fold(name: str) -> str:
+    """A column's name as lower-case words: `productName`, `PRODUCT_NAME` and `Product name` are one name."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", unicodedata.normalize("NFKC", name))
+    return " ".join(spaced.casefold().split())

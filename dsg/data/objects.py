@@ -1,0 +1,116 @@
+"""The objects of a JSON or JSON-lines file."""
+
+import json
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+from dsg.data.cells import TypedFloat, excerpt, plain
+from dsg.data.columns import fold
+from dsg.data.limits import MAX_DEPTH, MAX_DOCUMENT, MAX_LINE
+from dsg.data.streams import Stream
+from dsg.errors import DSGError
+
+#: Objects, each with its place in the input.
+Objects = Iterator[tuple[str, Mapping[str, Any]]]
+
+_DECODER = json.JSONDecoder(parse_float=TypedFloat, strict=False)
+
+
+def read_objects(stream: Stream) -> Objects:
+    """Stream JSON lines, or read one JSON value that holds the rows."""
+    if stream.head.startswith(b"[") or stream.head.split(b"\n")[0].split(b"\r")[0].strip() == b"{":
+        yield from _read_document(stream, "")
+        return
+    lines = stream.lines(ends=True, limit=MAX_DOCUMENT if stream.suffix == ".json" else MAX_LINE)
+    filled = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
+    if (first := next(filled, None)) is None:
+        return
+    number, line = first
+    if line.rstrip().endswith(("[", "{")) or (stream.suffix == ".json" and not line.rstrip().endswith("}")):
+        yield from _read_document(stream, "\n" * (number - 1) + line)
+    elif (second := next(filled, None)) is None and stream.suffix != ".jsonl":
+        yield from rows_of(_decode(line, stream.name, number), stream.name)
+    else:
+        for number, line in chain([first], [second] if second else [], filled):
+            yield as_object(_decode(line, stream.name, number), f"{stream.name}, line {number}")
+
+
+def _read_document(stream: Stream, start: str) -> Objects:
+    text = start + stream.read(MAX_DOCUMENT + 1)
+    if len(text) > MAX_DOCUMENT:
+        raise DSGError(
+            f"{stream.name} is one JSON value of over {MAX_DOCUMENT:,} characters. Save it as JSON lines, which stream."
+        )
+    return rows_of(_decode(text, stream.name, 1), stream.name)
+
+
+def _decode(text: str, name: str, line: int) -> Any:
+    too_deep = f"{name}, line {line}: nested over the limit of {MAX_DEPTH} levels. Flatten the data."
+    try:
+        value = _DECODER.decode(text.rstrip().removeprefix("\ufeff"))
+        if text.count("[") + text.count("{") > MAX_DEPTH and _depth(value) > MAX_DEPTH:
+            raise DSGError(too_deep)
+        if "\\ud" in text or "\\uD" in text:
+            json.dumps(value, ensure_ascii=False).encode()
+    except RecursionError as error:
+        raise DSGError(too_deep) from error
+    except UnicodeEncodeError as error:
+        half = error.object[error.start]
+        raise DSGError(f"{name}, line {line}: {half!a} is half a character. Remove it or add its pair.") from error
+    except json.JSONDecodeError as error:
+        near = excerpt(text[max(error.pos - 20, 0) : error.pos + 20])
+        raise DSGError(
+            f"{name}, line {line + error.lineno - 1}: not JSON ({error.msg}, near {near}). "
+            "Give one whole object a line, or one list of objects."
+        ) from error
+    except ValueError as error:
+        raise DSGError(f"{name}, line {line}: a number is too long. Put it in quotes.") from error
+    return value
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [item for item in level if isinstance(item, list | dict)]:
+        level = [child for item in level for child in (item.values() if isinstance(item, dict) else item)]
+        depth += 1
+    return depth
+
+
+def as_object(value: Any, place: str) -> tuple[str, Mapping[str, Any]]:
+    """Check that a row is an object."""
+    if not isinstance(value, Mapping):
+        raise DSGError(
+            f'{place}: {excerpt(value)} is not an object. Give one like {{"triples": [...], "text": "..."}}.'
+        )
+    return place, value
+
+
+def rows_of(value: Any, name: str) -> Objects:
+    """The rows in a list of objects, an object round such a list, an object of columns, or one lone row."""
+    if isinstance(value, Mapping):
+        value = _unwrap({key: plain(item) for key, item in value.items()}, name)
+    for number, row in enumerate(value if isinstance(value, list) else [value], 1):
+        yield as_object(row, f"{name}, item {number}")
+
+
+def _unwrap(whole: dict[str, Any], name: str) -> list[Any]:
+    values = list(whole.values())
+    is_record = any(fold(str(key)) == "triples" for key in whole)
+    tables = [key for key, rows in whole.items() if isinstance(rows, list) and rows and isinstance(rows[0], Mapping)]
+    if tables and not is_record:
+        if len(tables) > 1:
+            raise DSGError(f"{name} holds several lists of rows ({', '.join(tables)}). Give one of them.")
+        return whole[tables[0]]
+    if whole.keys() >= {"columns", "data"} and isinstance(whole["columns"], list):  # pandas' orient="split"
+        return [dict(zip(map(str, whole["columns"]), row, strict=False)) for row in whole["data"]]
+    if values and all(isinstance(column, dict) for column in values):
+        # pandas writes {column: {row number: value}}. Otherwise the outer keys are ids.
+        if all(str(key).isdigit() for key in values[0]):
+            return [{key: column.get(index) for key, column in whole.items()} for index in values[0]]
+        return [{"id": key, **row} for key, row in whole.items()]
+    # A lone record with as many `texts` as `triples` also has the shape of an object of columns.
+    could_be_columns = len(values) > 1 and not (is_record and "texts" in whole)
+    if could_be_columns and all(isinstance(column, list) and len(column) == len(values[0]) for column in values):
+        return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
+    return [whole] if whole else []

@@ -1,0 +1,105 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from dsg.data.cells import cell_text, excerpt, guard_formula, unguard_formula
+from dsg.data.columns import Columns
+from dsg.data.limits import MAX_LINE
+from dsg.data.streams import Stream
+from dsg.data.tables.table import SAMPLE_ROWS, Grid, Table, table_of_grid
+from dsg.errors import DSGError
+from dsg.files import StrPath, atomic_text
+
+_DELIMITERS = ",\t;|"
+_DECLARATION = re.compile(r'"?sep=([,;|\t])"?\s*', re.IGNORECASE)
+
+
+def read_delimited(stream: Stream, columns: Columns) -> Table:
+    """Stream a table whose separator is a comma, a tab, a semicolon or a bar."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    lines = stream.lines(ends=True)
+    first = list(islice(lines, SAMPLE_ROWS))
+    if first and (declared := _DECLARATION.fullmatch(first[0])):
+        delimiter, first[0] = declared[1], "\n"
+    elif stream.suffix in (".tsv", ".tab") and any("\t" in line for line in first):
+        delimiter = "\t"
+    else:
+        delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(first, candidate))
+    # `a, "b, c"` needs the spaces skipped; elsewhere they belong to the cell as typed.
+    spaced = any(f'{delimiter} "' in line for line in first) or all(
+        line.count(delimiter) == line.count(f"{delimiter} ") > 0 for line in first[:1]
+    )
+    grid = _split(stream.name, _Lines(chain(first, lines)), delimiter, spaced)
+    return table_of_grid(stream.name, grid, columns, delimiter)
+
+
+def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
+    """How many rows a separator splits into the same number of cells, and that number."""
+    try:
+        widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return 0, 0
+    return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+
+
+class _Lines:
+    """Feeds `csv.reader`, and keeps the lines of the current row so that they can be read again."""
+
+    def __init__(self, lines: Iterator[str]) -> None:
+        self._lines = lines
+        self._returned: deque[str] = deque()
+        self._size = 0
+        self.row: list[str] = []
+        self.number = 1
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        line = self._returned.popleft() if self._returned else next(self._lines)
+        self.row.append(line)
+        self._size += len(line)
+        if self._size > MAX_LINE:
+            raise csv.Error(f"a row is over the limit of {MAX_LINE:,} characters")
+        return line
+
+    def end_row(self, length: int) -> None:
+        """Finish a row of `length` lines, and give the others back."""
+        self._returned.extendleft(reversed(self.row[length:]))
+        self.number += length
+        self.row, self._size = [], 0
+
+
+def _split(name: str, lines: _Lines, delimiter: str, spaced: bool) -> Grid:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
+    while True:
+        place = f"{name}, line {lines.number}"
+        try:
+            cells = next(reader)
+            lines.end_row(len(lines.row))
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if delimiter != "\t":
+                raise DSGError(
+                    f"{place}: {excerpt(lines.row[0])} starts a broken row ({error}). "
+                    'Close each quoted value, and write a quote inside one as "".'
+                ) from error
+            # Programs that join cells with tabs seldom quote them, so a quote there is part of the text.
+            cells = lines.row[0].rstrip("\r\n").split("\t")
+            lines.end_row(1)
+        if not (len(cells) == 1 and cells[0].startswith("```")):
+            yield place, [unguard_formula(cell) for cell in cells]
+
+
+def write_delimited(path: StrPath, rows: Iterable[Sequence[Any]], delimiter: str) -> None:
+    """Write rows atomically. Cells that a spreadsheet would take for formulas get an apostrophe."""
+    with atomic_text(path) as file:
+        csv.writer(file, delimiter=delimiter).writerows(
+            [guard_formula(cell_text(cell)) for cell in row] for row in rows
+        )

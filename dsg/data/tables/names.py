@@ -1,0 +1,18 @@
+"""The column names that tell a role, as `fold` spells them, likeliest first."""
+
+TEXT = ("text", "texts", "description", "product description", "human reference", "sentence", "caption", "commentary")
+#: These name a text only when their cells hold several words: `reference` may be a code, and `output` 200 W.
+MAYBE_TEXT = ("ref", "reference", "references", "target", "tgt", "summary", "output", "desc")
+#: A prose column with one of these words in its name is some version of the text.
+TEXT_WORDS = frozenset({*TEXT, *MAYBE_TEXT, "generated", "copy", "blurb", "abstract", "bio", "biography", "body"})
+SUBJECT = ("subject", "name", "product name", "title", "product title", "product", "entity", "item name", "item")
+ID = ("id", "sku", "uid", "uuid", "identifier")
+LISTS = ("triples", "tripleset", "mr", "meaning representation")
+
+KNOWN_NAMES = frozenset({*TEXT, *MAYBE_TEXT, *SUBJECT, *ID, *LISTS})
+
+#: The column in which `dsg generate` writes its texts, and one that `dsg audit` always adds.
+GENERATED = "generated"
+AUDITED = "unsupported_share"
+#: Goes before the name of a column that we add, if the table has that name already.
+PREFIX = "dsg_"

@@ -1,0 +1,89 @@
+"""What a column's first cells look like."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+from dsg.data.cells import cell_text, plain
+from dsg.data.columns import fold
+from dsg.data.e2e import parse_attributes
+from dsg.data.tables.names import LISTS
+from dsg.data.triples import to_triples
+from dsg.errors import DSGError
+
+# Chinese and Japanese words have about two characters.
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+")
+_SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]?$")
+_URL = re.compile(r"\w+://\S+")
+
+
+class Profile:
+    """One column of a table's sample."""
+
+    def __init__(self, key: str, name: str, values: Sequence[Any]) -> None:
+        self.key = key
+        self.name = fold(name)
+        self._values = values
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The filled cells; of a list, its first item."""
+        values = map(plain, self._values)
+        firsts = (next(iter(value), None) if isinstance(value, list) else value for value in values)
+        return [text for first in firsts if not isinstance(first, bytes | dict) and (text := cell_text(first).strip())]
+
+    @cached_property
+    def has_triples(self) -> bool:
+        """Whether the cells are lists of triples."""
+        if self.name in ("triples", "tripleset"):
+            return True
+        return self._mostly_parses(lambda value: not isinstance(value, str) or value.startswith("[["), to_triples)
+
+    @cached_property
+    def has_attributes(self) -> bool:
+        """Whether the cells are lists of `attribute[value]`. `Kettle [red]` alone is a name, not a list."""
+        if self.name in LISTS:
+            return any("[" in text for text in self.texts)
+        several = re.compile(r"\][,;]")
+        return self._mostly_parses(lambda value: isinstance(value, str) and several.search(value), parse_attributes)
+
+    def _mostly_parses(self, is_candidate: Callable[[Any], Any], parse: Callable[[Any], Any]) -> bool:
+        parsed = 0
+        for value in self._values:
+            try:
+                parsed += bool(is_candidate(value) and parse(value))
+            except DSGError:
+                continue
+        return 2 * parsed > len(self.texts)
+
+    def mostly(self, holds: Callable[[str], Any]) -> bool:
+        """Whether something holds for most of the filled cells."""
+        return 2 * sum(bool(holds(text)) for text in self.texts) > len(self.texts)
+
+    @property
+    def is_wordy(self) -> bool:
+        """Whether the cells hold several words, rather than a code or a measure."""
+        return self.mostly(lambda text: _count_words(text) >= 3)
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """Whether the cells are sentences."""
+        if self.has_triples or self.has_attributes:
+            return False
+        return self.mostly(lambda text: _count_words(text) >= (4 if _SENTENCE_END.search(text) else 12))
+
+    @property
+    def is_distinct(self) -> bool:
+        """Whether most rows have a value of their own."""
+        return 2 * len(set(self.texts)) > len(self._values)
+
+    @property
+    def has_names(self) -> bool:
+        """Whether the cells could name what the rows are about: words, and not numbers, dates, links or lists."""
+        scalar = not any(isinstance(plain(value), list | dict | bool) for value in self._values)
+        return scalar and self.mostly(lambda text: _WORD.match(text) and not _URL.match(text))
+
+
+def _count_words(text: str) -> int:
+    return len(_WORD.findall(_URL.sub("", text[:500])))

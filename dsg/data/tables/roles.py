@@ -1,0 +1,257 @@
+"""Gives each column of a table its role: from the user, from a saved model, or from its name and cells."""
+
+import logging
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from dsg.data.cells import cell_text
+from dsg.data.columns import Columns, fold
+from dsg.data.tables import names
+from dsg.data.tables.profile import Profile
+from dsg.data.tables.table import Table
+from dsg.data.triples import PART_NAMES
+from dsg.errors import DSGError
+
+logger = logging.getLogger(__name__)
+
+# What pandas calls an index that it saved, and a column without a name.
+_UNNAMED = re.compile(r"|unnamed: \d+|index level \d+")
+
+
+@dataclass
+class Roles:
+    """The roles that were chosen, by the table's keys."""
+
+    text: str | None
+    subject: str | None
+    id: str | None
+    #: The relation for each column of facts.
+    facts: dict[str, str]
+    ignored: list[str]
+    #: The columns of facts that hold lists of triples, and of `attribute[value]`.
+    triple_lists: set[str] = field(default_factory=set)
+    attribute_lists: set[str] = field(default_factory=set)
+    #: The relation and tail columns, where each row is one triple.
+    statement: tuple[str, str] | None = None
+    #: Whether a key that first appears late in a JSON file is a fact.
+    takes_new_keys: bool = False
+
+    def columns(self) -> Columns:
+        """The roles in the form that a model saves."""
+        return Columns(self.text, self.subject, self.id, tuple(dict.fromkeys(self.facts.values())), tuple(self.ignored))
+
+    def __str__(self) -> str:
+        parts = {
+            "text": self.text or "none",
+            "subject": self.subject or ("from the lists" if self.triple_lists or self.attribute_lists else "none"),
+            "id": self.id or "the row's number",
+            "facts": list_names(self.facts) or "none",
+            "ignored": list_names(self.ignored),
+        }
+        return "; ".join(f"{role}: {keys}" for role, keys in parts.items() if keys)
+
+
+def list_names(keys: Iterable[str]) -> str:
+    """Column names for a message."""
+    keys = list(keys)
+    return ", ".join(keys[:40]) + (f" and {len(keys) - 40:,} more" if len(keys) > 40 else "")
+
+
+def choose_roles(table: Table, columns: Columns) -> Roles:
+    """Choose the roles, say what they are, and warn of prose among the facts."""
+    chooser = _Chooser(table, columns)
+    roles = chooser.choose()
+    logger.info("%s: %s", table.name, roles)
+    for warning in chooser.warnings:
+        logger.warning("warning: %s: %s", table.name, warning)
+    return roles
+
+
+class _Chooser:
+    """Hands out columns from `free`, the user's choices first."""
+
+    def __init__(self, table: Table, given: Columns) -> None:
+        self.table = table
+        self.given = given
+        self.warnings: list[str] = []
+        self.profiles = {
+            key: Profile(key, name, [row.get(key) for row in table.sample]) for key, name in table.header.items()
+        }
+        self.free = {key: column for key, column in self.profiles.items() if not _UNNAMED.fullmatch(column.name)}
+        self.saved = given.saved
+        if self.saved and not any(self._matches(name) for name in self.saved.facts or ()):
+            self.warnings.append(f"it has none of the model's columns of facts ({list_names(self.saved.facts or ())}).")
+            self.saved = None
+
+    def choose(self) -> Roles:
+        given = self.given
+        text, subject, id_ = (self._given_one(name) for name in (given.text, given.subject, given.id))
+        if text is not None and text in (subject, id_):
+            raise DSGError(f"The column {text!r} cannot be the text and also the subject or the id. Choose another.")
+        facts = None if given.facts is None else self._given_many(given.facts)
+        ignored = self._given_many(given.ignore)
+        if facts and text in facts:
+            raise DSGError(f"The text column {text!r} would vouch for itself as a fact. Take it out of --columns.")
+        if self.saved:
+            text = text or self._take(self.saved.text)
+            subject = subject or self._take(self.saved.subject)
+            id_ = id_ or self._take(self.saved.id)
+            facts = self._saved_facts(self.saved, subject) if facts is None else facts
+        else:
+            self._set_aside_our_columns()
+            text = text or self._infer_text()
+            id_ = id_ or self._infer_id()
+        lists = self._infer_lists() if facts is None else [key for key in facts if self._is_list(key)]
+        if not lists and (not self.saved or self.saved.subject):
+            subject = subject or self._infer_subject()
+        takes_new_keys = facts is None and not lists
+        if facts is None:
+            facts = {key: self._relation(key) for key in lists or self._remaining_facts(subject)}
+        facts = {key: relation for key, relation in facts.items() if key not in ignored}
+        self._warn_of_prose(facts)
+        return Roles(
+            text,
+            subject,
+            id_,
+            facts,
+            ignored=[key for key in self.profiles if key not in facts and key not in (text, subject, id_)],
+            triple_lists={key for key in lists if self.profiles[key].has_triples},
+            attribute_lists={key for key in lists if not self.profiles[key].has_triples},
+            statement=self._statement(subject, facts),
+            takes_new_keys=takes_new_keys,
+        )
+
+    def _matches(self, name: str) -> list[str]:
+        """The columns of that name: as typed if there are any, otherwise in any letter case and spacing."""
+        exact = [key for key, typed in self.table.header.items() if name.strip() in (key, typed.strip())]
+        return exact or [key for key, column in self.profiles.items() if column.name == fold(name)]
+
+    def _relation(self, key: str) -> str:
+        return " ".join(self.table.header[key].split()) or key
+
+    def _given_many(self, wanted: Sequence[str]) -> dict[str, str]:
+        found = {}
+        for name in [wanted] if isinstance(wanted, str) else wanted:
+            if not (keys := self._matches(name)):
+                close = get_close_matches(name, self.profiles, n=1)
+                raise DSGError(
+                    f"{self.table.name} has no column {name!r}. "
+                    + (f"Did you mean {close[0]!r}? " if close else "")
+                    + f"Its columns are: {list_names(self.profiles)}."
+                )
+            for key in keys:
+                self.free.pop(key, None)
+                found[key] = self._relation(key)
+        return found
+
+    def _given_one(self, name: str | None) -> str | None:
+        keys = list(self._given_many([name])) if name else []
+        if len(keys) > 1:
+            raise DSGError(f"{self.table.name} has {len(keys)} columns named {name!r}. Rename all but one.")
+        return keys[0] if keys else None
+
+    def _take(self, name: str | None) -> str | None:
+        return self._first(self.free[key] for key in (self._matches(name) if name else []) if key in self.free)
+
+    def _first(self, candidates: Iterable[Profile]) -> str | None:
+        column = next(iter(candidates), None)
+        return column and self.free.pop(column.key).key
+
+    def _named(self, wanted: Sequence[str]) -> list[Profile]:
+        return [column for name in wanted for column in self.free.values() if column.name == name]
+
+    def _saved_facts(self, saved: Columns, subject: str | None) -> dict[str, str]:
+        """Relations keep the spelling that the model learned."""
+        facts = {key: name for name in saved.facts or () for key in self._matches(name) if key in self.free}
+        missing = [name for name in saved.facts or () if not self._matches(name)]
+        missing += [saved.subject] if saved.subject and not subject else []
+        if missing:
+            self.warnings.append(f"the model was trained with columns that it lacks: {list_names(missing)}.")
+        known = {key for name in saved.ignore for key in self._matches(name)}
+        self.free = {key: column for key, column in self.free.items() if key not in facts and key not in known}
+        return facts
+
+    def _set_aside_our_columns(self) -> None:
+        """In a table that DSG wrote, its columns are the last ones. The words that an audit lists back nothing."""
+        keys = list(self.profiles)
+        bare = [re.sub(f"^({names.PREFIX})+", "", key) for key in keys]
+        for index, (key, name) in enumerate(zip(keys, bare, strict=True)):
+            audited = name.startswith("unsupported") and names.AUDITED in bare
+            if audited or (name == names.GENERATED and self.profiles[key].is_wordy):
+                self.free = {key: column for key, column in self.free.items() if key in keys[:index]}
+                return
+
+    def _infer_text(self) -> str | None:
+        named = self._named(names.TEXT) + [column for column in self._named(names.MAYBE_TEXT) if column.is_wordy]
+        if named:
+            return self._given_one(self._relation(named[0].key))
+        prose = [column for column in self.free.values() if column.is_prose and column.name not in names.SUBJECT]
+        candidates = [column for column in self.free.values() if _is_named_as_text(column)] or prose
+        if len(candidates) > 1:
+            raise DSGError(
+                f"{self.table.name}: the text could be any of {list_names(column.key for column in candidates)}. "
+                "Name it with --text-column."
+            )
+        return self._first(candidates)
+
+    def _infer_id(self) -> str | None:
+        ending = [column for column in self.free.values() if column.name.endswith((" id", " sku"))]
+        return self._first(self._named(names.ID) + [column for column in ending if column.is_distinct])
+
+    def _infer_subject(self) -> str | None:
+        columns = list(self.free.values())
+        named = self._named(names.SUBJECT) + [column for column in columns if column.name.endswith(" name")]
+        stated = [head for head, *rest in PART_NAMES if all(self._named([name]) for name in rest)]
+        unique = [column for column in columns if column.has_names and column.is_distinct and not column.is_prose]
+        return self._first(self._named(stated) + named + unique)
+
+    def _is_list(self, key: str) -> bool:
+        return self.profiles[key].has_triples or self.profiles[key].has_attributes
+
+    def _infer_lists(self) -> list[str]:
+        """A list is a row's whole data, unless a subject column shows that it is one fact among others."""
+        named = [column.key for column in self._named(names.LISTS) if self._is_list(column.key)]
+        if named or self.given.subject or self._named(names.SUBJECT):
+            return named[:1]
+        return [key for key in self.free if self._is_list(key)][:1]
+
+    def _remaining_facts(self, subject: str | None) -> list[str]:
+        """All that is left, but for other versions of the text."""
+        facts = []
+        for key, column in self.free.items():
+            if _is_named_as_text(column) or (column.is_prose and self._speaks_of(subject, key)):
+                self.warnings.append(
+                    f"the prose column {key!r} is left out of the facts, so that it cannot vouch for the text. "
+                    "To use it as a fact, list it in --columns."
+                )
+            else:
+                facts.append(key)
+        return facts
+
+    def _speaks_of(self, subject: str | None, key: str) -> bool:
+        if subject is None:
+            return False
+        cells = [(cell_text(row.get(subject)).strip(), cell_text(row.get(key))) for row in self.table.sample]
+        return 2 * sum(bool(name) and name in prose for name, prose in cells) > len(self.profiles[key].texts)
+
+    def _warn_of_prose(self, facts: Iterable[str]) -> None:
+        self.warnings += [
+            f"the column {key!r} is prose, yet counts as a fact: whatever it says will pass as supported. "
+            "If it is an old description, leave it out with --ignore-columns."
+            for key in facts
+            if self.profiles[key].is_prose
+        ]
+
+    def _statement(self, subject: str | None, facts: Iterable[str]) -> tuple[str, str] | None:
+        keys = {self.profiles[key].name: key for key in facts}
+        for head, relation, tail in PART_NAMES:
+            if subject and self.profiles[subject].name == head and relation in keys and tail in keys:
+                return keys[relation], keys[tail]
+        return None
+
+
+def _is_named_as_text(column: Profile) -> bool:
+    """As `old_description` and `ref2` are."""
+    return not names.TEXT_WORDS.isdisjoint(re.findall(r"[^\W\d]+", column.name)) and column.is_wordy

@@ -1,0 +1,112 @@
+"""A table of any format, and where its header is."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from statistics import median
+from typing import Any
+
+from dsg.data.cells import cell_text, excerpt
+from dsg.data.columns import Columns, fold
+from dsg.data.limits import MAX_COLUMNS
+from dsg.data.objects import Objects
+from dsg.data.places import Oddities
+from dsg.data.tables.names import KNOWN_NAMES
+from dsg.errors import DSGError
+
+logger = logging.getLogger(__name__)
+
+#: How many rows are looked at to find the separator, the header and the roles.
+SAMPLE_ROWS = 200
+
+#: Rows of cells, each with its place in the file.
+Grid = Iterator[tuple[str, Sequence[Any]]]
+
+
+@dataclass
+class Table:
+    """Rows whose keys are those of `header`, which maps each to the name as typed (that may be blank, or repeat)."""
+
+    name: str
+    header: dict[str, str]
+    sample: list[Mapping[str, Any]]
+    rows: Objects
+    delimiter: str = ","
+
+
+def table_of_objects(name: str, objects: Objects) -> Table:
+    """A table whose columns are the objects' keys."""
+    rows = ((place, {str(key): value for key, value in row.items()}) for place, row in objects)
+    first = list(islice(rows, SAMPLE_ROWS))
+    header = {key: key for _, row in first for key in row}
+    return Table(name, header, [row for _, row in first], chain(first, rows))
+
+
+def table_of_grid(name: str, grid: Grid, columns: Columns, delimiter: str | None = None) -> Table:
+    """Find the header below any title rows, and pass over empty rows. `delimiter` is None for a workbook."""
+    filled = ((place, cells) for place, cells in grid if any(cell_text(cell).strip() for cell in cells))
+    first = list(islice(filled, SAMPLE_ROWS))
+    if not first:
+        return Table(name, {}, [], iter(()))
+    texts = [[cell_text(cell) for cell in cells] for _, cells in first]
+    start = _find_header(texts, columns)
+    place, names = first[start][0], texts[start]
+    _check_header(place, names)
+    if start:
+        title = excerpt(" ".join(texts[0]).strip())
+        logger.info("%s: this is the header; passed over %d rows above it, from %s", place, start, title)
+    used = max(index for row in texts[start:] for index, text in enumerate(row, 1) if text.strip())
+    header = _unique_keys(names[:used] if delimiter else (names + [""] * used)[:used])
+    rows = _keyed(chain(first[start + 1 :], filled), list(header), delimiter)
+    sample = list(islice(rows, SAMPLE_ROWS))
+    return Table(name, header, [row for _, row in sample], chain(sample, rows), delimiter or ",")
+
+
+def _find_header(rows: list[list[str]], columns: Columns) -> int:
+    """The row that names the most columns that we know; failing that, the first that is about as full as the rest."""
+    widths = [sum(bool(text.strip()) for text in row) for row in rows]
+    candidates = rows[: widths.index(max(widths)) + 1]
+    given = {fold(name) for name in columns.named() + (columns.saved.named() if columns.saved else [])}
+    names = [{fold(text) for text in row if len(text) < 100} for row in candidates]
+    scores = [len(row & KNOWN_NAMES) + 2 * len(row & given) for row in names]
+    if max(scores) >= 2:
+        return max(range(len(scores)), key=lambda index: (scores[index], widths[index]))
+    wide = [index for index, width in enumerate(widths) if 2 * width > median(widths[index:])]
+    # A lone cell is a title, unless the table has only one column.
+    return next(index for index in wide if widths[index] > 1 or max(widths) == 1)
+
+
+def _check_header(place: str, names: list[str]) -> None:
+    if len(names) > MAX_COLUMNS:
+        raise DSGError(f"{place}: {len(names):,} columns are over the limit of {MAX_COLUMNS:,}.")
+    data = [name for name in names if (name.rstrip().endswith(".") and len(name.split()) > 4) or "], " in name]
+    if data and not any(fold(name) in KNOWN_NAMES for name in names):
+        raise DSGError(f"{place}: {excerpt(data[0])} reads like data, not a column's name. Add a header row above it.")
+
+
+def _unique_keys(names: list[str]) -> dict[str, str]:
+    header: dict[str, str] = {}
+    for number, name in enumerate(names, 1):
+        key = " ".join(name.split()) or f"column {number}"
+        while key in header:
+            key = f"{key} ({number})"
+        header[key] = name
+    return header
+
+
+def _keyed(grid: Grid, keys: list[str], delimiter: str | None) -> Objects:
+    oddities = Oddities()
+    for place, cells in grid:
+        beyond = [cell for cell in cells[len(keys) :] if cell_text(cell).strip()]
+        if beyond and delimiter:
+            raise DSGError(
+                f"{place}: {len(cells)} cells under {len(keys)} column names; {excerpt(beyond[0])} has no column. "
+                f"Put double quotes round values that hold {delimiter!r}, or name the column."
+            )
+        if beyond:
+            oddities.add(place, "cells to the right of the table are left out. Name their column to keep them.")
+        if delimiter and len(cells) < len(keys):
+            oddities.add(place, "the row has fewer cells than the header; the last ones are taken as empty.")
+        yield place, dict(zip(keys, cells, strict=False))
+    oddities.warn()

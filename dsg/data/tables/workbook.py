@@ -1,0 +1,153 @@
+"""Excel workbooks."""
+
+import logging
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime, time, timedelta
+from itertools import islice
+from typing import IO, Any
+
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils.escape import unescape
+
+from dsg.data.cells import Formatted, cell_text, excerpt, plain
+from dsg.data.columns import Columns, fold
+from dsg.data.places import Oddities
+from dsg.data.streams import Stream
+from dsg.data.tables.table import SAMPLE_ROWS, Grid, Table, table_of_grid
+from dsg.errors import DSGError
+from dsg.files import StrPath, atomic_path
+
+logger = logging.getLogger(__name__)
+
+_MAX_ROWS = 1_048_576
+_MAX_CELL = 32_767
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+
+
+@contextmanager
+def open_workbook(stream: Stream, columns: Columns) -> Iterator[Table]:
+    """The table on the named sheet, or on the first visible sheet that holds one."""
+    with stream.seekable() as file:
+        with _reading(stream.name):
+            with zipfile.ZipFile(file) as archive:
+                stream.check_unpacked(sum(member.file_size for member in archive.infolist()))
+            sheet = _choose_sheet(_load(file, results=False), stream.name, columns.sheet)
+        yield table_of_grid(stream.name, _grid(file, sheet, stream.name), columns)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    """openpyxl reports a damaged file with whatever error its parser meets."""
+    try:
+        yield
+    except DSGError:
+        raise
+    except Exception as error:
+        raise DSGError(f"{name} is not a readable workbook ({error}). Save it again as .xlsx or CSV.") from error
+
+
+def _load(file: IO[bytes], results: bool) -> Any:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # They concern styles and drawings.
+        book = openpyxl.load_workbook(file, read_only=True, data_only=results, keep_links=False)
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # Some programs record too small a size, which would cut the table.
+    return book
+
+
+def _choose_sheet(book: Any, name: str, wanted: str | None) -> Any:
+    if wanted is not None:
+        for sheet in book.worksheets:
+            if fold(sheet.title) == fold(wanted):
+                return sheet
+        raise DSGError(f"{name} has no sheet {wanted!r}. Its sheets are: {', '.join(book.sheetnames)}.")
+    widths = {sheet: _width(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+    # A cover sheet has one or two columns of notes.
+    chosen = next(sheet for sheet, width in widths.items() if width >= min(3, max(widths.values())))
+    if others := [sheet.title for sheet, width in widths.items() if width and sheet is not chosen]:
+        logger.warning(
+            "warning: %s: reading the sheet %r, not %s. --sheet chooses.", name, chosen.title, ", ".join(others)
+        )
+    return chosen
+
+
+def _width(sheet: Any) -> int:
+    rows = islice(sheet.iter_rows(values_only=True), SAMPLE_ROWS)
+    return max((sum(value is not None for value in row) for row in rows), default=0)
+
+
+def _grid(file: IO[bytes], sheet: Any, name: str) -> Grid:
+    oddities = Oddities()
+    results = None
+    with _reading(name):
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            place = f"{name}, row {number}"
+            # Formulas and their results take a pass each, so the second starts only at the first formula.
+            if results is None and any(cell.data_type == "f" for cell in row):
+                results = _load(file, results=True)[sheet.title].iter_rows(min_row=number)
+            values = []
+            for cell, result in zip(row, row if results is None else next(results), strict=True):
+                if cell.data_type == "f" and result.value is None and result.data_type == "n":
+                    oddities.add(place, "a formula has no saved result and is read as text. Open and save the file.")
+                    values.append(getattr(cell.value, "text", cell.value))
+                else:
+                    values.append(_value(result))
+            yield place, values
+    oddities.warn()
+
+
+def _value(cell: Any) -> Any:
+    if isinstance(cell.value, str):
+        return unescape(cell.value)
+    if cell.value is None or cell.number_format == "General":
+        return cell.value
+    return Formatted(cell.value, cell.number_format)
+
+
+def write_workbook(path: StrPath, rows: Iterable[Sequence[Any]]) -> None:
+    """Write rows atomically. Numbers and dates keep their types and formats, and text is never a formula."""
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("Sheet1")
+    sheet.freeze_panes = "A2"
+    with atomic_path(path) as temporary:
+        try:
+            for number, row in enumerate(rows, 1):
+                if number > _MAX_ROWS:
+                    raise DSGError(f"{path}: a sheet holds only {_MAX_ROWS:,} rows. Write .csv instead.")
+                sheet.append([_cell(sheet, value, f"{path}, row {number}") for value in row])
+        except BaseException:
+            sheet.close()
+            raise
+        book.save(temporary)
+
+
+def _cell(sheet: Any, value: Any, place: str) -> Any:
+    if isinstance(value, Formatted):
+        cell = WriteOnlyCell(sheet, value.value)
+        cell.number_format = value.number_format
+        return cell
+    value = plain(value)
+    if value is None or value == "":
+        return None
+    if _fits_a_cell(value):
+        return value
+    text = _NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", cell_text(value))
+    if len(text) > _MAX_CELL:
+        raise DSGError(f"{place}: {excerpt(text)} is over a cell's {_MAX_CELL:,} characters. Write .csv instead.")
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type = "s"
+    return cell
+
+
+def _fits_a_cell(value: Any) -> bool:
+    """Excel keeps 15 digits, and knows no time zones."""
+    if isinstance(value, int | float):
+        return abs(value) < 1e15
+    if isinstance(value, datetime | time):
+        return value.tzinfo is None
+    return isinstance(value, date | timedelta)
