@@ -1,0 +1,1 @@
+"""What texts invent, omit and repeat: the audit and the report."""

@@ -1,0 +1,168 @@
+"""The audit of one text."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import Any
+
+from dsg.analysis.repetition import repeated_words
+from dsg.data.example import Example
+from dsg.support.base import Support, project
+from dsg.support.evidence import members
+from dsg.support.lexical import LexicalSupport, match
+from dsg.support.reading import RELATION, WRONG, Finding, Reading
+from dsg.support.words import SENTENCE, Span, Words, runs
+
+# A word that another source of support weighs below this is unsupported.
+THRESHOLD = 0.5
+
+
+@dataclass
+class PairAudit:
+    """What one text invents, omits and repeats. Spans are `[start, end)` character offsets into `text`.
+
+    `findings` says why each span is unsupported, and `backing` holds (start, end, triple index). Where a row has several
+    texts, this is the audit of the first and `others` holds the rest.
+    """
+
+    example: Example = field(repr=False)
+    text: str
+    words: int
+    unsupported: list[Span]
+    unsupported_words: int
+    findings: list[Finding]
+    omitted: list[int]
+    repeated: list[Span]
+    repeated_words: int
+    backing: list[tuple[int, int, int]]
+    others: list["PairAudit"] = field(default_factory=list, repr=False)
+
+    @property
+    def id(self) -> str:
+        """The example's id."""
+        return self.example.id
+
+    @property
+    def unsupported_share(self) -> float:
+        """The share of words in unsupported spans."""
+        return self.unsupported_words / self.words if self.words else 0.0
+
+    @property
+    def coverage(self) -> float:
+        """The share of triples that the text states; 1 where there are none."""
+        return 1 - len(self.omitted) / len(self.example.triples) if self.example.triples else 1.0
+
+    def to_record(self) -> dict[str, Any]:
+        """The JSON object that `dsg audit` writes."""
+        record = {
+            "id": self.id,
+            "text": self.text,
+            "unsupported": [list(span) for span in self.unsupported],
+            "unsupported_share": self.unsupported_share,
+            "omitted": self.omitted,
+            "coverage": self.coverage,
+            "repeated": [list(span) for span in self.repeated],
+            "backing": [list(entry) for entry in self.backing],
+            "findings": [{**entry._asdict(), "text": self.text[entry.start : entry.end]} for entry in self.findings],
+            "words": self.words,
+        }
+        return record | {"others": [other.to_record() for other in self.others]} if self.others else record
+
+    def _repr_html_(self) -> str:
+        from dsg.analysis.report import highlight
+
+        return highlight(self.example, self)
+
+
+def audit_pair(example: Example, text: str, support: Support | None = None) -> PairAudit:
+    """Audit one text. `support` decides the unsupported spans; omissions and repeats always come from the words."""
+    return conclude(example, match(example, text), support or LexicalSupport())
+
+
+def conclude(example: Example, reading: Reading, support: Support) -> PairAudit:
+    """Finish the audit of a reading that `match` began."""
+    words = reading.words
+    if isinstance(support, LexicalSupport):
+        flags = support.judge(reading)
+    else:
+        LexicalSupport().judge(reading)
+        weights = project(support.weigh(example, words.text), list(zip(words.starts, words.ends, strict=True)))
+        flags = [weight < THRESHOLD for weight in weights]
+    stretches = _stretches(words, flags)
+    repeats = repeated_words(reading)
+    return PairAudit(
+        example=example,
+        text=words.text,
+        words=len(words),
+        unsupported=[_characters(words, *stretch) for stretch in stretches],
+        unsupported_words=sum(flags),
+        findings=_findings(reading, stretches),
+        omitted=[triple for triple in range(len(example.triples)) if triple not in reading.stated],
+        repeated=[words.span(*stretch) for stretch in _stretches(words, repeats)],
+        repeated_words=sum(repeats),
+        backing=_backing(reading, flags),
+    )
+
+
+def _stretches(words: Words, flags: list[bool]) -> list[Span]:
+    """The runs of flagged words, cut at the ends of sentences."""
+    found = []
+    for first, stop in runs(flags) if True in flags else ():
+        cuts = [first, *(index for index in range(first + 1, stop) if words.breaks[index] == SENTENCE), stop]
+        found += zip(cuts, cuts[1:], strict=False)
+    return found
+
+
+def _characters(words: Words, first: int, stop: int) -> Span:
+    """The characters of some words, with the signs that belong to a number at either end."""
+    start, end = words.span(first, stop)
+    if words.items[first].digits and words.gaps[first].endswith(tuple("$€£¥₹")):
+        start -= 1
+    if (
+        words.items[stop - 1].digits
+        and words.gaps[stop].startswith(tuple("%€"))
+        and (len(words.gaps[stop]) > 1 or stop == len(words) or words.gaps[stop] == "%")
+    ):
+        end += 1
+    return start, end
+
+
+def _findings(reading: Reading, stretches: list[Span]) -> list[Finding]:
+    """The errors inside each unsupported span. A span that is mostly other words is also a finding itself."""
+    starts = [first for first, _ in stretches]
+    inside: list[list[tuple[int, int, str, int | None]]] = [[] for _ in stretches]
+    for first, stop, kind, triple in sorted(reading.faults, key=lambda fault: fault[:2]):
+        at = bisect_right(starts, first) - 1
+        if at >= 0 and first < stretches[at][1]:
+            last = inside[at][-1] if inside[at] else None
+            if last and last[2] == kind == "name" and first <= last[1]:
+                inside[at][-1] = (last[0], max(stop, last[1]), kind, triple if last[3] is None else last[3])
+            else:
+                inside[at].append((first, stop, kind, triple))
+    found = []
+    for (first, stop), faults in zip(stretches, inside, strict=True):
+        if not faults or 2 * sum(fault[1] - fault[0] for fault in faults) < stop - first:
+            faults.insert(0, (first, stop, "phrase", None))
+        found += [Finding(*_characters(reading.words, a, b), kind, triple) for a, b, kind, triple in faults]
+    return found
+
+
+def _backing(reading: Reading, flags: list[bool]) -> list[tuple[int, int, int]]:
+    """The words of each stated triple's tail, head and relation."""
+    evidence, words, roles = reading.evidence, reading.words, reading.roles
+    stated = sum(1 << triple for triple in reading.stated)
+    found, shown = set(), 0
+    mentions = [m for m in reading.mentions + reading.answered if roles[m.first] != WRONG and not flags[m.first]]
+    for mention in sorted(mentions, key=lambda mention: mention.nested):
+        # A subject that no triple states is still backed by the first that has it.
+        heads = evidence.as_head[mention.node]
+        triples = (
+            mention.tails & stated & ~shown if mention.nested else (mention.tails | heads) & stated or heads & -heads
+        )
+        shown |= mention.tails
+        start, end = _characters(words, mention.first, mention.stop)
+        found.update((start, end, triple) for triple in members(triples))
+    for index, role in enumerate(roles):
+        if role == RELATION and not flags[index]:
+            triples = evidence.pointing.get(words.items[index].key, 0) & stated
+            found.update((words.starts[index], words.ends[index], triple) for triple in members(triples))
+    return sorted(found)

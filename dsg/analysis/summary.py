@@ -1,0 +1,94 @@
+"""What the audits of a corpus add up to."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from dsg.analysis.pair import PairAudit
+
+_LISTED = 20
+
+
+class Phrase(NamedTuple):
+    """An unsupported phrase, how many texts have it, and the relations that it goes with most."""
+
+    text: str
+    count: int  # type: ignore[assignment]
+    relations: list[str]
+
+
+@dataclass
+class Summary:
+    """Shares are over all words or triples. `duplicates` holds the ids of pairs with the same data and text."""
+
+    pairs: int
+    words: int
+    unsupported_share: float
+    coverage: float
+    repeated_share: float
+    flagged_pairs: int
+    kinds: dict[str, int]
+    phrases: list[Phrase]
+    unmentioned_relations: list[tuple[str, int]]
+    duplicates: list[list[str]]
+    worst: list[PairAudit]
+
+    def to_record(self) -> dict[str, Any]:
+        """A JSON object."""
+        return vars(self) | {
+            "phrases": [phrase._asdict() for phrase in self.phrases],
+            "worst": [pair.to_record() for pair in self.worst],
+        }
+
+
+def pair_key(pair: PairAudit) -> tuple[Any, ...]:
+    """Equal for pairs with the same data whose texts differ at most in case and spacing."""
+    return pair.example.data_key(), " ".join(pair.text.casefold().split())
+
+
+def summarise(rows: Iterable[PairAudit]) -> Summary:
+    """Sum up every text of every row."""
+    pairs = [pair for row in rows for pair in (row, *row.others)]
+    words = sum(pair.words for pair in pairs)
+    triples = sum(len(pair.example.triples) for pair in pairs)
+    given: Counter[str] = Counter()
+    stated: set[str] = set()
+    same: dict[tuple[Any, ...], list[str]] = defaultdict(list)
+    for pair in pairs:
+        omitted = set(pair.omitted)
+        given.update({triple.relation for triple in pair.example.triples})
+        stated.update(triple.relation for index, triple in enumerate(pair.example.triples) if index not in omitted)
+        same[pair_key(pair)].append(pair.id)
+    flagged = [pair for pair in pairs if pair.unsupported]
+    return Summary(
+        pairs=len(pairs),
+        words=words,
+        unsupported_share=sum(pair.unsupported_words for pair in pairs) / max(1, words),
+        coverage=1 - sum(len(pair.omitted) for pair in pairs) / max(1, triples),
+        repeated_share=sum(pair.repeated_words for pair in pairs) / max(1, words),
+        flagged_pairs=len(flagged),
+        kinds=dict(Counter(finding.kind for pair in flagged for finding in pair.findings).most_common()),
+        phrases=_commonest_phrases(flagged, given, len(pairs)),
+        unmentioned_relations=sorted(
+            ((r, n) for r, n in given.items() if r not in stated), key=lambda x: (-x[1], x[0])
+        ),
+        duplicates=[ids for ids in same.values() if len(ids) > 1],
+        worst=heapq.nlargest(_LISTED, flagged, key=lambda pair: (pair.unsupported_share, pair.unsupported_words)),
+    )
+
+
+def _commonest_phrases(flagged: list[PairAudit], given: Counter[str], total: int) -> list[Phrase]:
+    holders: dict[str, list[PairAudit]] = defaultdict(list)
+    for pair in flagged:
+        for phrase in dict.fromkeys(" ".join(pair.text[start:end].split()) for start, end, _, _ in pair.findings):
+            holders[phrase].append(pair)
+    phrases = []
+    for phrase in heapq.nlargest(_LISTED, holders, key=lambda phrase: len(holders[phrase])):
+        count = len(holders[phrase])
+        beside = Counter(r for pair in holders[phrase] for r in {triple.relation for triple in pair.example.triples})
+        # A relation goes with a phrase by how much more often it stands beside it than it would by chance.
+        ranked = sorted(beside, key=lambda relation: (given[relation] * count / total - beside[relation], relation))
+        phrases.append(Phrase(phrase, count, ranked[:3]))
+    return phrases

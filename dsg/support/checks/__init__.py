@@ -1,0 +1,1 @@
+"""Each module looks for one kind of error in a `Reading`."""

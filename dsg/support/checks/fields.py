@@ -1,0 +1,165 @@
+"""Checks that each value is said of its own field: not width for height, nor birth for death.
+
+A word that names a field (a cue) pulls on the values near it, the more strongly the fewer words and breaks lie between.
+A value is wrong when another field's cue holds it more closely than its own does, and more closely than that field's value.
+"""
+
+from dsg.support.evidence import Evidence, members
+from dsg.support.reading import FUNCTION, VALUE, WRONG, Mention, Reading
+from dsg.support.values import Date
+from dsg.support.words import COLON, COMMA, SPACE
+
+# What each thing between a cue and a value adds to their distance.
+FUNCTION_COST, WORD_COST, COMMA_COST, OPENER_COST, SUBJECT_COST, VALUE_COST, AFTER_COST = (
+    0.2,
+    0.6,
+    1.2,
+    1.5,
+    0.3,
+    1.5,
+    0.1,
+)
+FAR = 4.0
+# A wrong cue must be this close, and closer than the right one by this much. Two values that have changed places are
+# stronger evidence than one, and so are fields that are easily confused.
+ALONE, ALONE_MARGIN = 0.7, 1.5
+CROSSED, CROSSED_MARGIN = 2.5, 0.5
+RIVAL, RIVAL_MARGIN = 1.0, 0.3
+
+_Pulls = dict[int, float]
+
+
+def check_fields(reading: Reading) -> None:
+    """Record the values that the text gives to another field."""
+    evidence, words = reading.evidence, reading.words
+    mentions = _merged(reading)
+    rivals = frozenset().union(*[field.rivals for field in evidence.fields])
+    cues = {
+        index: evidence.pointing.get(item.key, 0)
+        for index, item in enumerate(words.items)
+        if (item.key in evidence.pointing or item.key in rivals) and reading.roles[index] not in (VALUE, WRONG)
+    }
+    if not cues or not mentions or "respectively" in words.text:
+        return
+    owner = {index: mention for mention in mentions for index in range(mention.first, mention.stop)}
+    pulls = {mention: _pulls(reading, mention, cues, owner) for mention in mentions if mention.tails}
+    rightful, closest = dict.fromkeys(cues, FAR), dict.fromkeys(cues, FAR)
+    for mention, distances in pulls.items():
+        for cue, distance in distances.items():
+            closest[cue] = min(closest[cue], distance)
+            if cues[cue] & mention.tails:
+                rightful[cue] = min(rightful[cue], distance)
+
+    crossed: dict[tuple[int, int], Mention] = {}
+    for mention, distances in pulls.items():
+        own = min((distance for cue, distance in distances.items() if cues[cue] & mention.tails), default=FAR)
+        triple = next(members(mention.tails))
+        for cue, distance in distances.items():
+            if cues[cue] & mention.tails or cues[cue] & evidence.as_head[mention.node]:
+                continue
+            margin = min(own, rightful[cue]) - distance
+            if words.items[cue].key in evidence.fields[triple].rivals:
+                if (
+                    distance <= min(RIVAL, closest[cue] + RIVAL_MARGIN)
+                    and own - distance >= RIVAL_MARGIN
+                    and margin >= 0
+                ):
+                    _fault(reading, mention, triple)
+            if words.items[cue].key in evidence.fields[triple].allowed:
+                continue
+            if distance <= ALONE and margin >= ALONE_MARGIN and _could_fill(reading, mention, cue, cues[cue]):
+                _fault(reading, mention, triple)
+            if distance <= CROSSED and own - distance >= CROSSED_MARGIN and margin >= 0:
+                crossed.update({(triple, other): mention for other in members(cues[cue])})
+    for (triple, other), mention in crossed.items():
+        if (other, triple) in crossed:
+            _fault(reading, mention, triple)
+    _check_direction(reading, mentions, cues, rightful)
+
+
+def _merged(reading: Reading) -> list[Mention]:
+    """One mention for each stretch of words, with the triples of every node that it could name."""
+    merged: dict[int, Mention] = {}
+    for mention in reading.main_mentions():
+        known = merged.get(mention.first)
+        merged[mention.first] = known._replace(tails=known.tails | mention.tails) if known else mention
+    return list(merged.values())
+
+
+def _fault(reading: Reading, mention: Mention, triple: int) -> None:
+    if reading.roles[mention.first] != WRONG:
+        reading.fault(mention.first, mention.stop, "field", triple)
+
+
+def _pulls(reading: Reading, mention: Mention, cues: dict[int, int], owner: dict[int, Mention]) -> _Pulls:
+    """The distance to each cue within reach, on either side."""
+    words, evidence = reading.words, reading.evidence
+    relation = evidence.relations[next(members(mention.tails))]
+    found = {}
+    for step, index, distance in ((-1, mention.first - 1, 0.0), (1, mention.stop, AFTER_COST)):
+        listed = 0.0 if step < 0 else distance
+        for _ in range(16):
+            gap = words.breaks[index + (step < 0)]
+            if gap > COMMA or distance >= FAR:
+                break
+            # A colon binds a value to what precedes it.
+            distance += COMMA_COST if gap == COMMA or (gap == COLON and step > 0) else 0.0
+            if other := owner.get(index):
+                index = other.first - 1 if step < 0 else other.stop
+                if any(evidence.relations[triple] == relation for triple in members(other.tails)):
+                    distance = listed
+                else:
+                    distance += SUBJECT_COST if evidence.as_head[other.node] & mention.tails else VALUE_COST
+                    listed = distance
+                continue
+            item = words.items[index]
+            if index in cues:
+                # In `120 cm high 80 cm wide`, and in `width 80 height 120`, a cue has a value on each side.
+                found[index] = distance + (COMMA_COST if step > 0 and words.breaks[index + 1] == COLON else 0.0)
+            if item.opener:
+                distance += OPENER_COST if item.folded in ("and", "but", "while", "whereas", "or") else WORD_COST
+            else:
+                distance += FUNCTION_COST if item.function or item.framing else WORD_COST
+                listed = distance
+            index += step
+    return found
+
+
+def _kind(evidence: Evidence, node: int) -> str:
+    name = evidence.names[node]
+    if name.figure:
+        return "date" if isinstance(name.values[0], Date) else "number"
+    return "name" if name.proper else "word"
+
+
+def _could_fill(reading: Reading, mention: Mention, cue: int, triples: int) -> bool:
+    """Whether a value is of the kind that a cue's field holds, and stands where that field's value would."""
+    evidence = reading.evidence
+    kind = _kind(evidence, mention.node)
+    return mention.whole and any(
+        _kind(evidence, evidence.tails[triple]) == kind and triple not in evidence.answers
+        for triple in members(triples)
+    )
+
+
+def _check_direction(reading: Reading, mentions: list[Mention], cues: dict[int, int], rightful: _Pulls) -> None:
+    """`directed by` or `part of`, followed by the triple's head, has it backwards."""
+    words, evidence = reading.words, reading.evidence
+    for mention in mentions:
+        cue = mention.first - 1
+        while cue > max(0, mention.first - 4) and reading.roles[cue] == FUNCTION and cue not in cues:
+            cue -= 1
+        triples = cues.get(cue, 0)
+        if not triples & evidence.as_head[mention.node] or triples & mention.tails or not mention.whole:
+            continue
+        if max(words.breaks[cue + 1 : mention.first + 1]) > SPACE:
+            continue
+        triple = next(members(triples & evidence.as_head[mention.node]))
+        field, link = evidence.fields[triple], words.folded(cue + 1)
+        named = words.items[cue].key in field.keys
+        if (
+            (link == "by" and not field.link and words.folded(cue).endswith(("ed", "en")))
+            or (named and link == field.link)
+            or "near" in field.concepts
+        ):
+            _fault(reading, mention, triple)

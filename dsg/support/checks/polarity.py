@@ -1,0 +1,176 @@
+"""Checks that yes/no fields are said the right way round, and that no plain fact is denied."""
+
+from dsg.support.evidence import members
+from dsg.support.labels import Field
+from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
+from dsg.support.thesaurus import OPPOSITES
+from dsg.support.words import COLON, COMMA, SPACE, key_of, keys_of
+
+_REACH = 6
+# After `not`, these turn back on what went before: `batteries are not included`.
+_PREDICATES = keys_of(
+    [
+        "include",
+        "require",
+        "need",
+        "necessary",
+        "allow",
+        "welcome",
+        "permit",
+        "available",
+        "support",
+        "offer",
+        "provide",
+    ]
+)
+_REFUSALS = keys_of(["ban", "prohibit", "forbidden", "unwelcome", "unsuitable", "unavailable", "exclude", "avoid"])
+
+
+def check_polarity(reading: Reading) -> None:
+    """Record each yes/no triple as stated or contradicted, then look for denials of the other triples."""
+    evidence, items = reading.evidence, reading.words.items
+    if evidence.answers:
+        places: dict[str, list[int]] = {}
+        for index, item in enumerate(items):
+            if reading.roles[index] != VALUE:
+                places.setdefault(_unaffixed(reading, index) or item.key, []).append(index)
+        for triple, answer in evidence.answers.items():
+            _check_answer(reading, triple, answer, places)
+    if any(item.negator for item in items):
+        for mention in reading.main_mentions():
+            _check_denial(reading, mention)
+
+
+def _unaffixed(reading: Reading, index: int) -> str:
+    """The key of the field's word in `unfriendly`, `nonsmoking` or `sleeveless`."""
+    folded = reading.words.items[index].folded
+    if reading.roles[index] == NOVEL:
+        for rest in (folded.removeprefix("un"), folded.removeprefix("non"), folded.removesuffix("less")):
+            if rest != folded and key_of(rest) in reading.evidence.pointing:
+                return key_of(rest)
+    return ""
+
+
+def _check_answer(reading: Reading, triple: int, answer: bool, places: dict[str, list[int]]) -> None:
+    field = reading.evidence.fields[triple]
+    spots = [(i, False) for key in field.topic for i in places.get(key, ()) if _is_about(reading, i, triple)]
+    spots = spots or [
+        (i, True) for key in field.keys for other in OPPOSITES.get(key, ()) for i in places.get(other, ())
+    ]
+    claims = [(*_claim(reading, index, field), opposite) for index, opposite in sorted(spots)[:20]]
+    right = [
+        (first, stop) for first, stop, denied, opposite in claims if (denied == opposite) == (answer != field.denies)
+    ]
+    node = reading.evidence.tails[triple]
+    for first, stop, _, _ in claims:
+        if right:
+            reading.back(first, stop, RELATION)
+        else:
+            reading.fault(first, stop, "polarity", triple)
+    if right:
+        reading.stated.add(triple)
+        reading.back(*right[0])
+        reading.answered.append(Mention(*right[0], node, 1, 1 << triple, True))
+
+
+def _is_about(reading: Reading, index: int, triple: int) -> bool:
+    """A word that two fields share is about this one only beside the rest of its name."""
+    evidence, items = reading.evidence, reading.words.items
+    others = evidence.pointing.get(items[index].key, 0) & ~(1 << triple)
+    if not others or all(evidence.relations[other] == evidence.relations[triple] for other in members(others)):
+        return True
+    field = evidence.fields[triple]
+    if len(field.keys) == 1:
+        return items[index].key == field.keys[0]
+    rest = field.pointers.union(field.keys) - field.topic
+    return any(item.key in rest for item in items[max(0, index - 3) : index + 4])
+
+
+def _claim(reading: Reading, index: int, field: Field) -> tuple[int, int, bool]:
+    """The words that answer a field around word `index`, and whether they deny it."""
+    words = reading.words
+    items, stop = words.items, index + 1
+    denied = bool(_unaffixed(reading, index))
+    while stop < min(len(items), index + 4) and words.breaks[stop] <= SPACE:
+        if (items[stop].folded == "free" and stop == index + 1) or _unaffixed(reading, stop) in field.pointers:
+            denied = not denied
+        elif items[stop].key not in field.pointers and items[stop].key not in field.keys:
+            break
+        stop += 1
+    if (first := _negator_before(reading, index, field)) is not None:
+        return first, stop, not denied
+    if end := _negator_after(reading, stop, field):
+        return index, end, not denied
+    return index, stop, denied
+
+
+def _negator_before(reading: Reading, index: int, field: Field) -> int | None:
+    words, roles = reading.words, reading.roles
+    listed, strangers = False, 0
+    for at in range(index - 1, max(-1, index - 1 - _REACH), -1):
+        item = words.items[at]
+        if words.breaks[at + 1] > (COMMA if listed else SPACE):
+            break
+        if item.negator or item.key in _REFUSALS or _unaffixed(reading, at) in field.pointers:
+            return None if words.folded(at + 1) in ("only", "just") else at
+        if item.folded in ("out", "free") and words.folded(at + 1) in ("of", "from") and at + 2 == index:
+            return at
+        listed = listed or item.folded == "or"
+        if listed or item.key in field.allowed:
+            continue
+        strangers += roles[at] == NOVEL
+        if (
+            item.opener
+            or (item.folded == "with"
+            and words.folded(at - 1) not in ("come", "comes", "equipped", "supplied"))
+        ):
+            break
+        if strangers > 1 or (roles[at] not in (FUNCTION, FRAMING, NOVEL) and not item.framing):
+            break
+    return None
+
+
+def _negator_after(reading: Reading, stop: int, field: Field) -> int:
+    """The end of `... are not allowed` or `...: no`, or 0."""
+    words = reading.words
+    items = words.items
+    for at in range(stop, min(len(items), stop + 4)):
+        item = items[at]
+        if (words.breaks[at] > COLON and not (item.folded == "no" and words.breaks[at + 1] > COLON)) or item.opener:
+            break
+        if item.key in _REFUSALS or item.folded == "separately":
+            return at + 1
+        if item.negator:
+            end = at + 1
+            while (
+                end < min(len(items), at + 3)
+                and items[end].function
+                and not items[end].opener
+                and words.breaks[end] <= SPACE
+            ):
+                end += 1
+            if words.breaks[end] > SPACE or items[end].opener:
+                return at + 1
+            return end + 1 if items[end].key in _PREDICATES or items[end].key in field.pointers else 0
+        if not item.function and not item.framing:
+            break
+    return 0
+
+
+def _check_denial(reading: Reading, mention: Mention) -> None:
+    """`was not born in London`, where the data says that she was."""
+    words, evidence = reading.words, reading.evidence
+    triple = next(members(mention.tails), None)
+    if triple is None or not mention.whole or evidence.fields[triple].denies:
+        return
+    for at in range(mention.first - 1, max(-1, mention.first - 5), -1):
+        item = words.items[at]
+        if words.breaks[at + 1] > SPACE or item.opener or item.folded in ("only", "just", "than"):
+            return
+        if item.negator:
+            own = item.key in evidence.names[mention.node].index or item.key in evidence.allowed
+            if reading.roles[at] == FUNCTION and not own and not (item.folded == "no" and words.items[at + 1].digits):
+                reading.fault(at, mention.stop, "polarity", triple)
+            return
+        if not item.function and item.key not in evidence.fields[triple].pointers:
+            return

@@ -1,0 +1,157 @@
+"""Finds single words that are wrong by themselves: names, and words that stand in a value's place."""
+
+from dsg.support.evidence import members
+from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, WRONG, Mention, Reading
+from dsg.support.thesaurus import CLASSES, PLACES
+from dsg.support.words import COLON, SENTENCE, SPACE
+
+_NO_NAME_ENDINGS = ("ing", "ed", "ly", "able", "ible", "ful", "ous", "ive", "less")
+_SUBJECT_VERBS = ("is", "was", "has", "s")
+
+
+def check_names(reading: Reading) -> None:
+    """Record the names that the data lacks, and those that are one word off a name that it has."""
+    words, evidence, roles = reading.words, reading.evidence, reading.roles
+    mentions = reading.main_mentions()
+    for before, mention in zip([None, *mentions], mentions, strict=False):
+        if not mention.whole:
+            _check_partial(reading, mention, before)
+    if NOVEL not in roles:
+        return
+    whole = {mention.node for mention in reading.mentions if mention.whole and not mention.nested}
+    missing = any(name.proper and node not in whole for node, name in enumerate(evidence.names))
+    for index, item in enumerate(words.items):
+        if roles[index] != NOVEL:
+            continue
+        if not reading.cased:
+            is_name = item.key in PLACES
+        elif words.breaks[index] in (SENTENCE, COLON) and item.capital and item.key not in PLACES:
+            is_name = _opens_with_name(reading, index, missing)
+        else:
+            is_name = item.capital
+        if is_name:
+            reading.fault(index, index + 1, "name")
+    # `Alan` is no mention of Alan Bean in `Alan Shepard`.
+    for mention in mentions:
+        left = mention.first > 0 and roles[mention.first - 1] == WRONG and words.breaks[mention.first] <= SPACE
+        right = words.breaks[mention.stop] <= SPACE and roles[mention.stop] == WRONG
+        if not mention.whole and (left or right) and words.items[mention.first].capital:
+            reading.fault(mention.first, mention.stop, "name", next(members(mention.tails), None))
+
+
+def _opens_with_name(reading: Reading, index: int, missing: bool) -> bool:
+    """Every sentence starts with a capital, so its first word needs other signs of being a name."""
+    words = reading.words
+    item, joined = words.items[index], words.breaks[index + 1] <= SPACE
+    if not item.text[1:].islower() or (joined and words.items[index + 1].capital and reading.roles[index + 1] == NOVEL):
+        return True
+    is_subject = joined and words.folded(index + 1) in _SUBJECT_VERBS
+    if item.folded.endswith(_NO_NAME_ENDINGS):
+        return missing and is_subject
+    return missing and (
+        is_subject
+        or not joined
+        or not words.items[index + 1].function
+        or words.items[index + 1].key in ("are", "can", "and", "de")
+    )
+
+
+def _check_partial(reading: Reading, mention: Mention, before: Mention | None) -> None:
+    """Look at the words that stand where the rest of a name should."""
+    words, roles, name = reading.words, reading.roles, reading.evidence.names[mention.node]
+    lacking = name.essential & ~mention.bits
+    sides = []
+    if lacking & (mention.bits & -mention.bits) - 1 and words.breaks[mention.first] <= SPACE:
+        sides.append(mention.first - 1)
+    if lacking > mention.bits and words.breaks[mention.stop] <= SPACE:
+        sides.append(mention.stop)
+    for index in sides:
+        item = words.items[index]
+        if roles[index] == VALUE:
+            # Halves of two names: `Alan Borman`, from Alan Bean and Frank Borman.
+            halves = (
+                before
+                and before.stop == mention.first == index + 1
+                and not before.whole
+                and before.node != mention.node
+            )
+            if (
+                halves
+                and before
+                and _lacks_end(reading, before)
+                and item.capital
+                and words.items[mention.first].capital
+            ):
+                reading.fault(before.first, mention.stop, "name")
+        elif name.proper and reading.cased:
+            short = roles[index] == FUNCTION and len(item.text) == 1 and words.breaks[index] != SENTENCE
+            if item.capital and (roles[index] == NOVEL or short):
+                reading.fault(index, index + 1, "name", next(members(mention.tails), None))
+        elif (
+            roles[index] == NOVEL and name.proper and not item.ideograph and not item.folded.endswith(_NO_NAME_ENDINGS)
+        ):
+            reading.fault(index, index + 1, "name", next(members(mention.tails), None))
+
+
+def _lacks_end(reading: Reading, mention: Mention) -> bool:
+    return reading.evidence.names[mention.node].essential & ~mention.bits > mention.bits
+
+
+def check_substitutes(reading: Reading) -> None:
+    """Record the ordinary words that make a claim alone, or stand where an omitted value should."""
+    words, evidence, roles = reading.words, reading.evidence, reading.roles
+    if NOVEL not in roles:
+        return
+    omitted = [
+        triple
+        for triple, tail in enumerate(evidence.tails)
+        if triple not in reading.stated and evidence.names[tail].keys and triple not in evidence.answers
+    ]
+    by_class = {CLASSES.get(key): triple for triple in omitted for key in evidence.names[evidence.tails[triple]].keys}
+    plain = [triple for triple in omitted if not (reading.cased and evidence.names[evidence.tails[triple]].proper)]
+    typed = next((triple for triple in plain if evidence.fields[triple].typing), None)
+    wanted = sum(1 << triple for triple in plain)
+    for index, item in enumerate(words.items):
+        if roles[index] != NOVEL or item.ideograph:
+            continue
+        if item.key in CLASSES:
+            reading.fault(index, index + 1, "word", by_class.get(CLASSES[item.key]))
+        elif item.key in PLACES:
+            reading.fault(index, index + 1, "name")
+        elif typed is not None and _is_predicate(reading, index):
+            reading.fault(index, index + 1, "word", typed)
+        elif wanted and (triples := _cued(reading, index) & wanted):
+            reading.fault(index, index + 1, "word", next(members(triples)))
+
+
+def _is_predicate(reading: Reading, index: int) -> bool:
+    """Whether a word is the noun in `is a ... poet`."""
+    words = reading.words
+    if words.breaks[index + 1] <= SPACE and reading.roles[index + 1] in (NOVEL, FRAMING, RELATION, VALUE):
+        following = words.items[index + 1]
+        if not following.folded.endswith(("ed", "ing")) and following.folded not in (
+            "born",
+            "near",
+            "known",
+            "written",
+        ):
+            return False
+    for at in range(index - 1, max(0, index - 4), -1):
+        if words.items[at].function:
+            return words.folded(at) in ("a", "an") and words.folded(at - 1) in ("is", "was")
+    return False
+
+
+def _cued(reading: Reading, index: int) -> int:
+    """The triples whose cue leads straight to word `index`: `colour is mauve`."""
+    words, pointing = reading.words, reading.evidence.pointing
+    if words.folded(index).endswith(("ly", "ed", "ing")):
+        return 0
+    for at in range(index - 1, max(-1, index - 4), -1):
+        item = words.items[at]
+        if words.breaks[at + 1] > COLON or item.opener:
+            break
+        if not item.function:
+            linked = at < index - 1 or words.breaks[index] == COLON
+            return pointing.get(item.key, 0) if linked and reading.roles[at] == RELATION else 0
+    return 0

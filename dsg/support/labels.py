@@ -1,0 +1,177 @@
+"""What one label of the data says: a node's wording or a relation's name. Both recur, so both are cached."""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from dsg.support import thesaurus
+from dsg.support.values import MONTHS, Date, Value, find_values
+from dsg.support.values.numerals import SCALES
+from dsg.support.values.units import Units, unit_in_name
+from dsg.support.words import COMMA, FUNCTION_WORDS, WORD_LISTS, Word, Words, key_of, keys_of, spaced, word
+
+_QUOTED = re.compile(r'(?<![\d])"([^"]*)"')
+_QUESTION = re.compile(r"^(is|has|can|in|with|requires|includes) |(able|ible|proof|less|free|safe|friendly|ed|\?)$")
+_CAPITALS = re.compile(r"[A-Z]{2,}")
+_ANSWERS = dict.fromkeys(WORD_LISTS["yes"], True) | dict.fromkeys(WORD_LISTS["no"], False)
+_DIMENSIONS = {
+    **dict.fromkeys(("width", "height", "depth", "length", "thickness", "diameter", "elevation"), "length"),
+    "weight": "mass",
+    "price": "money",
+}
+_CHINESE_CONCEPTS = {"宽": "width", "高": "height", "深": "depth", "长": "length", "重": "weight", "价": "price"}
+_TYPING = keys_of(["instance", "type", "occupation", "profession", "category", "genre", "kind"])
+_ASKING = keys_of(["include", "require", "support", "contain", "offer", "allow", "need", "come", "feature", "flag"])
+
+
+class Name(NamedTuple):
+    """A node's wording.
+
+    Each content word has a bit. `index` gives the bits that a key states, and `essential` holds those without which the
+    node is not named: not a bracketed qualifier, nor `County`. A `figure` is named by its values, not by its words.
+    """
+
+    keys: tuple[str, ...]
+    index: dict[str, int]
+    essential: int
+    values: tuple[Value, ...]
+    figure: bool
+    proper: bool
+    answer: bool | None
+    surface: tuple[Word, ...]
+
+
+@lru_cache(maxsize=1 << 15)
+def name_of(label: str) -> Name:
+    """Read a node's wording."""
+    plain = _QUOTED.sub(r"\1", label).replace("_", " ") if '"' in label or "_" in label else label
+    words = Words(plain)
+    values = tuple(find_values(words))
+    answer = _ANSWERS.get(plain.strip().lower())
+    surface = list(words.items)
+    if values:
+        surface += [
+            word(MONTHS[day.month - 1]) for v in values if isinstance(v, Date) for day in v.readings if day.month
+        ]
+        if _is_figure(words, values):
+            return Name((), {}, 0, values, True, False, answer, tuple(surface))
+
+    places = [i for i, item in enumerate(words.items) if not item.function] or list(range(len(words)))
+    content = [words.items[i] for i in places]
+    keys = tuple(item.key for item in content)
+    index = dict.fromkeys((item.key for item in words.items), 0)
+    for bit, key in enumerate(keys):
+        index[key] |= 1 << bit
+    for bits, others in _other_spellings(content, keys):
+        for other in others:
+            # A function word inside another name only joins its words, but `she` alone states `female`.
+            if other.key not in keys:
+                index[other.key] = index.get(other.key, 0) | (0 if other.folded in ("of", "d") else bits)
+        surface += others
+    for bit, (left, right) in enumerate(pairwise(content)):
+        index.setdefault(left.folded + right.key, 3 << bit)
+    proper = any(item.capital for item in content)
+    return Name(keys, index, _essential(words, places), values, False, proper, answer, tuple(surface))
+
+
+def _is_figure(words: Words, values: tuple[Value, ...]) -> bool:
+    inside = {index for value in values for index in range(value.first, value.stop)}
+    outside = [(i, item) for i, item in enumerate(words.items) if i not in inside and not item.function]
+    return not any(item.capital or item.ideograph or i < values[0].first or not words.gaps[i] for i, item in outside)
+
+
+def _essential(words: Words, places: list[int]) -> int:
+    cuts = [bit for bit, place in enumerate(places) if bit and words.breaks[place] == COMMA]
+    is_list = len(cuts) > 1 and "(" not in words.text
+    main = range(cuts[0] if cuts and not is_list else len(places))
+    return sum(1 << bit for bit in main if not words.items[places[bit]].framing) or sum(1 << bit for bit in main)
+
+
+def _other_spellings(content: list[Word], keys: tuple[str, ...]) -> list[tuple[int, list[Word]]]:
+    """Synonyms, demonyms, the parts of camelCase and acronyms, each with the bits that it states."""
+    found = [((1 << stretch.stop) - (1 << stretch.start), backed) for stretch, backed in thesaurus.equivalents(keys)]
+    for bit, item in enumerate(content):
+        if not (item.text[1:].islower() or item.text.isupper()) and (parts := spaced(item.text)) != item.text:
+            found.append((1 << bit, Words(parts).items))
+    initials = "".join(item.text[0] for item in content)
+    for match in _CAPITALS.finditer(initials):
+        stretches = {match.span(), (match.start(), match.end() - 1), (match.start() + 1, match.end())}
+        for first, stop in sorted(stretches):
+            if stop - first > 1 and (acronym := initials[first:stop]).lower() not in FUNCTION_WORDS:
+                found.append(((1 << stop) - (1 << first), [word(acronym)]))
+    return found
+
+
+class Field(NamedTuple):
+    """A relation's name.
+
+    `pointers` are the keys that point at its value and `allowed` all that it backs; `rivals` point at a field that is
+    easily confused with it. `topic` is what a yes/no field asks about; `asks` marks a name that reads as such a
+    question, and `denies` one like `gluten free`.
+    `link` is the last word of a name like `part of`.
+    """
+
+    keys: tuple[str, ...]
+    pointers: frozenset[str]
+    allowed: frozenset[str]
+    rivals: frozenset[str]
+    concepts: frozenset[str]
+    topic: frozenset[str]
+    asks: bool
+    denies: bool
+    link: str
+    typing: bool
+    units: Units
+    dimension: str
+    scale: float
+    values: tuple[Value, ...]
+    surface: tuple[Word, ...]
+
+
+@lru_cache(maxsize=1 << 13)
+def field_of(relation: str) -> Field:
+    """Read a relation's name."""
+    words = Words(spaced(relation))
+    units = unit_in_name(relation)
+    content = [item for item in words.items if not item.function] or words.items
+    joined = [word(left.folded + right.folded) for left, right in pairwise(words.items)]
+    named = [item for item in content if not (units and unit_in_name(f"x ({item.text})") == units)] or content
+    wordings = [entry for item in named + joined for entry in thesaurus.WORDINGS.get(item.key, ())]
+    if "度" in relation or "量" in relation or "价" in relation:
+        concepts = [concept for mark, concept in _CHINESE_CONCEPTS.items() if mark in relation]
+        wordings += [entry for concept in concepts[-1:] for entry in thesaurus.WORDINGS[key_of(concept)]]
+    distinctive = [item for item in named if not item.framing and not item.digits] or named
+    verbs = [word(item.folded[:-2] + "ed") for item in named if len(item.text) > 5 and item.folded[-2:] in ("er", "or")]
+    pointers = [*distinctive, *verbs, *(item for entry in wordings for item in entry.pointers)]
+    synonyms = [item for _, backed in thesaurus.equivalents([item.key for item in content]) for item in backed]
+    surface = (*content, *pointers, *synonyms, *(item for entry in wordings for item in entry.others))
+    allowed = frozenset(item.key for item in (*surface, *joined))
+    concepts = [entry.concept for entry in wordings]
+    pointer_keys = frozenset(item.key for item in pointers)
+    dimensions = {_DIMENSIONS[concept] for concept in concepts if concept in _DIMENSIONS}
+    return Field(
+        keys=tuple(item.key for item in content),
+        pointers=pointer_keys,
+        allowed=allowed,
+        rivals=frozenset().union(*(thesaurus.RIVALS.get(concept, ()) for concept in concepts)) - pointer_keys,
+        concepts=frozenset(concepts),
+        topic=_topic(content),
+        asks=bool(_QUESTION.search(words.text.lower())),
+        denies=any(item.negator for item in words.items) != (len(content) > 1 and content[-1].folded == "free"),
+        link=words.folded(len(words) - 1) if words.items and words.items[-1].function else "",
+        typing=not _TYPING.isdisjoint(item.key for item in content),
+        units=units,
+        dimension=dimensions.pop() if len(dimensions) == 1 else "",
+        scale=next((SCALES[item.folded] for item in content if item.folded in SCALES), 1.0),
+        values=tuple(find_values(words)),
+        surface=surface,
+    )
+
+
+def _topic(content: list[Word]) -> frozenset[str]:
+    asked = [item for item in content if item.key not in _ASKING] or content
+    if not asked:
+        return frozenset()
+    wordings = thesaurus.WORDINGS.get(asked[0].key, ())
+    return frozenset([asked[0].key, *(item.key for entry in wordings for item in entry.pointers)])

@@ -1,0 +1,96 @@
+"""Support from the words themselves. It needs no training."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from dsg.data.example import Example
+from dsg.errors import DSGError
+from dsg.support.base import WeightedSpan
+from dsg.support.checks.fields import check_fields
+from dsg.support.checks.figures import check_figures
+from dsg.support.checks.polarity import check_polarity
+from dsg.support.checks.wrong_words import check_names, check_substitutes
+from dsg.support.cooccurrence import Wordings, learn_wordings
+from dsg.support.evidence import Evidence
+from dsg.support.inflection import inflections
+from dsg.support.mentions import find_mentions, find_stated
+from dsg.support.phrases import unsupported_words
+from dsg.support.reading import NOVEL, Reading
+from dsg.support.words import FUNCTION_WORDS
+
+__all__ = ["FUNCTION_WORDS", "LexicalSupport"]
+
+FORMAT_VERSION = 1
+# The weight of a lone ordinary word that nothing backs, which may be a paraphrase.
+DOUBTFUL = 0.5
+
+
+def match(example: Example, text: str) -> Reading:
+    """Read a text against its data, as far as that needs nothing from a corpus."""
+    reading = Reading(Evidence(example), text)
+    find_mentions(reading)
+    check_figures(reading)
+    check_polarity(reading)
+    check_names(reading)
+    check_fields(reading)
+    find_stated(reading)
+    return reading
+
+
+class LexicalSupport:
+    """Backs a word by the data's names, values and relations, and by what a corpus has shown them to license.
+
+    With `strict`, every content word that nothing backs is unsupported. Otherwise a lone ordinary word passes.
+    """
+
+    def __init__(self, wordings: Wordings | None = None, *, strict: bool = False) -> None:
+        self.wordings = wordings or Wordings()
+        self.strict = strict
+
+    @classmethod
+    def fit(cls, examples: Iterable[Example], *, strict: bool = False) -> "LexicalSupport":
+        """Also learn the wordings of a corpus."""
+        readings = (match(example, text) for example in examples for text in example.texts)
+        return cls(learn_wordings(readings), strict=strict)
+
+    def judge(self, reading: Reading) -> list[bool]:
+        """Finish a reading that `match` began, and say whether each word is unsupported."""
+        self.wordings.apply(reading)
+        check_substitutes(reading)
+        return unsupported_words(reading, self.strict)
+
+    def weigh(self, example: Example, text: str) -> list[WeightedSpan]:
+        """A weight for each word: 0 in an unsupported phrase, 0.5 if doubtful, and otherwise 1."""
+        reading = match(example, text)
+        flags = self.judge(reading)
+        words = zip(reading.words.starts, reading.words.ends, flags, reading.roles, strict=True)
+        return [
+            WeightedSpan(start, end, 0.0 if flag else DOUBTFUL if role == NOVEL else 1.0)
+            for start, end, flag, role in words
+        ]
+
+    def licensed_words(self, example: Example) -> set[str]:
+        """The words that this input allows beyond function words, in their usual letter case."""
+        evidence = Evidence(example)
+        found: set[str] = set()
+        for label, name in zip(evidence.labels, evidence.names, strict=True):
+            found.update(label.replace("_", " ").split(), *(inflections(item.text) for item in name.surface))
+        for relation, tail, field in zip(evidence.relations, evidence.tails, evidence.fields, strict=True):
+            found.update(*(inflections(item.text.lower()) for item in field.surface))
+            found.update(*self.wordings.of(relation, evidence.labels[tail]))
+        return found
+
+    def to_json(self) -> dict[str, Any]:
+        """What `from_json` reads."""
+        return {"version": FORMAT_VERSION, "strict": self.strict, **asdict(self.wordings)}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "LexicalSupport":
+        """Restore what `to_json` gave."""
+        if stored.get("version") != FORMAT_VERSION:
+            raise DSGError(
+                f"The lexical support has format version {stored.get('version')}, and this DSG reads {FORMAT_VERSION}. "
+                "Upgrade DSG, or train the model again."
+            )
+        return cls(Wordings(stored["relations"], stored["values"]), strict=stored["strict"])

@@ -1,0 +1,117 @@
+"""Finds where a text names the nodes of the data, and which triples it thereby states."""
+
+from dsg.support.evidence import Evidence, members
+from dsg.support.reading import WRONG, Mention, Reading
+from dsg.support.respelling import respell
+from dsg.support.words import COMMA, SPACE
+
+
+def find_mentions(reading: Reading) -> None:
+    """Take the longest stretch of words that one node accounts for, from left to right."""
+    words, evidence = reading.words, reading.evidence
+    items, naming = words.items, evidence.naming
+    keys = respell(reading)
+    done = 0
+    for first, key in enumerate(keys):
+        if first < done or not (nodes := naming.get(key, 0)):
+            continue
+        if items[first].function and not any(evidence.names[node].index[key] for node in members(nodes)):
+            continue
+        stop, longest, touched, seen = first + 1, nodes, nodes, {key}
+        for index in range(first + 1, len(keys)):
+            here = naming.get(keys[index], 0)
+            if not (nodes := nodes & here) or words.breaks[index] > COMMA:
+                break
+            name = evidence.names[next(members(nodes))]
+            if name.index[keys[index]]:
+                if keys[index] in seen and name.keys.count(keys[index]) < 2 and not _is_respelt(reading, keys, index):
+                    break
+                stop, longest, touched = index + 1, nodes, touched | here
+                seen.add(keys[index])
+        if _add(reading, keys, first, stop, longest, touched & ~longest):
+            done = stop
+
+
+def _is_respelt(reading: Reading, keys: list[str], index: int) -> bool:
+    return keys[index] != reading.words.items[index].key
+
+
+def _add(reading: Reading, keys: list[str], first: int, stop: int, nodes: int, others: int) -> bool:
+    """Give a stretch to whichever of `nodes` it names best, and note the `others` that it holds whole."""
+    evidence, items, said = reading.evidence, reading.words.items, keys[first:stop]
+    scored = []
+    for node in [*members(nodes), *members(others)]:
+        name, bits = evidence.names[node], 0
+        for key in said:
+            bits |= name.index.get(key, 0)
+        share = (bits & name.essential).bit_count() / name.essential.bit_count()
+        scored.append(((nodes >> node & 1, share, bits.bit_count() / len(name.keys), said[0] in name.keys), node, bits))
+    best, chosen, _ = max(scored)
+    name = evidence.names[chosen]
+    if best[1] < 1 and all(item.digits or item.function or item.ideograph for item in items[first:stop]):
+        if stop - first == 1 or not items[first].ideograph:
+            return False
+    elif best[1] == 0 and stop - first == 1 and items[first].framing:
+        return False
+    # A name takes in the function words that open it, as in `The Eagle`.
+    while (
+        first
+        and name.index.get(keys[first - 1]) == 0
+        and items[first - 1].capital
+        and reading.words.breaks[first] <= SPACE
+    ):
+        first -= 1
+    reading.back(first, stop)
+    for score, node, bits in scored:
+        if score == best or score[1] == 1:
+            nested = score != best and best[1] == 1
+            reading.mentions.append(Mention(first, stop, node, bits, evidence.as_tail[node], score[1] == 1, nested))
+    return True
+
+
+def find_stated(reading: Reading) -> None:
+    """A triple is stated when its tail is named, and its head too unless that is the data's main subject."""
+    evidence, roles = reading.evidence, reading.roles
+    named, inside, counts = [0] * len(evidence.names), [0] * len(evidence.names), [0] * len(evidence.names)
+    tails = 0
+    for mention in reading.mentions:
+        if roles[mention.first] != WRONG:
+            (inside if mention.nested else named)[mention.node] |= mention.bits
+            counts[mention.node] += 1
+            tails |= mention.tails
+    if not evidence.heads:
+        return
+    subject = max(evidence.heads, key=lambda node: evidence.as_head[node].bit_count())
+    present = {item.key for item in reading.words.items}
+    for triple, (head, tail, field) in enumerate(zip(evidence.heads, evidence.tails, evidence.fields, strict=True)):
+        if triple in evidence.answers:
+            continue
+        worded = not field.pointers.isdisjoint(present)
+        if not evidence.labels[tail].strip():
+            said = worded
+        elif evidence.names[tail].figure:
+            said = bool(tails >> triple & 1)
+        else:
+            in_name = worded or field.typing or "name" in field.keys
+            said = _is_named(evidence, triple, named[tail] | (inside[tail] if in_name else 0))
+        if said and counts[tail] < evidence.as_tail[tail].bit_count() and not worded:
+            # `born in London` does not also say where she died.
+            said = field.rivals.isdisjoint(present)
+        name = evidence.names[head]
+        if said and (head == subject or not name.keys or _half(named[head] | inside[head], name.essential)):
+            reading.stated.add(triple)
+
+
+def _half(bits: int, needed: int) -> bool:
+    return 2 * (bits & needed).bit_count() >= needed.bit_count() > 0
+
+
+def _is_named(evidence: Evidence, triple: int, bits: int) -> bool:
+    """Whether half of a tail is there, leaving out what the head and relation already say."""
+    name = evidence.names[evidence.tails[triple]]
+    if not bits or bits & name.essential == name.essential:
+        return bool(bits)
+    needed = name.essential
+    for key in (*evidence.names[evidence.heads[triple]].keys, *evidence.fields[triple].keys):
+        needed &= ~name.index.get(key, 0)
+    return _half(bits, needed or name.essential)

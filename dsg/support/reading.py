@@ -1,0 +1,70 @@
+"""One text being read against one example's data: what the checks fill in, step by step."""
+
+from typing import NamedTuple
+
+from dsg.support.evidence import Evidence
+from dsg.support.words import Words
+
+# The part that a word plays.
+FUNCTION, FRAMING, RELATION, VALUE, NOVEL, WRONG = range(6)
+
+
+class Finding(NamedTuple):
+    """Characters `[start, end)` are unsupported. `triple` is the fact that they contradict, where one is known.
+
+    `kind` is name, number, unit, date, field, polarity, word, phrase or entailment.
+    """
+
+    start: int
+    end: int
+    kind: str
+    triple: int | None = None
+
+
+class Mention(NamedTuple):
+    """Words `[first, stop)` name a node, by the `bits` of its `Name`. They are the tail of the triples in the set `tails`.
+
+    A `nested` mention lies inside the name of another node.
+    """
+
+    first: int
+    stop: int
+    node: int
+    bits: int
+    tails: int
+    whole: bool
+    nested: bool = False
+
+
+class Reading:
+    """`roles` has an entry for each word, and `stated` holds the triples that the text says, and `answered` where it answers yes/no fields."""
+
+    __slots__ = ("answered", "cased", "evidence", "faults", "mentions", "roles", "stated", "words")
+
+    def __init__(self, evidence: Evidence, text: str) -> None:
+        self.evidence = evidence
+        self.words = Words(text)
+        items, allowed = self.words.items, evidence.allowed
+        self.roles = [
+            FUNCTION if item.function else RELATION if item.key in allowed else FRAMING if item.framing else NOVEL
+            for item in items
+        ]
+        self.mentions: list[Mention] = []
+        self.answered: list[Mention] = []
+        self.faults: list[tuple[int, int, str, int | None]] = []
+        self.stated: set[int] = set()
+        # Capitals mark names only where the text has both cases, and is not a headline.
+        self.cased = not text.islower() and not text.isupper() and not (len(items) > 7 and text.istitle())
+
+    def back(self, first: int, stop: int, role: int = VALUE) -> None:
+        """Record that the data backs words `[first, stop)`."""
+        self.roles[first:stop] = [role] * (stop - first)
+
+    def fault(self, first: int, stop: int, kind: str, triple: int | None = None) -> None:
+        """Record that words `[first, stop)` are wrong."""
+        self.back(first, stop, WRONG)
+        self.faults.append((first, stop, kind, triple))
+
+    def main_mentions(self) -> list[Mention]:
+        """The mentions that are inside no other and have not been found wrong, in text order."""
+        return [mention for mention in self.mentions if not mention.nested and self.roles[mention.first] != WRONG]

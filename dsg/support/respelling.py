@@ -1,0 +1,105 @@
+"""Recognises a word of the data in another spelling: abbreviated, joined, split, as a demonym or with a slip."""
+
+from rapidfuzz.distance import OSA
+
+from dsg.support.evidence import Evidence
+from dsg.support.reading import NOVEL, RELATION, Reading
+from dsg.support.thesaurus import CLASSES, PLACES
+from dsg.support.words import SPACE, Word, key_of
+
+_DEMONYM_ENDINGS = ("ians", "ian", "ans", "an", "ese", "ish", "ite", "er", "n", "i")
+# Only so many words of the data are compared with each unknown word, to keep the time linear.
+_MOST_COMPARED = 64
+
+
+def respell(reading: Reading) -> list[str]:
+    """The text's keys, with each other spelling of a node's word replaced by that word's key."""
+    words, evidence = reading.words, reading.evidence
+    items, naming = words.items, evidence.naming
+    keys = [item.key for item in items]
+    unknown = [
+        i for i, role in enumerate(reading.roles) if role == NOVEL and keys[i] not in naming and not items[i].digits
+    ]
+    if not unknown:
+        return keys
+    spellings = _Spellings(evidence)
+    for index in unknown:
+        item = items[index]
+        if keys[index] != item.key or item.ideograph:
+            continue
+        if _join(reading, keys, index, index + 2) or _join(reading, keys, index - 1, index + 1):
+            continue
+        if item.capital and _spell_acronym(reading, keys, index, spellings):
+            continue
+        if key := spellings.closest(item, dotted=words.gaps[index + 1].startswith(".") and index + 1 < len(items)):
+            keys[index] = key
+    return keys
+
+
+def _join(reading: Reading, keys: list[str], first: int, stop: int) -> bool:
+    """Read two words as one: `river side`, `water-proof`."""
+    words = reading.words
+    if first < 0 or stop > len(keys) or words.breaks[first + 1] > SPACE:
+        return False
+    key = key_of(words.items[first].folded + words.items[first + 1].folded)
+    if key in reading.evidence.naming:
+        keys[first:stop] = [key, key]
+    elif key in reading.evidence.allowed:
+        reading.back(first, stop, RELATION)
+        words.items[first] = words.items[first]._replace(key=key)
+    else:
+        return False
+    return True
+
+
+def _spell_acronym(reading: Reading, keys: list[str], index: int, spellings: "_Spellings") -> bool:
+    """Match `U.S.` or `National Aeronautics and Space Administration` with an acronym, by their initials."""
+    items, breaks = reading.words.items, reading.words.breaks
+    first, stop = index, index + 1
+    while (
+        first > max(0, index - 8) and breaks[first] <= SPACE and (items[first - 1].capital or items[first - 1].function)
+    ):
+        first -= 1
+    while stop < min(len(items), index + 8) and breaks[stop] <= SPACE and (items[stop].capital or items[stop].function):
+        stop += 1
+    places = [i for i in range(first, stop) if items[i].capital and (len(items[i].text) == 1 or not items[i].function)]
+    initials = "".join(items[i].folded[:1] or " " for i in places)
+    for acronym, key in spellings.acronyms.items():
+        if (at := initials.find(acronym)) >= 0 and index in places[at : at + len(acronym)]:
+            for place in places[at : at + len(acronym)]:
+                keys[place] = key
+            return True
+    return False
+
+
+class _Spellings:
+    """The data's words by their first letter, and its acronyms."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.by_initial: dict[str, list[Word]] = {}
+        self.acronyms: dict[str, str] = {}
+        for name in evidence.names:
+            for item in name.surface if name.answer is None else ():
+                if name.index.get(item.key) and not item.digits:
+                    self.by_initial.setdefault(item.folded[:1], []).append(item)
+                    if len(item.text) > 1 and item.text.isupper() and len(self.acronyms) < _MOST_COMPARED:
+                        self.acronyms[item.folded] = item.key
+
+    def closest(self, item: Word, dotted: bool) -> str:
+        """The key of the data's word that `item` is a spelling of, or nothing."""
+        said = item.folded
+        for known in self.by_initial.get(said[:1], [])[:_MOST_COMPARED]:
+            if _is_spelling(item, known, dotted):
+                return known.key
+        return ""
+
+
+def _is_spelling(item: Word, known: Word, dotted: bool) -> bool:
+    said, word = item.folded, known.folded
+    if word.startswith(said) and item.capital and (dotted or len(said) == 1):
+        return True
+    if said[:2] != word[:2] or len(word) < 4 or item.key in PLACES or item.key in CLASSES:
+        return False
+    if known.capital and any(said == root + end for root in (word, word[:-1]) for end in _DEMONYM_ENDINGS):
+        return True
+    return min(len(said), len(word)) >= 6 and OSA.distance(said, word, score_cutoff=1) <= 1

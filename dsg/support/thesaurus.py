@@ -1,0 +1,76 @@
+"""Looks up other ways to say a value or a relation."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from dsg.support.lexicon import rows, sections
+from dsg.support.words import Word, Words, key_of, keys_of, word
+
+_Phrase = tuple[str, ...]
+
+
+def _keys(phrase: str) -> _Phrase:
+    return tuple(item.key for item in Words(phrase).items if not item.function)
+
+
+def _load_equivalents() -> dict[str, list[tuple[_Phrase, list[Word]]]]:
+    """For a first key: each phrase that starts with it, and the words that the phrase backs."""
+    found = defaultdict(list)
+    for line in rows("synonyms.txt") + rows("places.txt"):
+        equal, _, weaker = line.partition(" > ")
+        backed = Words(f"{equal}, {weaker}").items
+        for keys in filter(None, map(_keys, equal.split(", "))):
+            found[keys[0]].append((keys, backed))
+    return dict(found)
+
+
+_EQUIVALENTS = _load_equivalents()
+PLACES = frozenset(
+    keys[0] for line in rows("places.txt") for name in line.split(" > ")[0].split(", ") if len(keys := _keys(name)) == 1
+)
+CLASSES = {key: name for name, words in sections("classes.txt").items() for key in keys_of(words)}
+OPPOSITES = {key_of(name): keys_of(words) for name, words in sections("opposites.txt").items()}
+
+
+def equivalents(keys: Sequence[str]) -> Iterator[tuple[range, list[Word]]]:
+    """Each stretch of `keys` that has other names, and the words of those names."""
+    for first, key in enumerate(keys):
+        for phrase, backed in _EQUIVALENTS.get(key, ()):
+            if tuple(keys[first : first + len(phrase)]) == phrase:
+                yield range(first, first + len(phrase)), backed
+
+
+class Wording(NamedTuple):
+    """How texts word the relations whose names hold `concept`. `pointers` point at the value; `others` are only allowed."""
+
+    concept: str
+    pointers: list[Word]
+    others: list[Word]
+
+
+def _load_wordings() -> dict[str, list[Wording]]:
+    found = defaultdict(list)
+    for line in rows("wordings.txt"):
+        names, words = line.split(":")
+        pointers, _, others = words.partition("|")
+        wording = Wording(names.split()[0], [*map(word, pointers.split())], [*map(word, others.split())])
+        for key in keys_of(names.split()):
+            found[key].append(wording)
+    return dict(found)
+
+
+WORDINGS = _load_wordings()
+
+
+def _load_rivals() -> dict[str, frozenset[str]]:
+    pointers = {entry.concept: {item.key for item in entry.pointers} for group in WORDINGS.values() for entry in group}
+    found: dict[str, set[str]] = defaultdict(set)
+    for concepts in map(str.split, rows("rivals.txt")):
+        for concept in concepts:
+            found[concept].update(*(pointers[other] for other in concepts if other != concept))
+    return {concept: frozenset(keys) for concept, keys in found.items()}
+
+
+# For a concept, the keys that point at the value of a field which is easily confused with it.
+RIVALS = _load_rivals()

@@ -1,0 +1,21 @@
+"""Numbers, units and dates, in a text or in a value of the data."""
+
+from dsg.support.values.dates import MONTHS, Date, find_dates
+from dsg.support.values.numerals import NUMERAL_STARTS
+from dsg.support.values.quantities import Quantity, find_quantities
+from dsg.support.words import Words
+
+__all__ = ["MONTHS", "Date", "Quantity", "Value", "find_values"]
+
+Value = Date | Quantity
+
+
+def find_values(words: Words) -> list[Value]:
+    """The dates and quantities of a text, in order and disjoint."""
+    numerals = [index for index, word in enumerate(words.items) if word.digits or word.folded in NUMERAL_STARTS]
+    if not numerals:
+        return []
+    dates = find_dates(words, numerals)
+    dated = {index for date in dates for index in range(date.first, date.stop)}
+    quantities = find_quantities(words, [index for index in numerals if index not in dated], dated)
+    return sorted([*dates, *quantities], key=lambda value: value.first) if dates else [*quantities]

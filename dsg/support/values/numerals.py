@@ -1,0 +1,111 @@
+"""Reads one number, in digits, English words or Chinese characters."""
+
+import re
+from typing import NamedTuple
+
+from dsg.support.words import SPACE, Words
+
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_SMALL_TH = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth"
+_TENS = dict(
+    zip(("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"), range(20, 100, 10), strict=True)
+)
+CARDINALS = {name: n for n, name in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())} | _TENS
+ORDINALS = (
+    {name: n for n, name in enumerate(_SMALL_TH.split())}
+    | {f"{name}th": n for name, n in CARDINALS.items() if 13 < n < 20}
+    | {f"{name[:-1]}ieth": n for name, n in _TENS.items()}
+)
+SCALES = {"hundred": 1e2, "thousand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9, "trillion": 1e12}
+SCALES |= {f"{name}s": size for name, size in SCALES.items()} | {"mn": 1e6, "mln": 1e6, "bn": 1e9, "万": 1e4, "亿": 1e8}
+
+_CHINESE_DIGITS = {name: n for n, name in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
+_CHINESE_PLACES = {"十": 10, "百": 100, "千": 1000}
+NUMERAL_STARTS = frozenset([*CARDINALS, *ORDINALS, *_CHINESE_DIGITS, "十"])
+
+# Each way to write a number: its pattern, the thousands separator and the decimal mark.
+_SPELLINGS = [
+    (re.compile(r"\d+(\.\d+)?"), ",", "."),
+    (re.compile(r"[1-9]\d{0,2}(,\d\d)*(,\d{3})+(\.\d+)?"), ",", "."),
+    (re.compile(r"[1-9]\d{0,2}((\.\d{3}){2,}(,\d+)?|\.\d{3},\d+)"), ".", ","),
+    (re.compile(r"\d+,\d+"), ".", ","),
+]
+# A float holds no more, so longer runs of digits are compared as they are written.
+_MOST_DIGITS = 15
+
+
+class Numeral(NamedTuple):
+    """A number that ends before word `stop`. `step` is the size of its last written digit; a code has no amount."""
+
+    stop: int
+    amount: float | None
+    step: float = 1.0
+    ordinal: bool = False
+
+
+def read_numeral(words: Words, index: int) -> Numeral:
+    """The number that starts at word `index`, which is digits or one of `NUMERAL_STARTS`."""
+    word = words.items[index]
+    if word.digits:
+        return _digits(words, index)
+    return _chinese(words, index) if word.ideograph else _english(words, index)
+
+
+def _digits(words: Words, index: int) -> Numeral:
+    written, stop = words.items[index].folded, index + 1
+    if len(written) <= 3 and written.isdecimal():
+        # Thousands parted by spaces or apostrophes, or by the spaced commas of tokenised text.
+        while words.gaps[stop] in (" ", "\xa0", "\u202f", "\u2009", "'", " , ") and _is_group(words.folded(stop)):
+            written += words.folded(stop)
+            stop += 1
+    if words.gaps[stop] == " . " and words.folded(stop).isdecimal() and "." not in written:
+        written += "." + words.folded(stop)
+        stop += 1
+    if words.gaps[index].endswith(" .") and written.isdecimal():
+        written = "0." + written
+    for pattern, separator, mark in _SPELLINGS:
+        if pattern.fullmatch(written):
+            whole, _, decimals = written.replace(separator, "").partition(mark)
+            if len(whole) > _MOST_DIGITS:
+                break
+            decimals = decimals[:_MOST_DIGITS]
+            ordinal = words.gaps[stop] == "" and words.folded(stop) in ("st", "nd", "rd", "th")
+            return Numeral(stop + ordinal, float(f"{whole}.{decimals}"), 10.0 ** -len(decimals), ordinal)
+    return Numeral(stop, None)
+
+
+def _is_group(word: str) -> bool:
+    return word[:3].isdecimal() and len(word) >= 3 and word[3:4] in ("", ".", ",")
+
+
+def _english(words: Words, index: int) -> Numeral:
+    total, group, step, stop = 0.0, 0.0, 1.0, index
+    room = 100  # The next word must be less than this: "twenty five" is one number, "five twenty" two.
+    while stop == index or words.breaks[stop] <= SPACE:
+        name = words.folded(stop)
+        if ORDINALS.get(name, room) < room and (stop == index or name != "second" or words.gaps[stop] == "-"):
+            return Numeral(stop + 1, total + group + ORDINALS[name], ordinal=True)
+        if CARDINALS.get(name, room) < room:
+            group, step, room = group + CARDINALS[name], 1.0, 10 if name in _TENS else 0
+        elif name == "hundred" and 0 < group < 100:
+            group, room = group * 100, 100
+        elif name in ("thousand", "million", "billion") and group:
+            total, group, step, room = total + group * SCALES[name], 0.0, SCALES[name], 100
+        elif not (name == "and" and room == 100 and words.folded(stop + 1) in CARDINALS):
+            break
+        stop += 1
+    return Numeral(stop, total + group, step)
+
+
+def _chinese(words: Words, index: int) -> Numeral:
+    total, digit, stop = 0.0, 0.0, index
+    while (stop == index or words.gaps[stop] == "") and stop - index < _MOST_DIGITS:
+        name = words.folded(stop)
+        if name in _CHINESE_DIGITS:
+            digit = digit * 10 + _CHINESE_DIGITS[name]
+        elif name in _CHINESE_PLACES and words.folded(stop + 1) not in ("米", "克", "瓦"):
+            total, digit = total + (digit or 1) * _CHINESE_PLACES[name], 0
+        else:
+            break
+        stop += 1
+    return Numeral(max(stop, index + 1), total + digit)

@@ -1,0 +1,111 @@
+"""A number with what surrounds it: sign, scale, unit and hedge."""
+
+import re
+from typing import NamedTuple
+
+from dsg.support.values.numerals import CARDINALS, SCALES, read_numeral
+from dsg.support.values.units import Units, currency_before, unit_after
+from dsg.support.words import SPACE, Words
+
+ABOUT, OVER, UNDER = "about", "over", "under"
+_HEDGES = {
+    **dict.fromkeys(("about", "around", "approximately", "approx", "roughly", "nearly", "almost", "some"), ABOUT),
+    **dict.fromkeys(("circa", "near", "close to", "estimated", "约", "近"), ABOUT),
+    **dict.fromkeys(("over", "above", "more than", "greater than", "higher than", "at least", "exceeding"), OVER),
+    **dict.fromkeys(("upwards of", "excess of", "超 过", "超", "逾"), OVER),
+    **dict.fromkeys(
+        ("under", "below", "less than", "fewer than", "lower than", "up to", "at most", "不 到", "不 足"), UNDER
+    ),
+}
+_MINUS = re.compile(r"(?:^|[^\w)%]|[\u3400-\u9fff])[-−–]$")
+_OUT_OF = re.compile(
+    r"(?:[\s-](?:stars?\s)?(?:out[\s-]of|of)[\s-](?:a\s)?|\s?/\s?)(5|10|100|five|ten)(?![.,]?\d|[a-z/])", re.IGNORECASE
+)
+_SHARES_UNIT = re.compile(r"\s?(?:[-–x×*]|to|by|and|or|至|到)\s?", re.IGNORECASE)
+
+
+class Quantity(NamedTuple):
+    """Words `[first, stop)` as a number. One without an `amount`, such as `1.2.3`, is known only by how it is `written`."""
+
+    first: int
+    stop: int
+    written: str
+    amount: float | None
+    step: float = 1.0
+    scale: float = 1.0
+    units: Units = ()
+    hedge: str = ""
+    out_of: int = 0
+    ordinal: bool = False
+
+
+def find_quantities(words: Words, numerals: list[int], taken: set[int]) -> list[Quantity]:
+    """The quantities that start at the words `numerals` and leave the words `taken` alone."""
+    found: list[Quantity] = []
+    for index in numerals:
+        if not found or index >= found[-1].stop:
+            quantity = _read(words, index, found[-1].stop if found else 0)
+            if taken and not taken.isdisjoint(range(quantity.first, quantity.stop)):
+                quantity = Quantity(index, index + 1, quantity.written, None)
+            found.append(quantity)
+    # In `80 x 120 cm` and `£20-25`, one unit serves every number.
+    for index in range(len(found) - 1, 0, -1):
+        left, right = found[index - 1], found[index]
+        if (left.units or right.units) and _SHARES_UNIT.fullmatch(
+            words.text, words.ends[left.stop - 1], words.starts[right.first]
+        ):
+            if not left.units:
+                found[index - 1] = left._replace(units=right.units)
+            elif not right.units and left.units[0].dimension.startswith("money"):
+                found[index] = right._replace(units=left.units)
+    return found
+
+
+def _read(words: Words, index: int, free: int) -> Quantity:
+    text, written = words.text, words.items[index].folded
+    stop, amount, step, ordinal = read_numeral(words, index)
+    if amount is None or ordinal:
+        return Quantity(index, stop, written, amount, ordinal=ordinal)
+
+    units, start = currency_before(text, words.starts[index])
+    first = words.touching(start, start)[0] if units else index
+    if first < free:
+        units, first, start = (), index, words.starts[index]
+    after_number = first == free > 0 and words.gaps[first].strip() in ("-", "–") and not units
+    if (
+        text[start - 1 : start] in ("-", "−", "–")
+        and _MINUS.search(text[max(0, start - 2) : start])
+        and not after_number
+    ):
+        amount = -amount
+
+    scale = 1.0
+    short = {"k": 1e3, "m": 1e6, "b": 1e9} if units else {"k": 1e3} if words.gaps[stop] == "" else {}
+    while (
+        words.breaks[stop] <= SPACE
+        and scale < 1e12
+        and (size := SCALES.get(words.folded(stop)) or short.get(words.folded(stop)))
+    ):
+        scale, stop, short = scale * size, stop + 1, {}
+
+    end, out_of = words.ends[stop - 1], 0
+    if (match := _OUT_OF.match(text, end)) and not units:
+        top = CARDINALS.get(match[1].lower()) or int(match[1]) if match[1].isascii() else 0
+        if amount <= top:
+            end, out_of = match.end(), top
+    if not out_of:
+        named, unit_end = unit_after(text, end)
+        if named and (not units or set(named) & set(units)):
+            units, end = tuple(unit for unit in named if not units or unit in units), unit_end
+    stop = words.touching(start, end)[1]
+    return Quantity(first, stop, written, amount * scale, step * scale, scale, units, _hedge(words, first), out_of)
+
+
+def _hedge(words: Words, first: int) -> str:
+    if words.breaks[first] > SPACE:
+        return ""
+    last = words.folded(first - 1)
+    hedge = _HEDGES.get(f"{words.folded(first - 2)} {last}") or _HEDGES.get(last, "")
+    if hedge in (OVER, UNDER) and words.folded(first - 3) in ("no", "not"):
+        return OVER if hedge == UNDER else UNDER
+    return hedge or (ABOUT if "~" in words.gaps[first] else "")

@@ -1,0 +1,159 @@
+"""Splits a text into words, and says what is known of each word alone."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+import Stemmer
+from anyascii import anyascii
+
+from dsg.support.lexicon import sections
+
+Span = tuple[int, int]
+
+WORD_LISTS = sections("words.txt")
+FUNCTION_WORDS = frozenset(WORD_LISTS["function"] + WORD_LISTS["negator"])
+
+# What stands between two words, from the weakest break to the strongest.
+JOINED, SPACE, COLON, COMMA, SEMICOLON, SENTENCE = range(6)
+
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+_MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e"
+_LETTERS = rf"[^\W\d_{_IDEOGRAPHS}]+"
+# Chinese and Japanese have no spaces, so each of their characters is a word. Digits and letters part: `80cm` is two words.
+_WORD = re.compile(rf"({_LETTERS}(?:[{_MARKS}]+(?:{_LETTERS})?)*(?:['’]t\b)?|\d+(?:[.,]\d+)*|[{_IDEOGRAPHS}])")
+_IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_SENTENCE_END = re.compile(r"[.!?]\S*\s|[。！？\n]")
+_NEGATORS = frozenset(WORD_LISTS["negator"])
+_OPENERS = frozenset(WORD_LISTS["opener"])
+_ABBREVIATIONS = frozenset(WORD_LISTS["abbreviation"])
+_STEMMER = Stemmer.Stemmer("english", 0)
+
+
+def fold(word: str) -> str:
+    """A word without case, accents or apostrophe."""
+    if not word.isascii():
+        word = unicodedata.normalize("NFKC", word) if _IDEOGRAPH.match(word) else anyascii(word) or word
+    return word.lower().replace("'", "")
+
+
+def key_of(word: str) -> str:
+    """What the inflections and spellings of a word share."""
+    return _STEMMER.stemWord(fold(word))
+
+
+def keys_of(words: list[str]) -> frozenset[str]:
+    """The keys of a list of words."""
+    return frozenset(map(key_of, words))
+
+
+_FRAMING = keys_of(WORD_LISTS["framing"])
+
+
+class Word(NamedTuple):
+    """One spelling. `key` is its folded stem."""
+
+    text: str
+    folded: str
+    key: str
+    function: bool
+    framing: bool
+    negator: bool
+    opener: bool
+    capital: bool
+    digits: bool
+    ideograph: bool
+
+
+@lru_cache(maxsize=1 << 17)
+def word(text: str) -> Word:
+    """Look up one spelling."""
+    folded, key = fold(text), key_of(text)
+    acronym = len(text) > 1 and text.isupper() and folded in ("us", "it", "who", "am", "as")
+    return Word(
+        text,
+        folded,
+        key,
+        function=folded in FUNCTION_WORDS and not acronym,
+        framing=key in _FRAMING,
+        negator=folded in _NEGATORS,
+        opener=folded in _OPENERS,
+        capital=text[0].isupper() or (len(text) > 1 and text[1].isupper()),
+        digits=text[0].isdecimal(),
+        ideograph=bool(_IDEOGRAPH.match(text)),
+    )
+
+
+@lru_cache(maxsize=1 << 12)
+def _break(gap: str) -> int:
+    if _SENTENCE_END.search(gap):
+        return SENTENCE
+    if ";" in gap or "；" in gap or "|" in gap:
+        return SEMICOLON
+    if any(mark in gap for mark in (",", "(", ")", "[", "]", "—", " - ", " – ", "，", "、", "（", "）")):
+        return COMMA
+    if ":" in gap or "：" in gap:
+        return COLON
+    return SPACE if gap.strip("-_'’‑") else JOINED
+
+
+class Words:
+    """A text's words. `gaps[i]` is what precedes word `i`, and `breaks[i]` how strongly it parts it from the last."""
+
+    __slots__ = ("breaks", "ends", "gaps", "items", "starts", "text")
+
+    def __init__(self, text: str) -> None:
+        parts = _WORD.split(text)
+        offsets = list(accumulate(map(len, parts)))
+        self.text = text
+        self.items = list(map(word, parts[1::2]))
+        self.starts, self.ends, self.gaps = offsets[:-1:2], offsets[1::2], parts[::2]
+        self.breaks = breaks = list(map(_break, self.gaps))
+        if SENTENCE in breaks[1:-1]:
+            for index, before in enumerate(self.items[:-1], 1):
+                if breaks[index] == SENTENCE and self.gaps[index].strip(" ") == "." and self._is_short(before, index):
+                    breaks[index] = SPACE
+        breaks[0] = breaks[-1] = SENTENCE
+
+    def _is_short(self, before: Word, index: int) -> bool:
+        """Whether the full stop before word `index` closes an initial or an abbreviation."""
+        after = self.items[index]
+        if after.function and after.capital and len(after.text) > 1:
+            return False
+        return (len(before.text) == 1 and before.capital) or before.folded in _ABBREVIATIONS
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def folded(self, index: int) -> str:
+        """Word `index` folded, or nothing beyond either end."""
+        return self.items[index].folded if 0 <= index < len(self.items) else ""
+
+    def touching(self, start: int, end: int) -> Span:
+        """The range of words that characters `[start, end)` touch."""
+        return bisect_right(self.ends, start), bisect_left(self.starts, end)
+
+    def span(self, first: int, stop: int) -> Span:
+        """The characters of words `[first, stop)`."""
+        return self.starts[first], self.ends[stop - 1]
+
+
+def spaced(name: str) -> str:
+    """A data label with spaces for its underscores and camelCase."""
+    return _CAMEL.sub(" ", name).replace("_", " ")
+
+
+def runs(flags: list[bool]) -> list[Span]:
+    """The ranges in which `flags` is true."""
+    found, first = [], -1
+    for index, flag in enumerate([*flags, False]):
+        if flag and first < 0:
+            first = index
+        elif not flag and first >= 0:
+            found.append((first, index))
+            first = -1
+    return found
