@@ -1,0 +1,113 @@
+"""`dsg evaluate` beside published figures and other implementations.
+
+    python benchmarks/evaluation.py DATA
+
+Needs the meteor extra, Java and nltk. The peers take about four minutes, most of it in sacrebleu's TER.
+"""
+
+import argparse
+import tarfile
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import sacrebleu
+from nltk.translate.nist_score import corpus_nist
+from pycocoevalcap.cider.cider import Cider
+from pycocoevalcap.meteor.meteor import Meteor
+from pycocoevalcap.rouge.rouge import Rouge
+from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
+from tabulate import tabulate
+
+from dsg.data import Example, read_examples, read_outputs
+from dsg.metrics import evaluate
+from dsg.metrics.protocols import PROTOCOLS
+from dsg.metrics.ptb import ptb_words
+
+PUBLISHED_BLEU = {
+    "seen-cge-lw": 63.70,
+    "seen-t5-small": 65.05,
+    "seen-bart-base": 62.74,
+    "unseen-t5-small": 45.37,
+    "unseen-bart-base": 41.53,
+}
+SEEN = 971
+
+
+def webnlg_test(data: Path) -> list[Example]:
+    with (
+        tarfile.open(data / "webnlg" / "webnlg_challenge_2017.tar.xz") as archive,
+        tempfile.TemporaryDirectory() as tmp,
+    ):
+        archive.extractall(tmp, filter="data")
+        return read_examples(next(Path(tmp).glob("*/test/testdata_with_lex.xml")))
+
+
+def published(data: Path, test: list[Example]) -> None:
+    rows = []
+    for name, bleu in PUBLISHED_BLEU.items():
+        part = test[:SEEN] if name.startswith("seen") else test[SEEN:]
+        outputs = data / "webnlg" / "outputs" / f"{name}.txt"
+        scores = evaluate(outputs, part, "webnlg", metrics=["bleu", "chrf++", "meteor"], resamples=0)
+        rows.append([name, bleu, scores["bleu"], scores["chrf++"], 100 * scores["meteor"]])
+    print(tabulate(rows, ["Outputs", "Published BLEU", "BLEU", "chrF++", "METEOR x 100"], "github", ".2f"), end="\n\n")
+
+
+def stanford(groups: list[list[str]]) -> dict[int, list[str]]:
+    captions = {row: [{"caption": " ".join(text.split())} for text in texts] for row, texts in enumerate(groups)}
+    return PTBTokenizer().tokenize(captions)
+
+
+def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
+    start = time.process_time()
+    return work(*arguments, **options), time.process_time() - start
+
+
+def peers(outputs: list[str], examples: list[Example]) -> None:
+    """The e2e protocol on raw references."""
+    tokens, tokenised = PROTOCOLS["e2e"].tokens, PROTOCOLS["e2e"].tokenised
+    references = [list(example.texts) for example in examples]
+    slots = range(max(map(len, references)))
+    streams = [[tokenised(texts[slot]) if slot < len(texts) else None for texts in references] for slot in slots]
+    coco = stanford(references), stanford([[text] for text in outputs])
+    ours, seconds = timed(evaluate, outputs, examples)
+    _, our_ter_seconds = timed(evaluate, outputs, examples, metrics=["ter"], resamples=0)
+    ter, ter_seconds = timed(sacrebleu.corpus_ter, [*map(tokenised, outputs)], streams)
+    firsts = [Example(example.id, example.triples, example.texts[:1]) for example in examples]
+    nist = corpus_nist([[tokens(texts[0])] for texts in references], [*map(tokens, outputs)])
+    meteor = evaluate(outputs, examples, metrics=["meteor"], resamples=0)["meteor"]
+    rows = [
+        ["TER", "sacrebleu", ours["ter"], ter.score],
+        ["NIST, first reference", "nltk", evaluate(outputs, firsts, metrics=["nist"])["nist"], nist],
+        ["ROUGE-L", "pycocoevalcap", ours["rouge_l"], Rouge().compute_score(*coco)[0]],
+        ["CIDEr", "pycocoevalcap", ours["cider"], Cider().compute_score(*coco)[0]],
+        ["METEOR", "pycocoevalcap", meteor, Meteor().compute_score(*coco)[0]],
+    ]
+    print(tabulate(rows, ["Score", "Peer", "DSG", "The peer"], "github", ".4f"), end="\n\n")
+    print(f"CPU time for {len(outputs)} outputs: all default scores with intervals {seconds:.1f} s")
+    print(f"TER {our_ter_seconds:.1f} s, sacrebleu's {ter_seconds:.1f} s: {ter_seconds / our_ter_seconds:.0f} times")
+
+
+def tokeniser(name: str, examples: list[Example]) -> None:
+    texts = [text for example in examples for text in example.texts]
+    theirs = stanford([[text] for text in texts])
+    equal = sum(ptb_words(text) == theirs[row][0].split() for row, text in enumerate(texts))
+    print(f"{name}: {equal / len(texts):.1%} of {len(texts):,} texts get exactly Stanford's tokens")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of public data")
+    data = parser.parse_args().data
+    test = webnlg_test(data)
+    published(data, test)
+    peers(read_outputs(data / "webnlg" / "outputs" / "seen-t5-small.txt"), test[:SEEN])
+    tokeniser("WebNLG test", test)
+    tokeniser("WITA", read_examples(data / "wita" / "noisy.src"))
+    tokeniser("E2E development", read_examples(data / "e2e" / "devel-fixed.no-ol.csv.xz"))
+
+
+if __name__ == "__main__":
+    main()
