@@ -1,0 +1,64 @@
+"""Traces invented phrases to the training pairs that taught them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+from dsg.analysis.audit import PairAudit, audit_pair
+from dsg.analysis.report.examples import Json, example_data, text_data
+from dsg.analysis.report.marks import invented_phrases, phrase_key
+from dsg.data import Example
+from dsg.data.example import pairs
+from dsg.support.base import Support
+from dsg.support.words import FUNCTION_WORDS
+
+SHOWN_PAIRS = 5
+_LONGEST_RUN = 6
+
+
+def trace_phrases(
+    audits: Iterable[PairAudit], training: Sequence[Example], support: Support | None, system: int
+) -> dict[str, Json]:
+    """For each phrase that `audits` invent, the training pairs that say it, or its longest part that any of them says.
+
+    Pairs whose own data does not back the words come first, then those with most relations in common with the inputs
+    where the phrase was invented. Phrases that no pair says are left out.
+    """
+    relations: dict[str, set[str]] = {}
+    for audit in audits:
+        findings = (phrase_key(audit.text[finding.start : finding.end]) for finding in audit.findings)
+        for phrase in (*invented_phrases(audit), *findings):
+            relations.setdefault(phrase, set()).update(triple.relation for triple in audit.example.triples)
+    corpus = pairs(training)
+    sayers: dict[str, list[int]] = {run: [] for phrase in relations for run in _runs(phrase)}
+    for number, pair in enumerate(corpus):
+        for run in sayers.keys() & _runs(phrase_key(pair.texts[0])):
+            sayers[run].append(number)
+
+    @cache
+    def audited(number: int) -> PairAudit:
+        return audit_pair(corpus[number], corpus[number].texts[0], support)
+
+    @cache
+    def teachers(run: str) -> list[int]:
+        return [n for n in sayers[run] if any(f" {run} " in f" {said} " for said in invented_phrases(audited(n)))]
+
+    origins, places = {}, dict[int, int]()
+    for phrase, wanted in relations.items():
+        if said := [run for run in _runs(phrase) if sayers[run]]:
+            run = max(said, key=lambda run: (bool(teachers(run)), run.count(" "), len(teachers(run))))
+            found = teachers(run) or sayers[run]
+            found = sorted(found, key=lambda n: -len(wanted.intersection(t.relation for t in corpus[n].triples)))
+            shown = [places.setdefault(number, len(places)) for number in found[:SHOWN_PAIRS]]
+            origins[phrase] = [run, len(sayers[run]), len(teachers(run)), shown]
+    shown_pairs = [example_data(corpus[number], [text_data(system, audited(number))]) for number in places]
+    return {"origins": list(origins.items()), "pairs": shown_pairs, "size": len(corpus)}
+
+
+def _runs(phrase: str) -> Iterator[str]:
+    """Each run of words that starts and ends with a content word."""
+    words = phrase.split()
+    content = [place for place, word in enumerate(words) if word not in FUNCTION_WORDS]
+    for index, start in enumerate(content):
+        for end in content[index : index + _LONGEST_RUN]:
+            if end - start < _LONGEST_RUN:
+                yield " ".join(words[start : end + 1])

@@ -1,0 +1,47 @@
+"""Fills the templates. Every value is escaped, and a page may run no script but its own nor load anything."""
+
+import base64
+import hashlib
+from importlib.resources import files
+from typing import Any
+
+import msgspec
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from dsg import __version__
+from dsg.errors import DSGError
+from dsg.files import StrPath, atomic_text
+
+MOST_ROWS = 500_000
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
+_TEMPLATES.filters["count"] = "{:,}".format
+_TEMPLATES.filters["percent"] = "{:.1%}".format
+
+
+def render(template: str, **values: Any) -> str:
+    """A filled template."""
+    return _TEMPLATES.get_template(template).render(**values)
+
+
+def check_size(rows: int) -> None:
+    """Refuse a page that no browser would open."""
+    if rows > MOST_ROWS:
+        raise DSGError(
+            f"A page holds at most {MOST_ROWS:,} rows, and this one would have {rows:,}. Use part of the data."
+        )
+
+
+def write_page(path: StrPath, template: str, data: dict[str, Any], **values: Any) -> None:
+    """Write a page whose script reads `data`."""
+    folder = files(__package__) / "templates"
+    script = "\n".join((folder / name).read_text("utf-8") for name in ("cards.js", "heatmaps.js", "browser.js"))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    # Without "<", nothing in the data can end its script element or open a comment in it.
+    embedded = msgspec.json.encode({"version": 1, **data}).decode().replace("<", "\\u003c")
+    html = render(template, script=Markup(script), digest=digest, data=Markup(embedded), version=__version__, **values)
+    with atomic_text(path) as file:
+        file.write(html)

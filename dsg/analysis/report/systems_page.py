@@ -1,0 +1,182 @@
+"""The report that compares systems."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dsg.analysis.report.examples import Json, browser_data, example_data, text_data
+from dsg.analysis.report.heatmaps import Explainer, heat_maps
+from dsg.analysis.report.marks import phrase_key
+from dsg.analysis.report.origins import trace_phrases
+from dsg.analysis.report.page import check_size, write_page
+from dsg.analysis.report.plot import Plot, split_dial
+from dsg.analysis.report.ratings import Rating, check_new_sheet, read_ratings, write_rating_sheet
+from dsg.analysis.summary import Phrase, summarise
+from dsg.data import Source, input_files, read_examples
+from dsg.errors import DSGError
+from dsg.files import StrPath, refuse_overwrite
+from dsg.metrics import Comparison, Scores, compare
+from dsg.metrics.evaluation import DEFAULT_METRICS, Systems, named_systems
+from dsg.metrics.faithfulness import Faithfulness
+from dsg.metrics.surface import Length, OverGeneration
+from dsg.metrics.tables import SIGNIFICANCE, cell, legend, named_rows
+
+_COLOURS = 7
+_PHRASES = 5
+_VERDICTS: dict[tuple[bool, ...], str] = {
+    (True, True): "Both differences are",
+    (True, False): "Only the first difference is",
+    (False, True): "Only the second difference is",
+    (False, False): "Neither difference is",
+}
+
+
+class Row(NamedTuple):
+    """A system or the references, with the style class of its colour."""
+
+    name: str
+    colour: str
+    scores: Scores
+
+
+class Report(NamedTuple):
+    """The figures that a report shows."""
+
+    comparison: Comparison
+    ratings: dict[str, Rating]
+
+
+def write_report(
+    path: StrPath,
+    data: Source,
+    systems: Systems,
+    *,
+    title: str | None = None,
+    metrics: Iterable[str] = DEFAULT_METRICS,
+    model: Explainer | None = None,
+    explain: str | None = None,
+    explained: int = 30,
+    train: Source | None = None,
+    rating_sheet: StrPath | None = None,
+    rating_size: int = 100,
+    ratings: StrPath | None = None,
+    **options: Any,
+) -> Report:
+    """Write one offline page on named outputs. `options` are those of `dsg.metrics.compare`.
+
+    `model` adds heat maps for `explained` outputs of the system named `explain`, by default the last. `train` is the
+    corpus in which invented phrases are looked up. `rating_sheet` is written, and `ratings` is a filled one to read.
+    """
+    named = named_systems(systems)
+    explain = explain or named[-1][0]
+    if explain not in dict(named):
+        raise DSGError(f"There is no system {explain!r} to explain. Choose from {', '.join(dict(named))}.")
+    if explained < 0:
+        raise DSGError(f"The number of heat maps is {explained}. It must be 0 or more.")
+    sources = (data, train or (), ratings or (), *(outputs for _, outputs in named))
+    refuse_overwrite(path, [file for source in sources for file in input_files(source)])
+    if rating_sheet:
+        check_new_sheet(rating_sheet, rating_size)
+    examples = read_examples(data, options.get("columns"))
+    check_size(len(examples))
+    training = None if train is None else read_examples(train, options.get("columns"), need_texts=True)
+
+    comparison = compare(named, examples, metrics=[*metrics, "faithfulness", "length", "overgenerated"], **options)
+    rated = read_ratings(comparison, ratings) if ratings else {}
+    rows = _rows(comparison)
+    content = browser_data([row[:2] for row in rows], _examples(comparison, rows))
+    if training is not None:
+        audits = (audit for scores in comparison.systems.values() for audit in scores.runs[0].audits if audit)
+        content["training"] = trace_phrases(audits, training, comparison.support, len(rows))
+        content["systems"].append(("Training text", "reference"))
+    if model is not None:
+        content["explained"] = explain
+        content["maps"] = heat_maps(model, comparison.systems[explain].runs[0].audits, explained)
+
+    faithfulness = [*Faithfulness.columns, *Length.columns]
+    write_page(
+        path,
+        "systems.html",
+        content,
+        title=title or _title(data),
+        lead=_lead(comparison),
+        comparison=comparison,
+        rows=rows,
+        names=[row.name for row in rows],
+        faithfulness=faithfulness,
+        overlap=[column for column in comparison.columns if column not in (*faithfulness, *OverGeneration.columns)],
+        ngrams=OverGeneration.columns,
+        cell=cell,
+        legend=legend(comparison, intervals="Under each score is its 95% bootstrap interval."),
+        plot=Plot(rows),
+        phrases=[_commonest(row.scores) for row in rows],
+        phrase_key=phrase_key,
+        ratings=rated,
+        traced=training is not None,
+        explained=(explain, len(content["maps"])) if model is not None else None,
+    )
+    if rating_sheet:
+        write_rating_sheet(comparison, rating_sheet, rating_size, options.get("seed", 0))
+    return Report(comparison, rated)
+
+
+def _title(data: Source) -> str:
+    named = isinstance(data, str | os.PathLike) and os.fspath(data) != "-"
+    return f"What the outputs say about {Path(str(data)).name if named else 'their data'}"
+
+
+def _rows(comparison: Comparison) -> list[Row]:
+    """The settings of a sweep share one colour."""
+    families = list(dict.fromkeys(split_dial(name)[0] for name in comparison.systems))
+    return [
+        Row(name, "reference", scores)
+        if scores is comparison.references
+        else Row(name, f"c{families.index(split_dial(name)[0]) % _COLOURS}", scores)
+        for name, scores in named_rows(comparison)
+    ]
+
+
+def _examples(comparison: Comparison, rows: list[Row]) -> list[Json]:
+    runs = [row.scores.runs[0] for row in rows]
+    parents = [
+        run.per_example("parent") if "parent" in row.scores else None for row, run in zip(rows, runs, strict=True)
+    ]
+    examples = []
+    for place, example in enumerate(comparison.examples):
+        references = [text for text in example.texts if text.strip()]
+        texts = (
+            text_data(system, audit, parent[place] if parent and references else None)
+            for system, (run, parent) in enumerate(zip(runs, parents, strict=True))
+            if (audit := run.audits[place])
+        )
+        examples.append(example_data(example, texts, references[1:]))
+    return examples
+
+
+def _commonest(scores: Scores) -> list[Phrase]:
+    """The audit's commonest phrases, less those that only occur inside another."""
+    phrases = summarise(filter(None, scores.runs[0].audits)).phrases
+    return [
+        phrase
+        for phrase in phrases
+        if not any(other != phrase and other.count >= phrase.count and phrase.text in other.text for other in phrases)
+    ][:_PHRASES]
+
+
+def _lead(comparison: Comparison) -> str:
+    """The finding in a sentence or two, with coverage beside every unsupported share."""
+    systems, baseline = comparison.systems, comparison.baseline
+    # The system to speak of is not simply the one that invents least, as saying nothing would win.
+    name = max(
+        (name for name in systems if name != baseline),
+        key=lambda name: systems[name]["coverage"] - systems[name]["unsupported_share"],
+    )
+    keys = "unsupported_share", "coverage"
+    unsupported, covered = (f"{systems[name][key]:.1%}" for key in keys)
+    lead = f"{name} leaves {unsupported} of its words unsupported and covers {covered} of the triples"
+    if baseline is not None:
+        lead += f", against {' and '.join(f'{systems[baseline][key]:.1%}' for key in keys)} for {baseline}"
+    if p_values := systems[name].p_values:
+        lead += f". {_VERDICTS[tuple(p_values[key] < SIGNIFICANCE for key in keys)]} significant"
+    return f"{lead}."

@@ -1,0 +1,149 @@
+"""The parts of the report that need no browser."""
+
+import csv
+from itertools import combinations
+from types import SimpleNamespace
+
+import pytest
+import scipy.stats
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dsg.analysis.report import write_report
+from dsg.analysis.report.marks import parts
+from dsg.analysis.report.plot import Axis, Plot
+from dsg.analysis.report.ratings import Rating
+from dsg.cli import main
+from dsg.data import Example, Triple, write_records
+from dsg.errors import DSGError
+from dsg.metrics import evaluate
+
+TOWNS = [Example(str(n), (Triple(f"Town {n}", "country", "Norway"),), (f"Town {n} is in Norway.",)) for n in range(30)]
+SYSTEMS = {
+    "steady": [example.texts[0] for example in TOWNS],
+    "shaky": [f"=Town {n} is in Peru." if n % 3 else example.texts[0] for n, example in enumerate(TOWNS)],
+}
+
+
+@st.composite
+def audits(draw):
+    text = draw(st.text("ab 🗿", max_size=20))
+    cuts = st.lists(st.integers(0, len(text)), unique=True).map(sorted)
+    unsupported, repeated, backed = ([*zip(cut[::2], cut[1::2], strict=False)] for cut in map(draw, [cuts] * 3))
+    backing = [(*span, draw(st.integers(0, 2))) for span in backed]
+    return SimpleNamespace(text=text, unsupported=unsupported, repeated=repeated, backing=backing, findings=[])
+
+
+@given(audits())
+def test_parts_give_back_the_text_and_its_marks(audit):
+    pieces = parts(audit)
+    assert "".join(part.text for part in pieces) == audit.text
+    for place, part in enumerate(piece for piece in pieces for _ in piece.text):
+        if audit.text[place] != " ":
+            assert bool(part.invented) == any(start <= place < end for start, end in audit.unsupported)
+            assert part.repeated == any(start <= place < end for start, end in audit.repeated)
+            backing = tuple(triple for start, end, triple in audit.backing if start <= place < end)
+            assert part.triples == (() if part.invented else backing)
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=5))
+def test_an_axis_holds_its_values(values):
+    axis = Axis(values, 0, 100)
+    assert all(0 <= axis(value) <= 100 for value in values)
+    assert 2 <= len({label for _, label in axis.ticks}) == len(axis.ticks) <= 8
+
+
+def test_labels_of_equal_points_do_not_overlap():
+    scores = evaluate(SYSTEMS["steady"], TOWNS, metrics=["faithfulness"])
+    boxes = [point.box for point in Plot([(f"system {n}", "c0", scores) for n in range(4)]).points]
+    assert not any(first.overlap(second) for first, second in combinations(boxes, 2))
+
+
+@pytest.mark.parametrize(("publishable", "rated"), [(0, 10), (65, 100), (7, 7)])
+def test_rating_intervals_equal_scipys(publishable, rated):
+    rating = Rating.of(publishable, rated)
+    assert (rating.low, rating.high) == pytest.approx(
+        scipy.stats.binomtest(publishable, rated).proportion_ci(method="wilson")
+    )
+
+
+@pytest.fixture
+def sheet(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_report("page.html", TOWNS, SYSTEMS, rating_sheet="sheet.csv", resamples=0)
+    with open("sheet.csv", newline="", encoding="utf-8-sig") as file:
+        return list(csv.reader(file))
+
+
+def filled(sheet):
+    return [sheet[0], *([*row[:3], "No" if "Peru" in row[2] else " YES"] for row in sheet[1:])]
+
+
+def read_back(rows, systems=SYSTEMS, delimiter=","):
+    with open("filled.csv", "w", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(rows)
+    ratings = write_report("page.html", TOWNS, systems, ratings="filled.csv", resamples=0).ratings
+    return {name: rating[:2] for name, rating in ratings.items()}
+
+
+def test_the_sheet_is_blind_and_holds_no_formula(sheet):
+    texts = [row[2] for row in sheet[1:]]
+    assert sorted(text.removeprefix("'") for text in texts) == sorted({*SYSTEMS["steady"], *SYSTEMS["shaky"]})
+    assert not any(cell.startswith("=") or "shaky" in cell or "steady" in cell for row in sheet for cell in row)
+    assert 5 < sum("Peru" in text for text in texts[:25]) < 15
+    write_report("page.html", TOWNS, dict(reversed(SYSTEMS.items())), rating_sheet="other.csv", resamples=0)
+    with open("other.csv", newline="", encoding="utf-8-sig") as file:
+        assert list(csv.reader(file)) == sheet
+
+
+def test_a_sorted_and_resaved_sheet_is_read_back(sheet):
+    header, *rows = filled(sheet)
+    assert read_back([["My ratings"], header, [], *sorted(rows)], delimiter=";") == {
+        "steady": (30, 30),
+        "shaky": (10, 30),
+    }
+
+
+def test_unrated_items_are_counted(sheet, caplog):
+    rows = filled(sheet)
+    next(row for row in rows if row[3] == "No")[3] = ""
+    assert read_back(rows) == {"steady": (30, 30), "shaky": (10, 29)}
+    assert "1 of the 30 outputs of shaky are not rated" in caplog.text
+
+
+def test_changed_outputs_get_no_rating(sheet, caplog):
+    changed = SYSTEMS | {"shaky": [text.replace("Peru", "Chile") for text in SYSTEMS["shaky"]]}
+    assert read_back(filled(sheet), changed) == {"steady": (30, 30)}
+    assert "shaky gets no rating" in caplog.text
+
+
+def test_faulty_sheets_are_refused(sheet):
+    header, first, *rest = filled(sheet)
+    for rows, message in [
+        (sheet, "no ratings yet"),
+        ([header, [*first[:3], "maybe"], *rest], "line 2: 'maybe' is no rating"),
+        ([header, first, first], "repeated"),
+        ([row[:3] for row in sheet], "needs the columns"),
+        ([header, ["r1-0", *first[1:]]], "rates none of these systems"),
+    ]:
+        with pytest.raises(DSGError, match=message):
+            read_back(rows)
+
+
+def test_the_command_prints_ratings_and_overwrites_nothing(sheet, tmp_path, capsys):
+    read_back(filled(sheet))
+    write_records(TOWNS, "data.jsonl")
+    (tmp_path / "out.txt").write_text("\n".join(SYSTEMS["shaky"]))
+    command = ["report", "data.jsonl", "shaky=out.txt", "-o"]
+    assert main([*command, "new.html", "--ratings", "filled.csv"]) == 0
+    assert capsys.readouterr().out == "shaky: 33.3% publishable (19.2% to 51.2%), 10 of 30\n"
+    assert "10 of 30" in (tmp_path / "new.html").read_text("utf-8")
+    for arguments, message in [
+        (["out.txt"], "also an input"),
+        (["bad.html", "--rating-sheet", "filled.csv"], "may hold ratings"),
+        (["bad.html", "--rating-sheet", "sheet.txt"], "must end in .csv"),
+        (["bad.html", "--explain", "other"], "no system 'other'"),
+    ]:
+        assert main(command + arguments) == 2
+        assert message in capsys.readouterr().err
+    assert not (tmp_path / "bad.html").exists()
