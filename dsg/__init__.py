@@ -1,3 +1,52 @@
-"""Data-to-text generation from noisy pairs."""
+"""Data-to-text generation from noisy pairs.
+
+Each name is imported when it is first used, so auditing and scoring never load torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dsg.analysis.audit import audit
+    from dsg.data import Columns, Example, Triple, read_examples
+    from dsg.errors import DSGError
+    from dsg.generation import generate
+    from dsg.metrics import evaluate
+    from dsg.model_folder import load
+    from dsg.training.export import export
+    from dsg.training.prepare import prepare
+    from dsg.training.run import train
 
 __version__ = "0.1.0"
+__all__ = [
+    "Columns",
+    "DSGError",
+    "Example",
+    "Triple",
+    "audit",
+    "evaluate",
+    "export",
+    "generate",
+    "load",
+    "prepare",
+    "read_examples",
+    "train",
+]
+
+_MODULES = {
+    **dict.fromkeys(["Columns", "Example", "Triple", "read_examples"], "dsg.data"),
+    "DSGError": "dsg.errors",
+    "audit": "dsg.analysis.audit",
+    "evaluate": "dsg.metrics",
+    "export": "dsg.training.export",
+    "generate": "dsg.generation",
+    "load": "dsg.model_folder",
+    "prepare": "dsg.training.prepare",
+    "train": "dsg.training.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'dsg' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)

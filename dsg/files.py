@@ -1,9 +1,10 @@
-"""Reading text and writing outputs atomically."""
+"""Writes outputs atomically, and never over an input."""
 
 import os
+import shutil
 import sys
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -15,20 +16,16 @@ from dsg.errors import DSGError
 StrPath = str | os.PathLike[str]
 
 
-def read_lines(path: StrPath) -> Iterator[str]:
-    """Yield the lines of a UTF-8 file, compressed or not, without their line ends."""
-    try:
-        with xopen(path, "rt", encoding="utf-8-sig", threads=0) as lines:
-            for line in lines:
-                yield line.rstrip("\n")
-    except UnicodeDecodeError as error:
-        raise DSGError(f"{path} is not UTF-8 ({error.reason}). Save it again as UTF-8.") from error
-
-
 @contextmanager
 def atomic_path(path: StrPath) -> Iterator[Path]:
     """Yield a temporary path beside `path`, with the same suffixes, which replaces it if the block ends well."""
     final = Path(path)
+    if final.is_dir():
+        raise DSGError(f"{path} is a folder, and the output is a file. Choose another output path.")
+    if final.exists() and not final.is_file():  # A pipe or a device, such as /dev/null, must not be replaced.
+        yield final
+        return
+    final = final.resolve()
     final.parent.mkdir(parents=True, exist_ok=True)
     temporary = final.with_name(f".{uuid.uuid4().hex[:8]}.{final.name}")
     try:
@@ -48,8 +45,42 @@ def atomic_text(path: StrPath) -> Iterator[IO[str]]:
         yield file
 
 
+@contextmanager
+def atomic_folder(path: StrPath) -> Iterator[Path]:
+    """Yield an empty folder that takes the place of `path`, and of anything in it, if the block ends well."""
+    final = Path(path).resolve()
+    temporary, former = (final.with_name(f".{uuid.uuid4().hex[:8]}.{final.name}") for _ in range(2))
+    temporary.mkdir(parents=True)
+    try:
+        yield temporary
+        if final.exists():
+            final.rename(former)
+        temporary.rename(final)
+        shutil.rmtree(former, ignore_errors=True)
+    finally:
+        shutil.rmtree(temporary, ignore_errors=True)
+
+
+def check_output_folder(path: StrPath, own_files: Collection[str], overwrite: bool) -> None:
+    """Allow a new or empty folder. `overwrite` also allows one that holds only files that the command writes."""
+    if not os.path.exists(path):
+        return
+    if not os.path.isdir(path):
+        raise DSGError(f"{path} is a file, and the output is a folder. Choose another output path.")
+    found = sorted(os.listdir(path))
+    if foreign := [name for name in found if name not in own_files]:
+        raise DSGError(f"{path} holds other files, such as {foreign[0]}. Choose a new or empty folder.")
+    if found and not overwrite:
+        raise DSGError(f"{path} already exists. Choose another output path, or replace it with --overwrite.")
+
+
 def refuse_overwrite(output: StrPath, inputs: Iterable[StrPath | None]) -> None:
     """Stop a command from writing over a file that it reads."""
     for source in inputs:
-        if source is not None and os.path.exists(source) and os.path.exists(output) and os.path.samefile(source, output):
+        if (
+            source is not None
+            and os.path.exists(source)
+            and os.path.exists(output)
+            and os.path.samefile(source, output)
+        ):
             raise DSGError(f"{output} is also an input of this command. Choose another output path.")

@@ -14,6 +14,7 @@ COMMANDS = {
     "prepare": "Make the data folder that fairseq-train reads.",
     "user-dir": "Print the folder to give to fairseq's --user-dir.",
     "export": "Turn a fairseq checkpoint into a model folder.",
+    "download": "Fetch the public WITA or WebNLG data.",
     "demo": "Run the whole pipeline on a small invented wiki.",
 }
 

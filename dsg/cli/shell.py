@@ -1,6 +1,7 @@
 """What `dsg` and `wita` share: sub-commands, logging and exit codes."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -11,7 +12,9 @@ from dsg import __version__
 from dsg.errors import DSGError
 
 
-def run_program(name: str, description: str, package: str, commands: Mapping[str, str], argv: Sequence[str] | None) -> int:
+def run_program(
+    name: str, description: str, package: str, commands: Mapping[str, str], argv: Sequence[str] | None
+) -> int:
     """Run one of `commands` (name to summary).
 
     Each is a module of `package` with `configure(parser)` and `run(args)`. Only the chosen one is imported.
@@ -28,6 +31,8 @@ def run_program(name: str, description: str, package: str, commands: Mapping[str
             subparser.set_defaults(run=module.run)
     args = parser.parse_args(argv)
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     logging.basicConfig(format="%(message)s")
     for logger in ("dsg", "wita_builder"):
         logging.getLogger(logger).setLevel(logging.INFO)

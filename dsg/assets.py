@@ -1,0 +1,70 @@
+"""What is learned from a corpus before any network is trained. Prepared folders and model folders both hold it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from dsg.data import Columns, Example
+from dsg.errors import DSGError
+from dsg.features.subwords import Subwords
+from dsg.features.wording import Wording, relation_words
+from dsg.settings import DataSettings
+from dsg.stored import read_stored, write_stored
+from dsg.support.lexical import LexicalSupport
+
+_FILE, _SUBWORDS, _VERSION = "assets.json", "subwords.model", 1
+
+
+class _Stored(msgspec.Struct):
+    wording: Wording
+    longest_text: int
+    columns: Columns | None
+    lexical: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Assets:
+    FILES = (_FILE, _SUBWORDS)
+
+    tokenizer: Subwords
+    wording: Wording
+    lexical: LexicalSupport
+    longest_text: int
+    """In subwords."""
+    columns: Columns | None = None
+    """The roles of the columns, if the corpus was a table."""
+
+    @classmethod
+    def learn(cls, pairs: Sequence[Example], settings: DataSettings, columns: Columns | None = None) -> "Assets":
+        """Learn from examples of one text each."""
+        wording = Wording.learn(pairs)
+        texts = [wording.text(pair.texts[0]) for pair in pairs]
+        names = [wording.node(pair.label(key)) for pair in pairs for key in pair.nodes()]
+        relations = [relation_words(triple.relation) for pair in pairs for triple in pair.triples]
+        tokenizer = Subwords.learn(texts + names + relations, settings.vocabulary_size)
+        longest = max(len(tokenizer.encode(text).ids) for text in texts)
+        return cls(tokenizer, wording, LexicalSupport.fit(pairs, strict=True), longest, columns)
+
+    def save(self, folder: Path) -> None:
+        (folder / _SUBWORDS).write_bytes(self.tokenizer.model)
+        stored = _Stored(self.wording, self.longest_text, self.columns, self.lexical.to_json())
+        write_stored(folder / _FILE, stored, _VERSION)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Assets":
+        if not cls.are_in(folder):
+            raise DSGError(f"{folder} has no {_FILE}. Give a folder that `dsg prepare` or `dsg train` wrote.")
+        stored = read_stored(folder / _FILE, _Stored, _VERSION)
+        try:
+            tokenizer = Subwords((folder / _SUBWORDS).read_bytes())
+        except (RuntimeError, ValueError) as error:
+            raise DSGError(f"{folder / _SUBWORDS} is damaged. Copy or make the folder again.") from error
+        lexical = LexicalSupport.from_json(stored.lexical)
+        return cls(tokenizer, stored.wording, lexical, stored.longest_text, stored.columns)
+
+    @staticmethod
+    def are_in(folder: Path) -> bool:
+        return (folder / _FILE).is_file()

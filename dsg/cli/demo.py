@@ -1,0 +1,16 @@
+"""`dsg demo`."""
+
+import argparse
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", metavar="DIR", default="dsg-demo", help="where to work (default: %(default)s)"
+    )
+    parser.add_argument("--updates", type=int, default=400, metavar="N", help="for each model (default: %(default)s)")
+
+
+def run(args: argparse.Namespace) -> None:
+    from dsg.demo import demo
+
+    demo(args.output, args.updates)

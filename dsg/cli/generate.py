@@ -1,0 +1,35 @@
+"""`dsg generate`."""
+
+import argparse
+from pathlib import Path
+
+from dsg.cli.columns import add_column_flags, columns_from
+from dsg.files import refuse_overwrite
+from dsg.settings import SearchSettings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a model folder")
+    parser.add_argument("data", metavar="DATA", help="the inputs; texts in it are ignored")
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", default="-", help=".txt, .jsonl, .csv or .xlsx (default: standard output)"
+    )
+    parser.add_argument("--fallback", choices=["template"], help="replace each text that fails the audit, and mark it")
+    parser.add_argument("--batch-size", type=int, default=128, metavar="N", help="most inputs decoded together")
+    parser.add_argument("--device", default="auto", help="auto (a GPU if there is one), cpu, cuda or cuda:N")
+    parser.add_argument("--threads", type=int, metavar="N", help="CPU threads (default: one a core)")
+    parser.add_argument("--int8", action="store_true", help="8-bit linear layers, on a CPU")
+    add_column_flags(parser)
+    SearchSettings.add_flags(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from dsg.devices import use_threads
+    from dsg.generation import generate
+    from dsg.model_folder import FILES, load
+
+    refuse_overwrite(args.output, [Path(args.model, name) for name in FILES])
+    use_threads(args.threads)
+    model = load(args.model, args.device, args.int8)
+    options = {"fallback": args.fallback, "batch_size": args.batch_size, **SearchSettings.given(vars(args))}
+    generate(model, args.data, args.output, columns=columns_from(args), **options)

@@ -1,0 +1,34 @@
+"""`dsg train`."""
+
+import argparse
+
+from dsg.cli.columns import add_column_flags, columns_from
+from dsg.presets import DEFAULT, PRESETS
+from dsg.settings import GROUPS
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help="pairs of data and text")
+    parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the model folder to write")
+    parser.add_argument("--valid", metavar="DATA", help="validation pairs (default: 3%% of DATA is held out)")
+    parser.add_argument("--preset", choices=PRESETS, default=DEFAULT, help="the defaults of the settings below")
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--updates", type=int, metavar="N", help="train the generator for this many updates")
+    length.add_argument("--minutes", type=float, metavar="N", help="fit the whole run into this time")
+    parser.add_argument("--seed", type=int, default=1, metavar="N")
+    parser.add_argument("--device", default="auto", help="auto (a GPU if there is one), cpu, cuda or cuda:N")
+    parser.add_argument("--threads", type=int, metavar="N", help="CPU threads (default: one a core)")
+    parser.add_argument("--overwrite", action="store_true", help="replace a finished model or another unfinished run")
+    add_column_flags(parser)
+    for group in GROUPS.values():
+        group.add_flags(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from dsg.training.run import train
+
+    names = ("valid", "preset", "updates", "minutes", "seed", "device", "threads", "overwrite")
+    options = {name: getattr(args, name) for name in names}
+    for group in GROUPS.values():
+        options |= group.given(vars(args))
+    train(args.data, args.output, columns=columns_from(args), **options)

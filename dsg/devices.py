@@ -1,0 +1,31 @@
+"""Where the work runs."""
+
+import torch
+
+from dsg.errors import DSGError
+
+
+def choose_device(name: str) -> torch.device:
+    """`auto` is the first CUDA GPU if there is one, else the CPU."""
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    kind, _, number = name.partition(":")
+    if name != "cpu" and not (kind == "cuda" and (number or "0").isdecimal()):
+        raise DSGError(f"--device cannot be {name!r}. Choose from auto, cpu, cuda and cuda:N.")
+    if kind == "cuda" and int(number or 0) >= torch.cuda.device_count():
+        raise DSGError(f"--device {name}: torch sees {torch.cuda.device_count()} GPUs. Use --device cpu or auto.")
+    return torch.device(name)
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 on a GPU that has it, which needs no loss scaling. Elsewhere nothing changes."""
+    enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+
+
+def use_threads(count: int | None) -> None:
+    """Set torch's CPU threads, or leave its default of one a core."""
+    if count is not None:
+        if count < 1:
+            raise DSGError(f"--threads cannot be {count}. It must be at least 1.")
+        torch.set_num_threads(count)

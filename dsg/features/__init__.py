@@ -1,0 +1,1 @@
+"""From examples to tensors: wording, subwords, graphs and batches."""

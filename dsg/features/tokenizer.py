@@ -1,0 +1,30 @@
+"""The seam between text and ids."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+
+class Encoding(NamedTuple):
+    """Ids, and the characters `[start, end)` that each stands for."""
+
+    ids: list[int]
+    offsets: list[tuple[int, int]]
+
+
+class Tokenizer(Protocol):
+    """Owns the vocabulary and its special ids. `entity` and `relation` open the units of a source."""
+
+    pad: int
+    start: int
+    eos: int
+    unk: int
+    entity: int
+    relation: int
+    pieces: Sequence[str]
+    """What each id reads as, with a leading space where it starts a word. Special ids read as nothing."""
+
+    def encode(self, text: str) -> Encoding:
+        """Split a text, adding no special ids."""
+
+    def decode(self, ids: Sequence[int]) -> str:
+        """Join ids into one line of text, leaving out the special ones."""

@@ -1,0 +1,69 @@
+"""Spells data the way that a corpus's texts spell it, so that it can be copied."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from dsg.data import Example
+
+DateStyle = Literal["iso", "day-first", "month-first"]
+
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+_ISO_DATE = re.compile(r"\+?(\d{4})-(0\d|1[0-2])-([0-3]\d)(?:T00:00:00Z?)?")
+_WORD_BREAK = re.compile(r"_|(?<=[a-z0-9])(?=[A-Z][a-z])")
+_STRAY_SPACE = re.compile(r"(?<=\S)\s+(?=[,.)](?:[\s,.)]|$))|(?<=\()\s+")
+
+
+def spell_date(value: str, style: DateStyle) -> str:
+    """An ISO date in words, as precise as it is (`2005-00-00` is a year). Any other value stays as it is."""
+    if style == "iso" or not (match := _ISO_DATE.fullmatch(value)):
+        return value
+    year, month, day = map(int, match.groups())
+    if not month:
+        return str(year)
+    name = _MONTHS[month - 1]
+    if not day:
+        return f"{name} {year}"
+    return f"{day} {name} {year}" if style == "day-first" else f"{name} {day}, {year}"
+
+
+def relation_words(relation: str) -> str:
+    """`birthPlace` and `birth_place` as `birth place`."""
+    return " ".join(_WORD_BREAK.sub(" ", relation).lower().split())
+
+
+@dataclass(frozen=True)
+class Wording:
+    """How a corpus writes the things that data and text may spell differently."""
+
+    dates: DateStyle = "day-first"
+    keeps_underscores: bool = False
+    tokenised: bool = False
+
+    @classmethod
+    def learn(cls, pairs: Sequence[Example]) -> "Wording":
+        """Choose the spellings that the texts use most."""
+        dates: Counter[DateStyle] = Counter({"day-first": 0, "month-first": 0, "iso": 0})
+        underscores = spaced = 0
+        for pair in pairs:
+            text = pair.texts[0]
+            spaced += bool(_STRAY_SPACE.search(text))
+            for label in map(pair.label, pair.nodes()):
+                if _ISO_DATE.fullmatch(label):
+                    dates.update([style for style in dates if spell_date(label, style) in text])
+                elif "_" in label:
+                    underscores += (label in text) - (label.replace("_", " ") in text)
+        return cls(dates.most_common(1)[0][0], underscores > 0, 2 * spaced > len(pairs))
+
+    def node(self, label: str) -> str:
+        """The words of a name or value."""
+        label = label.strip()
+        if len(label) > 2 and label[0] == label[-1] == '"' and '"' not in label[1:-1]:
+            label = label[1:-1]
+        return spell_date(label if self.keeps_underscores else label.replace("_", " "), self.dates)
+
+    def text(self, text: str) -> str:
+        """A training text without stray spaces round its punctuation, unless the corpus is written that way."""
+        return " ".join((text if self.tokenised else _STRAY_SPACE.sub("", text)).split())

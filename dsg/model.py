@@ -1,0 +1,149 @@
+"""A trained generator."""
+
+import copy
+import logging
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from dsg.assets import Assets
+from dsg.data import Columns, Example, Source, iter_examples
+from dsg.devices import mixed_precision
+from dsg.errors import DSGError
+from dsg.features.batches import Batch, collate, group_by_length
+from dsg.models.network import Network
+from dsg.search.beam import Hypothesis, beam_search
+from dsg.search.coverage import CoverageScorer, WordTables
+from dsg.search.rebalance import Rebalancer
+from dsg.search.seams import Scorer
+from dsg.settings import ModelSettings, SearchSettings, check_names
+from dsg.support.base import Support
+from dsg.support.combined import build_support
+from dsg.support.learned import LearnedSupport
+
+logger = logging.getLogger(__name__)
+
+# Inputs are read this many at a time and sorted by length, so memory stays flat however many there are.
+_WINDOW = 1024
+_BATCH_TOKENS = 8192
+
+
+class Output(NamedTuple):
+    """The text for one input."""
+
+    example: Example
+    text: str
+    cut: bool
+    """Whether the text stops because it reached the length limit."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A text's subwords against the data's. Both matrices are [target][source], from 0 to 1."""
+
+    source: list[str]
+    target: list[str]
+    attention: list[list[float]]
+    supportiveness: list[list[float]] | None
+
+
+class Model:
+    """A network with its subwords, support and search settings. Get one from `dsg.load` or `dsg.train`."""
+
+    def __init__(
+        self, settings: ModelSettings, search: SearchSettings, assets: Assets, estimator: Tensor | None
+    ) -> None:
+        self.settings, self.search_settings, self.assets, self.estimator = settings, search, assets, estimator
+        self.network = Network(settings, assets.tokenizer).eval()
+        self.featuriser = self.network.encoder.featuriser(assets.tokenizer, assets.wording)
+        self.steering = build_support(settings.support, assets, estimator)
+        self._int8: Network | None = None
+
+    @property
+    def support(self) -> Support:
+        """What rates words against data in this model; lexical support if it was trained without any."""
+        return self.steering or self.assets.lexical
+
+    def describe(self, triples: Iterable[Sequence[str]], **search: Any) -> str:
+        """The text for one list of (head, relation, tail)."""
+        return self.generate([{"triples": [list(triple) for triple in triples]}], **search)[0]
+
+    def generate(self, data: Source, columns: Columns | None = None, **search: Any) -> list[str]:
+        """One text for each row of `data`. Keywords override the model's search settings."""
+        examples = iter_examples(data, (columns or Columns()).with_saved(self.assets.columns))
+        return [output.text for output in self.stream(examples, **search)]
+
+    def stream(self, examples: Iterable[Example], batch_size: int = 128, **search: Any) -> Iterator[Output]:
+        """Yield outputs in input order. A row without data gets an empty text."""
+        check_names(search, SearchSettings)
+        if batch_size < 1:
+            raise DSGError(f"--batch-size cannot be {batch_size}. It must be at least 1.")
+        settings, rows = self.search_settings.updated(search), iter(examples)
+        empty = cut = 0
+        while window := list(islice(rows, max(_WINDOW, batch_size))):
+            for output in self._decode_window(window, settings, batch_size):
+                empty, cut = empty + (not output.example.nodes()), cut + output.cut
+                yield output
+        if empty:
+            logger.warning("Rows with no data, whose text is empty: %d.", empty)
+        if cut:
+            logger.warning("Texts that stop at the length limit: %d. --max-length raises it.", cut)
+
+    @torch.inference_mode()
+    def search(self, examples: Sequence[Example], batch: Batch, settings: SearchSettings) -> list[list[Hypothesis]]:
+        """The finished hypotheses for one batch, best first."""
+        device = next(self.network.parameters()).device
+        scorers: list[Scorer] = []
+        if self.steering and (strength := settings.rebalance * settings.faithfulness):
+            scorers.append(Rebalancer(self.steering.vocabulary(examples, batch["tokens"].cpu()).to(device), strength))
+        if settings.faithfulness and (settings.coverage or settings.repetition or settings.whole_names):
+            scorers.append(CoverageScorer(self._word_tables, examples, settings, device))
+        # Room for a text well beyond the longest in training, and for one that spells out a long input.
+        usual = int(1.25 * self.assets.longest_text) + 10
+        limits = [settings.max_length or max(usual, 2 * length) for length in batch["mask"].sum(1).tolist()]
+        batch = {key: value.to(device) for key, value in batch.items()}
+        with mixed_precision(device):
+            return beam_search(self._int8 or self.network, batch, self.assets.tokenizer, settings, limits, scorers)
+
+    @torch.inference_mode()
+    def explain(self, example: Example, text: str) -> Explanation:
+        """The decoder's attention and the estimator's ratings, for any text."""
+        tokenizer, device = self.assets.tokenizer, next(self.network.parameters()).device
+        batch = collate([self.featuriser(example)], tokenizer.pad)
+        source, target = batch["tokens"][0].tolist(), tokenizer.encode(text).ids
+        batch = {key: value.to(device) for key, value in batch.items()}
+        scores = self.network(batch, torch.tensor([[*target, tokenizer.eos]], device=device), attention=True)
+        ratings = None
+        if self.estimator is not None:
+            ratings = LearnedSupport(self.estimator, self.featuriser).matches(source, target).T.sigmoid().tolist()
+        names = {tokenizer.entity: "<entity>", tokenizer.relation: "<relation>", tokenizer.eos: "<end>"}
+        source_pieces, target_pieces = ([names.get(i, tokenizer.pieces[i]) for i in ids] for ids in (source, target))
+        return Explanation(source_pieces, target_pieces, scores.attention[0, :-1].tolist(), ratings)
+
+    def use_int8(self) -> None:
+        """Search with 8-bit linear layers, on a CPU. Batch-mates can then change an output."""
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # torch points to torchao, which needs a compiler to be as fast.
+            self._int8 = torch.ao.quantization.quantize_dynamic(copy.deepcopy(self.network), {torch.nn.Linear})
+
+    @cached_property
+    def _word_tables(self) -> WordTables:
+        return WordTables(self.featuriser)
+
+    def _decode_window(self, examples: list[Example], settings: SearchSettings, batch_size: int) -> list[Output]:
+        outputs = [Output(example, "", False) for example in examples]
+        features = [self.featuriser(example) for example in examples]
+        lengths = [len(item["tokens"]) for item in features]
+        order = sorted((index for index, example in enumerate(examples) if example.nodes()), key=lengths.__getitem__)
+        for group in group_by_length(order, lengths, _BATCH_TOKENS, batch_size):
+            batch = collate([features[index] for index in group], self.assets.tokenizer.pad)
+            found = self.search([examples[index] for index in group], batch, settings)
+            for index, (best, *_) in zip(group, found, strict=True):
+                outputs[index] = Output(examples[index], self.assets.tokenizer.decode(best.tokens), best.cut)
+        return outputs

@@ -1,0 +1,105 @@
+"""An encoder, a decoder and an optional pointer, put together."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from dsg.features.batches import Batch
+from dsg.features.tokenizer import Tokenizer
+from dsg.models.copying import Pointer
+from dsg.models.decoder import DecoderState, TransformerDecoder
+from dsg.models.encoder import TransformerEncoder
+from dsg.models.hvmha import HVMHAEncoder
+from dsg.models.layers import Embedding
+from dsg.models.tracking import Tracker
+from dsg.search.seams import Selection
+from dsg.settings import ModelSettings
+
+ENCODERS: dict[str, type[TransformerEncoder]] = {"transformer": TransformerEncoder, "hvmha": HVMHAEncoder}
+
+_TINY = 1e-30
+
+
+class Scores(NamedTuple):
+    """A network's view of a given target. Each is [batch, m], and meaningless on padding."""
+
+    nll: Tensor
+    """Minus the log-probability of each token."""
+    uniform: Tensor
+    """The same for the vocabulary's softmax, averaged over the vocabulary, for label smoothing."""
+    attention: Tensor | None
+    """The last layer's cross-attention [batch, m, n], if asked for."""
+
+
+class State:
+    """What a network keeps between steps."""
+
+    def __init__(self, decoder: DecoderState, memory: Tensor, real: Tensor, tracker: Tracker | None) -> None:
+        self.decoder, self.memory, self.real, self.tracker = decoder, memory, real, tracker
+
+    def select(self, selection: Selection) -> None:
+        self.decoder.select(selection)
+        if self.tracker:
+            self.tracker.select(selection)
+            self.memory, self.real = selection.kept(self.memory), selection.kept(self.real)
+
+
+class Network(nn.Module):
+    """Scores whole targets for training, and is a `Decoder` for the search."""
+
+    def __init__(self, settings: ModelSettings, tokenizer: Tokenizer) -> None:
+        super().__init__()
+        size, width = len(tokenizer.pieces), settings.width
+        self.pad, self.first = tokenizer.pad, tokenizer.start
+        self.source_embedding = Embedding(size, width)
+        self.target_embedding = self.source_embedding if settings.tie_embeddings else Embedding(size, width)
+        self.output = nn.Linear(width, size, bias=False)
+        self.output.weight = (self.source_embedding if settings.tie_embeddings else Embedding(size, width)).weight
+        self.encoder = ENCODERS[settings.encoder](settings)
+        self.decoder = TransformerDecoder(settings)
+        self.pointer = Pointer(width) if settings.copy else None
+
+    def forward(self, batch: Batch, target: Tensor, attention: bool = False) -> Scores:
+        """Score `target` [batch, m], which ends in EOS, with the gold prefix at each place."""
+        memory, real = self._encode(batch), target != self.pad
+        previous = functional.pad(target, (1, -1), value=self.first)
+        embedded = self.target_embedding(previous)
+        if self.pointer:
+            cues, reads = Tracker(batch).whole(previous)
+            embedded = embedded + self.pointer.read(reads, memory)
+        seen: list[Tensor] | None = [] if attention else None
+        states = self.decoder(embedded, memory, batch["mask"], seen)
+
+        # The mean log-probability is the mean logit minus the normaliser, and the normaliser is the target's logit
+        # plus its loss. That saves a pass over [tokens, vocabulary], forwards and backwards.
+        kept, gold = states[real], target[real]
+        nll = functional.cross_entropy(self.output(kept).float(), gold, reduction="none")
+        margins = functional.embedding(gold, self.output.weight) - self.output.weight.mean(0)
+        uniform = nll + (kept * margins).float().sum(1)
+        nll, uniform = (nll.new_zeros(real.shape).masked_scatter(real, values) for values in (nll, uniform))
+        if self.pointer:
+            copied, own = self.pointer(states, memory, cues, batch["mask"])
+            copied = (copied * (batch["tokens"][:, None] == target[..., None])).sum(2)
+            nll = -torch.logaddexp((own[..., 0] + _TINY).log() - nll, (copied + _TINY).log())
+        return Scores(nll, uniform, seen[0] if seen else None)
+
+    def start(self, batch: Batch) -> State:
+        memory = self._encode(batch)
+        tracker = Tracker(batch) if self.pointer else None
+        return State(self.decoder.start(memory, batch["mask"]), memory, batch["mask"], tracker)
+
+    def step(self, state: State, tokens: Tensor) -> Tensor:
+        embedded = self.target_embedding(tokens)
+        if not (self.pointer and state.tracker):
+            return self.output(self.decoder.step(state.decoder, embedded)).float().log_softmax(2)
+        cues, reads = state.tracker.step(tokens)
+        states = self.decoder.step(state.decoder, embedded + self.pointer.read(reads, state.memory))
+        copied, own = self.pointer(states, state.memory, cues, state.real)
+        chances = self.output(states).float().softmax(2).mul_(own)
+        return chances.scatter_add_(2, state.tracker.source.expand_as(copied), copied).add_(_TINY).log_()
+
+    def _encode(self, batch: Batch) -> Tensor:
+        embedded = self.source_embedding(batch["tokens"])
+        return self.encoder(embedded + self.pointer.mark(batch) if self.pointer else embedded, batch)

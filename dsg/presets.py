@@ -1,0 +1,51 @@
+"""Named sets of settings. Each is also a fairseq architecture."""
+
+from dataclasses import replace
+
+from dsg.errors import DSGError
+from dsg.settings import Schedule, Settings
+
+DEFAULT = "hvmha"
+
+_NO_HELP = {"trim": 0.0, "coverage": 0.0, "repetition": 0.0, "whole_names": 0.0}
+_PLAIN = _NO_HELP | {"support": "none", "adaptor": "none", "rebalance": 0.0}
+_AS_PUBLISHED = _NO_HELP | {"copy": False, "name_swap": 0.0, "shuffle_triples": 0.0, "dropout": 0.3}
+
+# 100 epochs of the paper's corpus are about 10,000 updates, of which 4,000 warm up.
+_DSG_SCHEDULE = Schedule(
+    lr=5e-4, warmup=0.4, decay="inverse-sqrt", max_tokens=30_000, weight_decay=1e-4, epochs=100, most_updates=10**6
+)
+_DSG_PAPER = Settings(
+    schedule=_DSG_SCHEDULE, estimator_schedule=replace(_DSG_SCHEDULE, epochs=300, warmup=0.4 / 3)
+).updated(
+    _AS_PUBLISHED
+    | {"encoder": "transformer", "width": 512, "feed_forward": 2048, "heads": 8}
+    | {"encoder_layers": 6, "decoder_layers": 6, "pre_norm": False, "tie_embeddings": False}
+    | {"support": "learned", "estimator_width": 512, "estimator_divisor": 1.0}
+    | {"beam": 5, "rebalance": 0.1, "max_length": 80}
+)
+
+_HVMHA_PAPER = Settings().updated(
+    _PLAIN
+    | _AS_PUBLISHED
+    | {"width": 256, "feed_forward": 512, "encoder_layers": 2, "decoder_layers": 4, "heads": 4, "views": "431"}
+    | {"attention_dropout": 0.1, "relu_dropout": 0.3, "label_smoothing": 0.2}
+    | {"lr": 3.5e-4, "warmup": 0.04, "decay": "inverse-sqrt", "max_tokens": 1024, "weight_decay": 0.0}
+    | {"clip_norm": 0.0, "epochs": 10**6, "most_updates": 200_000, "select": "bleu"}
+    | {"beam": 3, "lenpen": 3.0, "length_offset": 5.0}
+)
+
+PRESETS = {
+    "hvmha": Settings(),
+    "s2st": Settings().updated(_PLAIN | {"encoder": "transformer"}),
+    "dsg": Settings().updated(_NO_HELP | {"encoder": "transformer", "support": "learned", "rebalance": 0.1}),
+    "dsg-paper": _DSG_PAPER,
+    "hvmha-paper": _HVMHA_PAPER,
+}
+
+
+def preset_settings(name: str) -> Settings:
+    """The settings of a preset."""
+    if name not in PRESETS:
+        raise DSGError(f"There is no preset {name!r}. Choose from {', '.join(PRESETS)}.")
+    return PRESETS[name]

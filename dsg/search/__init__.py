@@ -1,0 +1,1 @@
+"""One beam search, and the scorers that steer it."""

@@ -1,0 +1,206 @@
+"""Every switch of training and search, in one place for Python, `dsg` flags, fairseq flags and model folders."""
+
+import argparse
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, TypeVar
+
+from dsg.errors import DSGError
+
+
+def _setting(default: Any, help: str, choices: Sequence[str] = (), least: float = 0, most: float = math.inf) -> Any:
+    return field(default=default, metadata={"help": help, "choices": choices, "range": (least, most)})
+
+
+def flag(name: str) -> str:
+    """The command-line spelling of a setting."""
+    return "--" + name.replace("_", "-")
+
+
+G = TypeVar("G", bound="Group")
+
+
+@dataclass(frozen=True)
+class Group:
+    """Settings that check their values and can be given as flags."""
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value, choices, (least, most) = (
+                getattr(self, setting.name),
+                *map(setting.metadata.get, ("choices", "range")),
+            )
+            if choices and value not in choices:
+                raise DSGError(f"{flag(setting.name)} cannot be {value!r}. Choose from {', '.join(choices)}.")
+            if setting.type in (int, float) and not least <= value <= most:
+                bounds = f"at least {least}" if most == math.inf else f"from {least} to {most}"
+                raise DSGError(f"{flag(setting.name)} cannot be {value}. It must be {bounds}.")
+
+    @classmethod
+    def add_flags(cls, parser: argparse.ArgumentParser, without: Sequence[str] = ()) -> None:
+        """Add a flag for each setting. One that is not given is None."""
+        group = parser.add_argument_group((cls.__doc__ or "").rstrip("."))
+        for setting in fields(cls):
+            if setting.name not in without:
+                kind: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+                if setting.type is not bool:
+                    choices = setting.metadata["choices"] or None
+                    metavar = None if choices else {int: "N", float: "X", str: "TEXT"}[setting.type]  # type: ignore[index]
+                    kind = {"type": setting.type, "choices": choices, "metavar": metavar}
+                group.add_argument(flag(setting.name), default=None, help=setting.metadata["help"], **kind)
+
+    @classmethod
+    def given(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """The entries of `values` that set something in this group."""
+        return {setting.name: values[setting.name] for setting in fields(cls) if values.get(setting.name) is not None}
+
+    def updated(self: G, values: Mapping[str, Any]) -> G:
+        """A copy with what `values` gives for this group."""
+        return replace(self, **self.given(values))
+
+    def as_flags(self, only: Sequence[str] = ()) -> list[str]:
+        """The flags that give these settings, or some of them."""
+        return [
+            flag(name if value else f"no_{name}") if isinstance(value, bool) else f"{flag(name)}={value}"
+            for name, value in vars(self).items()
+            if name in only or not only
+        ]
+
+
+@dataclass(frozen=True)
+class DataSettings(Group):
+    """Subwords."""
+
+    vocabulary_size: int = _setting(2000, "number of subwords, or fewer if the data is small", least=300)
+
+
+@dataclass(frozen=True)
+class ModelSettings(Group):
+    """The network."""
+
+    encoder: str = _setting("hvmha", "the graph-aware or the plain encoder", ("hvmha", "transformer"))
+    views: str = _setting("431", "HVMHA heads that see the graph, a triple and a unit, as 431 or 4,3,1")
+    heads: int = _setting(4, "heads of the decoder and of the plain encoder", least=1)
+    width: int = _setting(128, "size of embeddings and states", least=2)
+    feed_forward: int = _setting(256, "inner size of the feed-forward layers", least=1)
+    encoder_layers: int = _setting(2, "number of encoder layers", least=1)
+    decoder_layers: int = _setting(2, "number of decoder layers", least=1)
+    dropout: float = _setting(0.1, "on embeddings and sub-layer outputs", most=0.9)
+    attention_dropout: float = _setting(0.0, "on attention weights", most=0.9)
+    relu_dropout: float = _setting(0.0, "inside the feed-forward layers", most=0.9)
+    pre_norm: bool = _setting(True, "normalise before each sub-layer instead of after it")
+    tie_embeddings: bool = _setting(True, "one matrix for source, target and output")
+    copy: bool = _setting(True, "let the decoder copy subwords, and track which it has copied")
+    support: str = _setting("both", "what rates words against the data", ("none", "learned", "lexical", "both"))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for heads in (self.heads, sum(self.view_heads) if self.encoder == "hvmha" else 2, 2):
+            if self.width % heads:
+                raise DSGError(
+                    f"--width {self.width} must be even and divide among the heads: {heads} does not divide it."
+                )
+
+    @property
+    def view_heads(self) -> tuple[int, ...]:
+        """Heads for the graph, triple and unit views."""
+        counts = self.views.split(",") if "," in self.views else list(self.views)
+        if len(counts) != 3 or not all(count.strip().isdecimal() for count in counts) or not any(map(int, counts)):
+            raise DSGError(f"--views cannot be {self.views!r}. Give three numbers of heads, as 431 or 4,3,1.")
+        return tuple(map(int, counts))
+
+    @property
+    def needs_estimator(self) -> bool:
+        """Whether the support source has a learned part."""
+        return self.support in ("learned", "both")
+
+
+@dataclass(frozen=True)
+class EstimatorSettings(Group):
+    """The supportiveness estimator."""
+
+    estimator_width: int = _setting(128, "size of its features", least=2)
+    estimator_divisor: float = _setting(16.0, "what its dot products are divided by", least=1)
+
+
+@dataclass(frozen=True)
+class LossSettings(Group):
+    """The loss and the pairs that it sees."""
+
+    adaptor: str = _setting("soft", "how support enters the loss", ("none", "soft", "hard", "attention"))
+    label_smoothing: float = _setting(0.1, "share of each token's loss spread over the vocabulary", most=0.9)
+    name_swap: float = _setting(0.7, "chance that a name is replaced in triples and text alike", most=1)
+    trim: float = _setting(0.0, "chance that a pair loses its unsupported phrases and unsaid triples", most=1)
+    shuffle_triples: float = _setting(0.0, "chance that a pair's triples are shuffled", most=1)
+
+    def check_support(self, model: ModelSettings) -> None:
+        """Refuse an adaptor that would have no weights."""
+        if self.adaptor in ("soft", "hard") and model.support == "none":
+            raise DSGError(f"--adaptor {self.adaptor} needs weights. Choose another --support, or --adaptor none.")
+
+
+@dataclass(frozen=True)
+class Schedule(Group):
+    """The optimiser."""
+
+    lr: float = _setting(3e-3, "peak learning rate")
+    warmup: float = _setting(0.08, "share of the updates over which the rate climbs", most=1)
+    decay: str = _setting("linear", "how the rate falls after that", ("linear", "inverse-sqrt"))
+    max_tokens: int = _setting(1024, "padded tokens in a batch", least=1)
+    weight_decay: float = _setting(0.01, "decoupled weight decay")
+    clip_norm: float = _setting(1.0, "largest gradient norm; 0 for no limit")
+    epochs: int = _setting(40, "passes over the data, where neither --updates nor --minutes is given", least=1)
+    most_updates: int = _setting(20_000, "cap on the updates that --epochs leads to", least=1)
+    select: str = _setting("last", "the checkpoint to keep, judged on held-out pairs", ("last", "loss", "bleu"))
+
+
+@dataclass(frozen=True)
+class SearchSettings(Group):
+    """The search."""
+
+    beam: int = _setting(5, "hypotheses kept at each step", least=1, most=100)
+    lenpen: float = _setting(1.0, "a finished score is divided by its length to this power")
+    length_offset: float = _setting(0.0, "added to that length; 5 gives the Google NMT form")
+    max_length: int = _setting(0, "most subwords in an output; 0 follows the training texts and the input")
+    rebalance: float = _setting(0.1, "strength of the bias towards supported subwords")
+    coverage: float = _setting(
+        0.0, "reward for saying each name or value; 0 where the data holds more than should be said"
+    )
+    repetition: float = _setting(0.0, "penalty for saying a name or value again")
+    whole_names: float = _setting(0.0, "penalty for breaking off inside a name or number")
+    faithfulness: float = _setting(1.0, "multiplies the four above; 0 is plain beam search")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that decides a training run, apart from its data, length and seed."""
+
+    data: DataSettings = DataSettings()
+    model: ModelSettings = ModelSettings()
+    loss: LossSettings = LossSettings()
+    schedule: Schedule = Schedule()
+    search: SearchSettings = SearchSettings()
+    estimator: EstimatorSettings = EstimatorSettings()
+    estimator_schedule: Schedule = Schedule(max_tokens=8192, epochs=15, most_updates=600, weight_decay=1e-4)
+
+    def updated(self, values: Mapping[str, Any]) -> "Settings":
+        """A copy with the settings in `values`, by their flat names. The estimator keeps its own schedule."""
+        return replace(self, **{name: getattr(self, name).updated(values) for name in GROUPS})
+
+
+GROUPS: dict[str, type[Group]] = {
+    "data": DataSettings,
+    "model": ModelSettings,
+    "estimator": EstimatorSettings,
+    "loss": LossSettings,
+    "schedule": Schedule,
+    "search": SearchSettings,
+}
+
+
+def check_names(values: Mapping[str, Any], *groups: type[Group]) -> None:
+    """Refuse a keyword that is no setting of `groups`."""
+    known = [setting.name for group in groups for setting in fields(group)]
+    if unknown := [name for name in values if name not in known]:
+        raise DSGError(f"There is no setting {unknown[0]!r}. The settings are {', '.join(known)}.")

@@ -1,0 +1,40 @@
+"""A plain English rendering of triples that says all of them and nothing else."""
+
+from collections import defaultdict
+
+from dsg.data import Example
+from dsg.features.wording import Wording, relation_words
+
+_PREPOSITIONS = ("about", "after", "as", "at", "by", "for", "from", "in", "into", "of", "on", "to", "with")
+_OWN_VERBS = ("is", "are", "was", "were", "has", "have", "had")
+_CLASS_RELATIONS = ("instance of", "type", "is a")
+
+
+def render(example: Example, wording: Wording | None = None) -> str:
+    """One sentence for each subject and relation."""
+    wording = wording or Wording()
+    facts: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for head, relation, tail in example.triples:
+        facts[head, relation_words(relation)][wording.node(example.label(tail))] = None
+    sentences = [
+        _sentence(wording.node(example.label(head)), relation, list(filter(None, tails)))
+        for (head, relation), tails in facts.items()
+    ]
+    sentences = sentences or [wording.node(example.label(key)) for key in example.nodes()]
+    return " ".join(" ".join(sentence.split()).removesuffix(".") + "." for sentence in sentences)
+
+
+def _sentence(head: str, relation: str, tails: list[str]) -> str:
+    words, subject = relation.split() or ["value"], head or "It"
+    if not tails:
+        return f"{subject}: {relation}"
+    if relation in _CLASS_RELATIONS:
+        tails = [f"{'an' if tail[0].lower() in 'aeio' else 'a'} {tail}" for tail in tails]
+    listed = " and ".join(filter(None, [", ".join(tails[:-1]), tails[-1]]))
+    if relation in _CLASS_RELATIONS:
+        return f"{subject} is {listed}"
+    if words[0] in _OWN_VERBS:
+        return f"{subject} {relation} {listed}"
+    if words[-1] in _PREPOSITIONS or (words[0].endswith("ed") and words[1:2] and words[1] in _PREPOSITIONS):
+        return f"{subject} is {relation} {listed}"
+    return f"The {' '.join(words)}{f' of {head}' if head else ''} is {listed}"

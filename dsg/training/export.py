@@ -1,0 +1,71 @@
+"""From fairseq's checkpoints to model folders."""
+
+import argparse
+import pickle
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from dsg import model_folder
+from dsg.assets import Assets
+from dsg.errors import DSGError
+from dsg.files import StrPath, check_output_folder
+from dsg.model import Model
+from dsg.models.estimator import Estimator
+from dsg.settings import EstimatorSettings, LossSettings, ModelSettings, SearchSettings
+
+ESTIMATOR_ARCH = "dsg_estimator"
+
+
+def export(checkpoint: StrPath, output: StrPath, *, data: StrPath | None = None, overwrite: bool = False) -> None:
+    """Write a model folder. `data` is the prepared folder, if it has moved since training."""
+    check_output_folder(output, model_folder.FILES, overwrite)
+    flags, weights, history = _read(checkpoint)
+    if flags.get("arch") == ESTIMATOR_ARCH:
+        raise DSGError(
+            f"{checkpoint} is an estimator. Train a generator with `--estimator {checkpoint}` and export that."
+        )
+    folder = Path(data or flags["data"])
+    if not Assets.are_in(folder):
+        raise DSGError(f"The prepared folder is not at {folder}. Say where it is with --data.")
+    assets = Assets.load(folder)
+    _check_subwords(checkpoint, flags, assets)
+    model = Model(ModelSettings().updated(flags), SearchSettings().updated(flags), assets, weights.get("estimator"))
+    model.network.load_state_dict(_under("network.", weights))
+    model_folder.save(model, output, history | LossSettings.given(flags))
+
+
+def frozen_estimator(checkpoint: StrPath, assets: Assets) -> Tensor:
+    """The features of the estimator in a checkpoint."""
+    flags, weights, _ = _read(checkpoint)
+    if flags.get("arch") != ESTIMATOR_ARCH:
+        raise DSGError(f"{checkpoint} is not an estimator. Train one with `--arch {ESTIMATOR_ARCH}`.")
+    _check_subwords(checkpoint, flags, assets)
+    estimator = Estimator(EstimatorSettings().updated(flags), len(assets.tokenizer.pieces))
+    estimator.load_state_dict(_under("estimator.", weights))
+    return estimator.freeze()
+
+
+def _read(checkpoint: StrPath) -> tuple[dict[str, Any], dict[str, Tensor], dict[str, Any]]:
+    """A checkpoint's flags, weights and training history."""
+    try:
+        with torch.serialization.safe_globals([argparse.Namespace]):
+            state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+        flags = vars(state["args"] or state["cfg"]["model"])  # fairseq 0.12 keeps them in `cfg`.
+        history = {"updates": state["optimizer_history"][-1]["num_updates"], "seed": flags["seed"]}
+    except (RuntimeError, pickle.UnpicklingError, EOFError, KeyError, TypeError, IndexError) as error:
+        raise DSGError(f"{checkpoint} is not a whole fairseq checkpoint. Try an earlier one.") from error
+    if "subwords_digest" not in flags:
+        raise DSGError(f"{checkpoint} was not trained with `--task dsg`.")
+    return flags, state["model"], history
+
+
+def _check_subwords(checkpoint: StrPath, flags: dict[str, Any], assets: Assets) -> None:
+    if flags["subwords_digest"] != assets.tokenizer.digest:
+        raise DSGError(f"{checkpoint} was trained with other subwords. Use the prepared folder that it was trained on.")
+
+
+def _under(prefix: str, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {name.removeprefix(prefix): value for name, value in weights.items() if name.startswith(prefix)}

@@ -1,0 +1,95 @@
+"""Replaces a name in triples and text alike, so that a model learns to copy names and not to recall them."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from dsg.data import Example
+from dsg.features.wording import Wording
+from dsg.support.base import WeightedSpan
+from dsg.support.words import FUNCTION_WORDS
+from dsg.training.weighted import WeightedPair
+
+_LETTERS = re.compile(r"[^\W_]{3,}")
+
+
+class _Name(NamedTuple):
+    key: str
+    words: str
+    kind: tuple[str, bool]
+    """A relation that it takes part in, and whether as the head. Replacements are of the same kind."""
+    starts: list[int]
+
+
+class NameSwap:
+    """Draws replacements from the names of a corpus."""
+
+    def __init__(self, pairs: Sequence[WeightedPair], wording: Wording, rate: float) -> None:
+        self.wording, self.rate = wording, rate
+        self._names = cache(lambda pair: list(self._find_names(pair.example, pair.text)))
+        pools = defaultdict(dict)  # type: ignore[var-annotated]
+        for pair in pairs:
+            for name in self._names(pair):
+                pools[name.kind][name.words] = None
+        self.pools = {kind: list(names) for kind, names in pools.items()}
+
+    def swap(self, pair: WeightedPair, chance: random.Random) -> WeightedPair:
+        """The pair with each name replaced at the set rate. A new name has full weight."""
+        labels, edits = dict(pair.example.labels), []
+        taken = {self.wording.node(pair.example.label(key)) for key in pair.example.nodes()}
+        for name in self._names(pair):
+            if (
+                chance.random() < self.rate
+                and (new := chance.choice(self.pools.get(name.kind, [name.words]))) not in taken
+            ):
+                taken.add(new)
+                labels[name.key] = new
+                edits += [(start, start + len(name.words), new) for start in name.starts]
+        text, spans = pair.text, pair.spans
+        for start, end, new in sorted(edits, reverse=True):
+            text, shift = text[:start] + new + text[end:], len(new) - (end - start)
+            later = [
+                WeightedSpan(max(first, end) + shift, last + shift, weight)
+                for first, last, weight in spans
+                if last > end
+            ]
+            spans = [span for span in spans if span.end <= start] + later
+        return WeightedPair(replace(pair.example, labels=labels), text, spans)
+
+    def _find_names(self, example: Example, text: str) -> Iterator[_Name]:
+        """The names that the text gives in full, and that nothing else in the pair echoes.
+
+        With "Sweden" swapped, a "Swedish" left behind would teach the model to invent.
+        """
+        kinds = {key: (relation, key == head) for head, relation, tail in example.triples[::-1] for key in (head, tail)}
+        labels = {key: self.wording.node(example.label(key)) for key in kinds if key}
+        claimed: set[int] = set()
+        for key, words in labels.items():
+            if words.islower() or not any(map(str.isalpha, words)) or not (starts := _occurrences(words, text)):
+                continue
+            others = [label for other, label in labels.items() if other != key]
+            characters = {at for start in starts for at in range(start, start + len(words))}
+            echoed = _stems(words) & _stems(" ".join([text.replace(words, " "), *others]))
+            if not (echoed or characters & claimed or any(words in label for label in others)):
+                claimed |= characters
+                yield _Name(key, words, kinds[key], starts)
+
+
+def _occurrences(words: str, text: str) -> list[int]:
+    """Where `words` stands in `text`. Nowhere, if it is ever only part of a longer word."""
+    starts, at = [], 0
+    for before in text.split(words)[:-1]:
+        starts.append(at + len(before))
+        at = starts[-1] + len(words)
+        if before[-1:].isalnum() or text[at : at + 1].isalnum():
+            return []
+    return starts
+
+
+def _stems(text: str) -> set[str]:
+    """The beginnings of the capitalised words."""
+    return {word[:4] for word in _LETTERS.findall(text) if not word.islower() and word.lower() not in FUNCTION_WORDS}

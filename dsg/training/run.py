@@ -1,0 +1,183 @@
+"""`dsg train`: subwords, estimator, generator and export, in a work folder that lets a broken run resume."""
+
+import hashlib
+import json
+import logging
+import math
+import shutil
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from dsg import model_folder
+from dsg.assets import Assets
+from dsg.data import Columns, Example, Source
+from dsg.data.example import pairs
+from dsg.data.records import to_record
+from dsg.devices import choose_device
+from dsg.errors import DSGError
+from dsg.features.featuriser import Featuriser
+from dsg.files import StrPath, check_output_folder
+from dsg.model import Model
+from dsg.presets import DEFAULT, preset_settings
+from dsg.settings import GROUPS, Schedule, Settings, check_names
+from dsg.stored import read_stored, write_stored
+from dsg.training.export import ESTIMATOR_ARCH, export
+from dsg.training.prepare import read_splits, write_prepared
+from dsg.training.stage import Stage
+
+logger = logging.getLogger(__name__)
+
+_PLAN, _VERSION = "plan.json", 1
+_FEWEST_UPDATES = {"estimator": 100, "generator": 300}
+_ESTIMATOR_SHARE = 0.06
+# Of the time that is left, what the timed updates are planned to fill. The rest is for checkpoints and new epochs.
+_PLANNED_SHARE = 0.92
+
+
+class _Plan(msgspec.Struct):
+    """What a run has fixed so far."""
+
+    fingerprint: str
+    updates: dict[str, int] = {}
+    seconds: dict[str, float] = {}
+
+
+def train(
+    data: Source,
+    output: StrPath,
+    *,
+    valid: Source | None = None,
+    preset: str = DEFAULT,
+    updates: int | None = None,
+    minutes: float | None = None,
+    seed: int = 1,
+    columns: Columns | None = None,
+    device: str = "auto",
+    threads: int | None = None,
+    overwrite: bool = False,
+    **overrides: Any,
+) -> Model:
+    """Train a generator and write its model folder. Other keywords override the preset's settings.
+
+    `minutes` is a budget for the whole call. Calling again with the same arguments resumes an interrupted run.
+    """
+    started = time.monotonic()
+    check_names(overrides, *GROUPS.values())
+    settings = preset_settings(preset).updated(overrides)
+    settings.loss.check_support(settings.model)
+    _check_numbers(updates, minutes, threads, seed)
+    check_output_folder(output, model_folder.FILES, overwrite)
+    work = Path(f"{Path(output).resolve()}.training")
+    stages = _stages(work, preset, settings, seed, device, threads)
+    splits, roles = read_splits(data, valid, columns)
+
+    try:
+        lock = FileLock(work / "lock").acquire(blocking=False)
+    except Timeout as error:
+        raise DSGError(
+            f"Another `dsg train` is writing {output}. Wait for it, or choose another output path."
+        ) from error
+    with lock:
+        plan = _open_plan(work, _fingerprint(splits, settings, updates, minutes, seed), overwrite)
+        if not Assets.are_in(work / "data"):
+            write_prepared(splits, work / "data", settings.data, roles)
+        tokens = _tokens_in_epoch(splits[0], Assets.load(work / "data"))
+        for stage in stages:
+            if stage.name not in plan.updates:
+                plan.updates[stage.name] = _length(stage, tokens, updates)
+                if minutes:
+                    _fit(plan, stage, 60 * minutes, started + 60 * minutes)
+                write_stored(work / _PLAN, plan, _VERSION)
+            if not stage.result.exists():
+                logger.info("Training the %s for %d updates.", stage.name, plan.updates[stage.name])
+                stage.run(plan.updates[stage.name], plan.seconds.get(stage.name))
+        export(stages[-1].result, output, data=work / "data", overwrite=overwrite)
+    shutil.rmtree(work)
+    logger.info("Wrote %s after %.1f minutes.", output, (time.monotonic() - started) / 60)
+    return model_folder.load(output, device)
+
+
+def _check_numbers(updates: int | None, minutes: float | None, threads: int | None, seed: int) -> None:
+    if updates is not None and minutes is not None:
+        raise DSGError("Give --updates or --minutes, not both.")
+    for name, value in {"updates": updates, "minutes": minutes, "threads": threads}.items():
+        if value is not None and not 0 < value < math.inf:
+            raise DSGError(f"--{name} cannot be {value}. It must be above 0.")
+    if not 0 <= seed < 2**31:
+        raise DSGError(f"--seed cannot be {seed}. It must be from 0 to {2**31 - 1}.")
+
+
+def _stages(work: Path, preset: str, settings: Settings, seed: int, device: str, threads: int | None) -> list[Stage]:
+    where = choose_device(device)
+    common = [f"--seed={seed}", "--cpu" if where.type == "cpu" else f"--device-id={where.index or 0}"]
+    environment = {"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads)} if threads else {}
+    flags = [f"--arch={preset.replace('-', '_')}", "--criterion=dsg", *common]
+    flags += [flag for group in (settings.model, settings.loss, settings.search) for flag in group.as_flags()]
+    stages = []
+    if settings.model.needs_estimator:
+        own = [f"--arch={ESTIMATOR_ARCH}", f"--criterion={ESTIMATOR_ARCH}", *common, *settings.estimator.as_flags()]
+        stages.append(Stage("estimator", work, own, settings.estimator_schedule, environment))
+        flags.append(f"--estimator={stages[0].result}")
+    return [*stages, Stage("generator", work, flags, settings.schedule, environment)]
+
+
+def _fingerprint(splits: Sequence[list[Example]], *choices: Any) -> str:
+    digest = hashlib.sha256(repr((choices, list(map(len, splits)))).encode())
+    for split in splits:
+        for example in split:
+            digest.update(json.dumps(to_record(example), default=str).encode())
+    return digest.hexdigest()
+
+
+def _open_plan(work: Path, fingerprint: str, overwrite: bool) -> _Plan:
+    if (work / _PLAN).exists():
+        if (plan := read_stored(work / _PLAN, _Plan, _VERSION)).fingerprint == fingerprint:
+            return plan
+        if not overwrite:
+            raise DSGError(
+                f"{work} holds an unfinished run with other data or settings. "
+                "Repeat that command to resume it, or add --overwrite to start again."
+            )
+        for path in work.iterdir():
+            if path.name != "lock":
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+    elif foreign := [path.name for path in work.iterdir() if path.name != "lock" and not path.name.endswith(_PLAN)]:
+        raise DSGError(f"{work} is needed as a work folder, but holds {foreign[0]}. Choose another output path.")
+    write_stored(work / _PLAN, plan := _Plan(fingerprint), _VERSION)
+    return plan
+
+
+def _tokens_in_epoch(examples: list[Example], assets: Assets) -> float:
+    """Estimated from an even sample, counting the longer side of each pair as batching does."""
+    everything, featuriser = pairs(examples), Featuriser(assets.tokenizer, assets.wording)
+    sample = everything[:: 1 + len(everything) // 500]
+    lengths = [max(len(featuriser(pair)["tokens"]), len(assets.tokenizer.encode(pair.texts[0]).ids)) for pair in sample]
+    return sum(lengths) / len(sample) * len(everything)
+
+
+def _length(stage: Stage, tokens: float, updates: int | None) -> int:
+    """The updates that the preset's epochs come to, or that were asked for. The estimator never gets more than that."""
+    schedule: Schedule = stage.schedule
+    usual = schedule.epochs * math.ceil(tokens / schedule.max_tokens)
+    usual = min(max(usual, _FEWEST_UPDATES[stage.name]), schedule.most_updates)
+    if updates is None:
+        return usual
+    return updates if stage.name == "generator" else min(usual, updates)
+
+
+def _fit(plan: _Plan, stage: Stage, budget: float, deadline: float) -> None:
+    """Fix a stage's updates by timing a few. The generator gets all the time that is left."""
+    pace = stage.time_updates(min(max(0.012 * budget, 1.0), 20) / (1 if stage.name == "generator" else 4))
+    if stage.name == "generator":
+        seconds = deadline - time.monotonic() - pace.start_up - 2
+        if seconds < 0.1 * budget:
+            logger.warning("Start-up takes most of --minutes here, so the run will go a little over.")
+        seconds = plan.seconds[stage.name] = max(seconds, 0.1 * budget)
+        plan.updates[stage.name] = max(1, int(_PLANNED_SHARE * seconds / pace.update))
+    else:
+        plan.updates[stage.name] = max(1, min(plan.updates[stage.name], int(_ESTIMATOR_SHARE * budget / pace.update)))

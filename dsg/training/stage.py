@@ -1,0 +1,117 @@
+"""One model's training within `dsg train`: the estimator's or the generator's."""
+
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from tqdm import tqdm
+
+from dsg.errors import DSGError
+from dsg.settings import Schedule
+from dsg.training.fairseq_run import run_fairseq, whole_checkpoints
+
+logger = logging.getLogger(__name__)
+
+_CHECKPOINTS = 12
+_MOST_UPDATES_UNSAVED = 1000
+
+
+class Pace(NamedTuple):
+    """In seconds."""
+
+    start_up: float
+    update: float
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    work: Path
+    flags: Sequence[str]
+    schedule: Schedule
+    environment: Mapping[str, str]
+
+    @property
+    def result(self) -> Path:
+        """The chosen checkpoint, which exists once the stage is done."""
+        return self.work / f"{self.name}.pt"
+
+    def time_updates(self, seconds: float) -> Pace:
+        """Train for about `seconds` and keep nothing."""
+        started, times = time.monotonic(), []
+        flags = [*self._flags(10**9), "--no-save", "--disable-validation", "--log-interval=1"]
+        with closing(run_fairseq(flags, self.work / "timing.log", self.environment)) as records:
+            for _ in records:
+                times.append(time.monotonic())
+                if len(times) > 2 and times[-1] - times[0] > seconds:
+                    break
+        steady = times[len(times) // 5 :]
+        return Pace(times[0] - started, (steady[-1] - steady[0]) / (len(steady) - 1))
+
+    def run(self, updates: int, seconds: float | None) -> None:
+        """Train, or go on from the newest whole checkpoint. `seconds` is when to stop even if updates remain."""
+        folder = self.work / self.name
+        flags = [*self._flags(updates), *self._saving(updates), f"--log-interval={max(1, min(updates // 100, 20))}"]
+        if seconds:
+            flags.append(f"--stop-time-hours={seconds / 3600}")
+        if checkpoints := whole_checkpoints(folder):
+            logger.info("Resuming the %s from %s.", self.name, checkpoints[0].name)
+            flags.append(f"--restore-file={checkpoints[0]}")
+        self._follow(flags, updates)
+
+        best, last = folder / "checkpoint_best.pt", folder / "checkpoint_last.pt"
+        if last not in whole_checkpoints(folder):
+            raise DSGError(f"{last} could not be written. Free some disk space and run the same command again.")
+        (best if self.schedule.select != "last" and best.exists() else last).replace(self.result)
+
+    def _follow(self, flags: Sequence[str], updates: int) -> None:
+        """Show progress and the time left: as a bar on a terminal, and as a line at each checkpoint."""
+        first: tuple[float, int] | None = None
+        done = 0
+        shown = logger.isEnabledFor(logging.INFO)
+        with tqdm(total=updates, desc=self.name, unit=" updates", leave=False, disable=None if shown else True) as bar:
+            for record in run_fairseq(flags, self.work / f"{self.name}.log", self.environment):
+                done = int(record.get("num_updates") or record["valid_num_updates"])
+                first = first or (time.monotonic(), done)
+                bar.update(done - bar.n)
+                if "valid_loss" in record:
+                    left = (updates - done) * (time.monotonic() - first[0]) / max(done - first[1], 1)
+                    bleu = f", BLEU {record['valid_bleu']}" if "valid_bleu" in record else ""
+                    bar.clear()
+                    message = "%s: %d of %d updates, held-out loss %s%s, %s left"
+                    logger.info(
+                        message, self.name, done, updates, record["valid_loss"], bleu, tqdm.format_interval(left)
+                    )
+        if done < updates:
+            logger.warning(
+                "The machine slowed down, so the %s stopped on time at %d of %d updates.", self.name, done, updates
+            )
+
+    def _flags(self, updates: int) -> list[str]:
+        passed_on = ("lr", "warmup", "decay", "max_tokens", "weight_decay", "clip_norm")
+        return [
+            str(self.work / "data"),
+            "--task=dsg",
+            *self.flags,
+            *["--optimizer=dsg_adam", "--lr-scheduler=dsg", f"--max-update={updates}"],
+            *self.schedule.as_flags(only=passed_on),
+            f"--save-dir={self.work / self.name}",
+            *["--num-workers=0", "--data-buffer-size=0", "--distributed-world-size=1"],
+        ]
+
+    def _saving(self, updates: int) -> list[str]:
+        interval = min(max(updates // _CHECKPOINTS, 20), _MOST_UPDATES_UNSAVED)
+        flags = [f"--save-interval-updates={interval}", f"--validate-interval-updates={interval}"]
+        flags += [
+            "--keep-interval-updates=2",
+            "--no-epoch-checkpoints",
+            f"--save-interval={10**9}",
+            f"--validate-interval={10**9}",
+        ]
+        if self.schedule.select == "bleu":
+            flags += ["--best-checkpoint-metric=bleu", "--maximize-best-checkpoint-metric"]
+        return flags

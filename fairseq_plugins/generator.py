@@ -1,0 +1,59 @@
+"""DSG's search behind the interface that `fairseq-generate` calls."""
+
+from argparse import Namespace
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+
+from dsg.data import Example
+from dsg.errors import DSGError
+from dsg.search.beam import Hypothesis
+
+# fairseq's other searches, with the value that leaves each off.
+_UNSUPPORTED = {
+    "sampling": False,
+    "score_reference": False,
+    "constraints": None,
+    "prefix_size": 0,
+    "diverse_beam_groups": -1,
+    "diversity_rate": -1,
+    "no_repeat_ngram_size": 0,
+    "match_source_len": False,
+    "print_alignment": False,
+    "unnormalized": False,
+    "temperature": 1,
+    "min_len": 1,
+    "max_len_a": 0,
+    "max_len_b": 200,
+    "lm_path": None,
+}
+
+
+class Generator:
+    """Search settings that the command line leaves out come from the checkpoint."""
+
+    def __init__(self, models: Sequence[Any], args: Namespace, examples: Mapping[str, Sequence[Example]]) -> None:
+        if len(models) != 1 or not hasattr(models[0], "dsg"):
+            raise DSGError("--path must be one generator checkpoint: no ensemble, and no estimator.")
+        for name, off in _UNSUPPORTED.items():
+            if getattr(args, name, off) != off:
+                raise DSGError(
+                    f"DSG's search has no --{name.replace('_', '-')}. See `dsg generate --help` for its flags."
+                )
+        self.model, self.examples = models[0].dsg, examples
+        self.settings = self.model.search_settings.updated(vars(args))
+        self.eos = self.model.assets.tokenizer.eos
+
+    def generate(self, models: Sequence[Any], sample: dict[str, Any], **_: Any) -> list[list[dict[str, Any]]]:
+        examples = [self.examples[sample["split"]][index] for index in sample["id"].tolist()]
+        return [list(map(_as_fairseq, found)) for found in self.model.search(examples, sample["batch"], self.settings)]
+
+
+def _as_fairseq(hypothesis: Hypothesis) -> dict[str, Any]:
+    return {
+        "tokens": torch.tensor(hypothesis.tokens),
+        "score": hypothesis.score,
+        "positional_scores": torch.tensor([0.0, *hypothesis.totals]).diff(),
+        "alignment": None,
+    }

@@ -1,0 +1,90 @@
+"""The generator, with one architecture for each preset, and the estimator."""
+
+import logging
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from typing import Any
+
+import torch
+from fairseq.models import BaseFairseqModel, register_model, register_model_architecture
+
+from dsg.errors import DSGError
+from dsg.model import Model
+from dsg.models.adaptors import Loss, adapted_loss
+from dsg.models.estimator import Estimator
+from dsg.presets import PRESETS
+from dsg.settings import EstimatorSettings, ModelSettings, SearchSettings, Settings
+from dsg.training.export import ESTIMATOR_ARCH, frozen_estimator
+
+logger = logging.getLogger(__name__)
+
+
+@register_model("dsg_generator")
+class GeneratorModel(BaseFairseqModel):
+    """Holds the frozen estimator in its own state, so a checkpoint decodes without it."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.dsg, self.network = model, model.network
+        self.register_buffer("estimator", model.estimator)
+
+    @staticmethod
+    def add_args(parser: ArgumentParser) -> None:
+        ModelSettings.add_flags(parser)
+        parser.add_argument("--estimator", metavar="CHECKPOINT", help="a trained estimator, for learned support")
+
+    @classmethod
+    def build_model(cls, args: Namespace, task: Any) -> "GeneratorModel":
+        settings, features = ModelSettings().updated(vars(args)), None
+        if settings.needs_estimator and hasattr(args, "estimator_shape"):
+            features = torch.zeros(args.estimator_shape)  # These flags come from a checkpoint, which fills it.
+        elif settings.needs_estimator:
+            if not getattr(args, "estimator", None):
+                raise DSGError(
+                    f"--support {settings.support} needs --estimator. Train one with --arch {ESTIMATOR_ARCH}."
+                )
+            features = frozen_estimator(args.estimator, task.assets)
+            args.estimator_shape = list(features.shape)
+        return cls(Model(settings, SearchSettings().updated(vars(args)), task.assets, features))
+
+    def forward(self, batch: dict[str, torch.Tensor], adaptor: str, smoothing: float) -> Loss:
+        return adapted_loss(self.network, batch, adaptor, smoothing, self.network.pad)
+
+
+def _fill_from_preset(preset: Settings, args: Namespace) -> None:
+    if (
+        getattr(args, "support", None) is None
+        and preset.model.support == "both"
+        and not getattr(args, "estimator", None)
+    ):
+        logger.info("No --estimator was given, so the support is lexical.")
+        args.support = "lexical"
+    for group in (preset.model, preset.loss, preset.search):
+        vars(args).update(vars(group.updated(vars(args))))
+
+
+for _name, _preset in PRESETS.items():
+    register_model_architecture("dsg_generator", _name.replace("-", "_"))(partial(_fill_from_preset, _preset))
+
+
+@register_model(ESTIMATOR_ARCH)
+class EstimatorModel(BaseFairseqModel):
+    def __init__(self, estimator: Estimator) -> None:
+        super().__init__()
+        self.estimator = estimator
+
+    @staticmethod
+    def add_args(parser: ArgumentParser) -> None:
+        EstimatorSettings.add_flags(parser)
+
+    @classmethod
+    def build_model(cls, args: Namespace, task: Any) -> "EstimatorModel":
+        return cls(Estimator(EstimatorSettings().updated(vars(args)), len(task.target_dictionary)))
+
+    def forward(self, source: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
+        return self.estimator(source, target)
+
+
+@register_model_architecture(ESTIMATOR_ARCH, ESTIMATOR_ARCH)
+def _fill_estimator(args: Namespace) -> None:
+    vars(args).update(vars(EstimatorSettings().updated(vars(args))))

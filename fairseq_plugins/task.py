@@ -1,0 +1,130 @@
+"""`--task dsg`: reads a folder from `dsg prepare`, for training either model and for decoding."""
+
+from argparse import ArgumentParser, Namespace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from fairseq.tasks import LegacyFairseqTask, register_task
+
+from dsg.assets import Assets
+from dsg.data import Example, read_examples
+from dsg.devices import mixed_precision
+from dsg.errors import DSGError
+from dsg.features.featuriser import Features, Featuriser
+from dsg.model import Model
+from dsg.settings import LossSettings, SearchSettings
+from dsg.training.export import ESTIMATOR_ARCH
+from dsg.training.pairs import Pairs, unvaried, with_negatives
+from fairseq_plugins.dataset import ItemDataset
+from fairseq_plugins.dictionary import TokenizerDictionary
+from fairseq_plugins.generator import Generator
+from fairseq_plugins.validation import ValidationBleu, log_bleu
+
+
+@register_task("dsg")
+class DSGTask(LegacyFairseqTask):
+    @staticmethod
+    def add_args(parser: ArgumentParser) -> None:
+        parser.add_argument("data", help="a folder from `dsg prepare`")
+        LossSettings.add_flags(parser)
+        # fairseq-generate has these two already. Without its defaults, they too come from the checkpoint.
+        stock = [name for name in ("beam", "lenpen") if parser.get_default(name) is not None]
+        SearchSettings.add_flags(parser, without=stock)
+        parser.set_defaults(**dict.fromkeys(stock))
+
+    def __init__(self, args: Namespace) -> None:
+        super().__init__(args)
+        args.data = str(Path(args.data).resolve())
+        self.assets = Assets.load(Path(args.data))
+        self.dictionary = TokenizerDictionary(self.assets.tokenizer)
+        self.loss_settings = LossSettings().updated(vars(args))
+        self.examples: dict[str, list[Example]] = {}
+        self.model: Model | None = None
+        self._pairs = cache(self._make_pairs)
+        self._bleu = cache(lambda split: ValidationBleu([pair.example for pair in self._pairs(split).whole]))
+
+    @property
+    def source_dictionary(self) -> TokenizerDictionary:
+        return self.dictionary
+
+    @property
+    def target_dictionary(self) -> TokenizerDictionary:
+        return self.dictionary
+
+    def has_sharded_data(self, split: str) -> bool:
+        return False
+
+    def load_dataset(self, split: str, **_: Any) -> None:
+        path = Path(self.args.data, f"{split}.jsonl")
+        if not path.is_file():
+            raise DSGError(f"There is no {path}. Write one with `dsg convert DATA -o {path}`.")
+        self.examples[split] = read_examples(path)
+        decoding = getattr(self.args, "path", None) is not None
+        items = partial(self._inputs if decoding else self._training_items, split)
+        self.datasets[split] = ItemDataset(split, items, self.assets.tokenizer.pad)
+
+    def build_model(self, args: Namespace, *rest: Any, **options: Any) -> Any:
+        if vars(args).setdefault("subwords_digest", self.assets.tokenizer.digest) != self.assets.tokenizer.digest:
+            raise DSGError(f"The checkpoint was trained with other subwords than those in {self.args.data}.")
+        built = super().build_model(args, *rest, **options)
+        self.model = getattr(built, "dsg", None)
+        return built
+
+    def build_criterion(self, args: Namespace, *rest: Any) -> Any:
+        needed = "dsg" if self.model else ESTIMATOR_ARCH
+        if self.args.criterion != needed:
+            raise DSGError(f"--arch {self.args.arch} trains with --criterion {needed}.")
+        if self.model:
+            self.loss_settings.check_support(self.model.settings)
+        return super().build_criterion(args, *rest)
+
+    def build_generator(self, models: list[Any], args: Namespace, **_: Any) -> Generator:
+        return Generator(models, self.args, self.examples)
+
+    def train_step(
+        self,
+        sample: dict[str, Any],
+        model: Any,
+        criterion: Any,
+        optimizer: Any,
+        update_num: int,
+        ignore_grad: bool = False,
+    ) -> tuple[Any, int, dict[str, Any]]:
+        with mixed_precision(sample["target"].device):
+            loss, size, log = criterion(model, sample)
+        optimizer.backward(loss * 0 if ignore_grad else loss)
+        return loss, size, log
+
+    def valid_step(self, sample: dict[str, Any], model: Any, criterion: Any) -> tuple[Any, int, dict[str, Any]]:
+        loss, size, log = super().valid_step(sample, model, criterion)
+        if self.model and self.args.best_checkpoint_metric == "bleu":
+            log |= self._bleu(sample["split"]).statistics(self.model, sample["id"].tolist())
+        return loss, size, log
+
+    def reduce_metrics(self, logging_outputs: list[dict[str, Any]], criterion: Any) -> None:
+        super().reduce_metrics(logging_outputs, criterion)
+        log_bleu(logging_outputs)
+
+    def _make_pairs(self, split: str) -> Pairs:
+        if self.model is None:
+            plain = Featuriser(self.assets.tokenizer, self.assets.wording)
+            return Pairs(self.examples[split], plain, unvaried(LossSettings(adaptor="none")), None, self.assets.lexical)
+        settings = self.loss_settings if split == self.args.train_subset else unvaried(self.loss_settings)
+        return Pairs(self.examples[split], self.model.featuriser, settings, self.model.steering, self.assets.lexical)
+
+    def _training_items(self, split: str, epoch: int) -> list[Features]:
+        items = self._pairs(split).epoch(self.args.seed, epoch)
+        return items if self.model else with_negatives(items, self.args.seed, epoch)
+
+    def _inputs(self, split: str, epoch: int) -> list[Features]:
+        """One item for each row, with its first text as the reference if every row has one."""
+        if self.model is None:
+            raise DSGError("--path is an estimator's checkpoint. Give a generator's.")
+        examples, tokenizer = self.examples[split], self.assets.tokenizer
+        items = [self.model.featuriser(example) for example in examples]
+        if all(example.texts for example in examples):
+            for item, example in zip(items, examples, strict=True):
+                item["target"] = np.array([*tokenizer.encode(example.texts[0]).ids, tokenizer.eos])
+        return items
