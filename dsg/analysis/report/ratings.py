@@ -12,8 +12,7 @@ from dsg.data import Columns, Example
 from dsg.data.cells import cell_text, excerpt
 from dsg.data.columns import fold
 from dsg.data.formats import Format, declared_format, open_table
-from dsg.data.rows import _write as write_table
-from dsg.data.rows import is_table_path
+from dsg.data.rows import is_table_path, write_table
 from dsg.data.streams import open_stream
 from dsg.data.tables.table import Style
 from dsg.errors import DSGError
