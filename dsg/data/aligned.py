@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from itertools import zip_longest
 from pathlib import Path
 
+from dsg.data.places import Oddities
 from dsg.data.streams import Stream, open_stream, plain_name
 from dsg.errors import DSGError
 
@@ -19,10 +20,12 @@ def find_beside(path: Path, *names: str) -> Path | None:
 
 
 def aligned_lines(stream: Stream, *companions: Path | None) -> Iterator[tuple[str, ...]]:
-    """Each line with the same line of every companion; an absent companion gives empty lines.
+    """Yield (place, line, the same line of each companion). An absent companion gives empty lines.
 
-    A line that is blank in every file is passed over, but for its number. Yields (place, line, *companion lines).
+    A line that is blank in every file is no example.
     """
+    oddities = Oddities()
+    previous = 0
     with ExitStack() as stack:
         files = [stack.enter_context(open_stream(path)).lines() if path else iter(()) for path in companions]
         paths = [stream.name, *companions]
@@ -34,5 +37,10 @@ def aligned_lines(stream: Stream, *companions: Path | None) -> Iterator[tuple[st
                     f"{ended[0]} ends before line {number}, but {filled[0]} goes on. "
                     "The files must have one line for each example, in the same order."
                 )
-            if filled:
-                yield f"{stream.name}, line {number}", *(line or "" for line in lines)
+            if not filled:
+                continue
+            for blank in range(previous + 1, number):
+                oddities.add(f"{stream.name}, line {blank}", "the line is blank, and gives no example.")
+            previous = number
+            yield f"{stream.name}, line {number}", *(line or "" for line in lines)
+    oddities.warn()

@@ -61,8 +61,10 @@ def detect_format(stream: Stream) -> Format:
         raise DSGError(f"{stream.name} holds only texts. Name the .src file beside it, which finds them.")
     if TRIPLES_FILE.fullmatch(plain_name(stream.path).name) and b"|" in stream.head:
         return Format.ENTDESC
-    default = Format.WITA if stream.suffix == ".src" else Format.DELIMITED
-    return next((kind for start, kind in _TEXT_STARTS if start.match(stream.head)), default)
+    kinds = [kind for start, kind in _TEXT_STARTS if start.match(stream.head)]
+    if stream.suffix == ".src":
+        return Format.ENTDESC if Format.ENTDESC in kinds else Format.WITA
+    return kinds[0] if kinds else Format.DELIMITED
 
 
 @contextmanager

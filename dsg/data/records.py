@@ -53,10 +53,7 @@ def to_texts(value: Any) -> tuple[str, ...]:
 
 
 def _named(record: Mapping[str, Any], name: str) -> Any:
-    for key in [name, *record]:
-        if key in record and fold(str(key)) == fold(name):
-            return record[key]
-    raise DSGError(f"this record has no key {name!r}, only {excerpt(list(record))}.")
+    return record.get(name, next((value for key, value in record.items() if fold(str(key)) == fold(name)), None))
 
 
 def _typed(own: Mapping[str, Any], key: str, kind: type) -> Any:

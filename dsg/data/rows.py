@@ -2,7 +2,7 @@
 
 import pickle
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import IO, Any
 
@@ -11,6 +11,7 @@ from dsg.data.streams import plain_name
 from dsg.data.tables.delimited import write_delimited
 from dsg.data.tables.facts import Row
 from dsg.data.tables.names import PREFIX
+from dsg.data.tables.table import Style
 from dsg.errors import DSGError
 from dsg.files import StrPath
 
@@ -30,12 +31,12 @@ def write_rows(path: StrPath, examples: Iterable[Example], added: Iterable[Mappi
         raise DSGError(f"{path}: rows can be written as .csv, .tsv or .xlsx. Choose one of these suffixes.")
     header: dict[str, str] = {}
     ours: dict[str, None] = {}
-    delimiter, count = ",", 0
+    style, count = Style(), 0
     # The header comes first in the file, but any row may bring a new column.
     with tempfile.TemporaryFile() as spool:
         for example, more in zip(examples, added, strict=True):
             if isinstance(example.extra, Row):
-                cells, delimiter = example.extra.cells, example.extra.layout.delimiter
+                cells, style = example.extra.cells, example.extra.layout.style
                 header |= example.extra.layout.header
             else:
                 cells = _cells(example)
@@ -45,7 +46,7 @@ def write_rows(path: StrPath, examples: Iterable[Example], added: Iterable[Mappi
             count += 1
         names = [*header.values(), *(_free_name(key, header) for key in ours)]
         rows = ([*map(cells.get, header), *map(more.get, ours)] for cells, more in _unspool(spool, count))
-        _write(path, chain([names], rows), delimiter)
+        write_table(path, chain([names], rows), style)
     return count
 
 
@@ -68,7 +69,9 @@ def _unspool(spool: IO[bytes], count: int) -> Iterator[Any]:
     return (pickle.load(spool) for _ in range(count))
 
 
-def _write(path: StrPath, rows: Iterable[list[Any]], delimiter: str) -> None:
+def write_table(path: StrPath, rows: Iterable[Sequence[Any]], style: Style | None = None) -> None:
+    """Write plain rows, the header first, as .csv, .tsv or .xlsx."""
+    style = style or Style()
     suffix = plain_name(path).suffix.lower()
     if suffix == ".xlsx":
         from dsg.data.tables.workbook import write_workbook  # openpyxl is slow to import.
@@ -76,4 +79,5 @@ def _write(path: StrPath, rows: Iterable[list[Any]], delimiter: str) -> None:
         write_workbook(path, rows)
     else:
         # Where a spreadsheet saves semicolons, it also expects them.
-        write_delimited(path, rows, "\t" if suffix == ".tsv" else ";" if delimiter == ";" else ",")
+        delimiter = "\t" if suffix == ".tsv" else ";" if style.delimiter == ";" else ","
+        write_delimited(path, rows, style._replace(delimiter=delimiter))

@@ -92,6 +92,9 @@ def _read_table(table: Table, columns: Columns, need_texts: bool, may_hold_recor
         return
     if may_hold_records and _holds_records(table):
         _warn_unused([columns.subject, *(columns.facts or ()), *columns.ignore], table.name, "records of triples")
+        for key in (columns.text, columns.id):
+            if key and fold(key) not in map(fold, table.header):
+                raise DSGError(f"{table.name} has no key {key!r}. Its keys are: {list_names(table.header)}.")
         for number, (place, record) in enumerate(table.rows, 1):
             with at(place):
                 example = from_record(record, str(number), columns)

@@ -1,5 +1,6 @@
 """One way to open any input: a file or standard input, compressed or not."""
 
+import codecs
 import io
 import lzma
 import os
@@ -37,7 +38,7 @@ class _Unpacked(io.RawIOBase):
     """A decompressor whose faults name the file. Each compression library raises errors of its own."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
-        self._read = getattr(file, "read1", file.read)
+        self._file = file
         self._name = name
 
     def readable(self) -> bool:
@@ -45,7 +46,7 @@ class _Unpacked(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         try:
-            data = self._read(len(buffer))
+            data = self._file.read(len(buffer))
         except Exception as error:
             raise DSGError(f"{self._name} is damaged or cut short ({error}). Copy or save it again.") from error
         buffer[: len(data)] = data
@@ -60,8 +61,10 @@ class Stream:
         self.name = source_name(path)
         self.suffix = Path(inner_name).suffix.lower()
         self.binary = io.BufferedReader(_Unpacked(file, self.name), _HEAD)
+        start = self.binary.peek(_HEAD)
+        self.has_bom = start.startswith(codecs.BOM_UTF8)
         #: The first bytes, from the first that is not white space.
-        self.head = self.binary.peek(_HEAD).removeprefix(b"\xef\xbb\xbf").lstrip()
+        self.head = start.removeprefix(codecs.BOM_UTF8).lstrip()
 
     @cached_property
     def _text(self) -> IO[str]:
@@ -96,9 +99,9 @@ class Stream:
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
         """The bytes as a real file, for formats that keep their index at the end."""
-        if self.path.is_file():
+        if self.path.is_file() and self.path == plain_name(self.path):
             with self.path.open("rb") as file:
-                if self.path == plain_name(self.path) and file.read(4) == self.head[:4]:
+                if file.read(4) == self.head[:4]:  # Otherwise it is compressed, though its name does not say so.
                     file.seek(0)
                     yield file
                     return

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dsg.data.example import Example
+from dsg.data.limits import MAX_TRIPLES
 from dsg.data.places import at
 from dsg.data.records import to_texts
 from dsg.data.streams import Stream, open_stream, plain_name
@@ -14,6 +15,8 @@ from dsg.data.triples import to_triples
 from dsg.errors import DSGError
 
 logger = logging.getLogger(__name__)
+
+_MAX_ELEMENTS = 10 * MAX_TRIPLES
 
 
 def read_webnlg(stream: Stream) -> Iterator[Example]:
@@ -23,18 +26,19 @@ def read_webnlg(stream: Stream) -> Iterator[Example]:
     if not stream.head:
         return
     events = etree.iterparse(
-        stream.binary, events=("start", "end"), resolve_entities=False, no_network=True, remove_comments=True
+        stream.binary,
+        events=("start", "end"),
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
     )
     try:
         _, root = next(events)
         _check_root(root, stream.name)
-        entries = (element for event, element in events if event == "end" and _tag(element) == "entry")
-        for number, entry in enumerate(entries, 1):
+        for number, entry in enumerate(_entries(events, stream.name), 1):
             with at(f"{stream.name}, line {entry.sourceline}"):
                 example = _to_example(entry, str(number))
-            entry.clear()
-            while entry.getprevious() is not None:
-                del entry.getparent()[0]
             yield example
     except etree.XMLSyntaxError as error:
         raise DSGError(f"{stream.name}: broken XML: {error.msg}. Mend the file, or copy it again.") from error
@@ -57,6 +61,24 @@ def xml_files(folder: Path) -> list[Path]:
     """The XML files below a folder, compressed or not, but for hidden ones."""
     files = (path for path in folder.rglob("[!.]*") if path.is_file())
     return [path for path in files if plain_name(path).suffix.lower() == ".xml"]
+
+
+def _entries(events: Iterator[tuple[str, Any]], name: str) -> Iterator[Any]:
+    """Each whole entry, which is dropped from the tree once it has been used."""
+    held = 0
+    for event, element in events:
+        if event == "start":
+            held += 1
+            if held > _MAX_ELEMENTS:
+                raise DSGError(
+                    f"{name}, line {element.sourceline}: over the limit of {_MAX_ELEMENTS:,} elements in one entry."
+                )
+        elif _tag(element) == "entry":
+            yield element
+            held = 0
+            element.clear()
+            while element.getprevious() is not None:
+                del element.getparent()[0]
 
 
 def _tag(element: Any) -> str:

@@ -11,7 +11,7 @@ from dsg.data.cells import cell_text, excerpt, guard_formula, unguard_formula
 from dsg.data.columns import Columns
 from dsg.data.limits import MAX_LINE
 from dsg.data.streams import Stream
-from dsg.data.tables.table import SAMPLE_ROWS, Grid, Table, table_of_grid
+from dsg.data.tables.table import SAMPLE_ROWS, Grid, Style, Table, table_of_grid
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text
 
@@ -35,16 +35,16 @@ def read_delimited(stream: Stream, columns: Columns) -> Table:
         line.count(delimiter) == line.count(f"{delimiter} ") > 0 for line in first[:1]
     )
     grid = _split(stream.name, _Lines(chain(first, lines)), delimiter, spaced)
-    return table_of_grid(stream.name, grid, columns, delimiter)
+    return table_of_grid(stream.name, grid, columns, Style(delimiter, stream.has_bom))
 
 
-def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
-    """How many rows a separator splits into the same number of cells, and that number."""
+def _regularity(lines: list[str], delimiter: str) -> tuple[float, int]:
+    """The share of rows that a separator splits into the same number of cells, and that number."""
     try:
-        widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+        widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True) if row)
     except csv.Error:
         return 0, 0
-    return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+    return max(((count / widths.total(), width) for width, count in widths.items() if width > 1), default=(0, 0))
 
 
 class _Lines:
@@ -97,9 +97,10 @@ def _split(name: str, lines: _Lines, delimiter: str, spaced: bool) -> Grid:
             yield place, [unguard_formula(cell) for cell in cells]
 
 
-def write_delimited(path: StrPath, rows: Iterable[Sequence[Any]], delimiter: str) -> None:
+def write_delimited(path: StrPath, rows: Iterable[Sequence[Any]], style: Style) -> None:
     """Write rows atomically. Cells that a spreadsheet would take for formulas get an apostrophe."""
     with atomic_text(path) as file:
-        csv.writer(file, delimiter=delimiter).writerows(
+        file.write("\ufeff" if style.has_bom else "")
+        csv.writer(file, delimiter=style.delimiter).writerows(
             [guard_formula(cell_text(cell)) for cell in row] for row in rows
         )

@@ -12,7 +12,7 @@ from dsg.data.example import Example, Triple
 from dsg.data.places import Oddities, at
 from dsg.data.records import to_texts
 from dsg.data.tables.roles import Roles
-from dsg.data.tables.table import Table
+from dsg.data.tables.table import Style, Table
 from dsg.data.triples import check_count, to_triples
 
 _SPREADSHEET_ERRORS = frozenset({"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"})
@@ -24,7 +24,7 @@ class Layout:
     """What the rows of one table share."""
 
     header: Mapping[str, str]
-    delimiter: str
+    style: Style
     roles: Roles
 
 
@@ -43,7 +43,7 @@ def columns_of(examples: Iterable[Example]) -> Columns | None:
 
 def table_examples(table: Table, roles: Roles) -> Iterator[Example]:
     """One example for each row."""
-    layout = Layout(table.header, table.delimiter, roles)
+    layout = Layout(table.header, table.style, roles)
     oddities = Oddities()
     for number, (place, cells) in enumerate(table.rows, 1):
         for key in [key for key in cells if key not in table.header]:
@@ -81,7 +81,7 @@ def _to_example(cells: Mapping[str, Any], layout: Layout, default_id: str) -> Ex
     triples = (*stated, *(Triple(subject, relation, value) for relation, value in pairs if value))
     check_count(len(triples))
 
-    row = Row({key: cell_text(cells[key]) for key in roles.ignored if _is_small(cells.get(key))})
+    row = Row({key: cell_text(cells[key]) for key in roles.ignored if _is_carried(cells.get(key))})
     row.cells, row.layout = cells, layout
     return Example(
         id=_text_of(cells, roles.id) or default_id,
@@ -96,8 +96,8 @@ def _text_of(cells: Mapping[str, Any], key: str | None) -> str:
     return cell_text(cells.get(key)).strip() if key else ""
 
 
-def _is_small(value: Any) -> bool:
-    """Pictures and other binary cells are not carried along."""
+def _is_carried(value: Any) -> bool:
+    """Binary and nested cells, such as pictures, stay out of the records."""
     return value is not None and not isinstance(value, bytes | dict)
 
 

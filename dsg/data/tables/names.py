@@ -3,9 +3,11 @@
 TEXT = ("text", "texts", "description", "product description", "human reference", "sentence", "caption", "commentary")
 #: These name a text only when their cells hold several words: `reference` may be a code, and `output` 200 W.
 MAYBE_TEXT = ("ref", "reference", "references", "target", "tgt", "summary", "output", "desc")
-#: A prose column with one of these words in its name is some version of the text.
-TEXT_WORDS = frozenset({*TEXT, *MAYBE_TEXT, "generated", "copy", "blurb", "abstract", "bio", "biography", "body"})
-SUBJECT = ("subject", "name", "product name", "title", "product title", "product", "entity", "item name", "item")
+#: A column of several words with one of these in its name is some version of the text.
+TEXT_WORDS = frozenset({*TEXT, "desc", "blurb"})
+#: So is a column of sentences with one of these; `body material` and `target audience` are facts.
+PROSE_WORDS = frozenset({*MAYBE_TEXT, "generated", "copy", "abstract", "bio", "biography", "body"})
+SUBJECT = ("name", "product name", "title", "product title", "product", "entity", "subject", "item name", "item")
 ID = ("id", "sku", "uid", "uuid", "identifier")
 LISTS = ("triples", "tripleset", "mr", "meaning representation")
 

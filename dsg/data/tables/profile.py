@@ -8,7 +8,7 @@ from typing import Any
 from dsg.data.cells import cell_text, plain
 from dsg.data.columns import fold
 from dsg.data.e2e import parse_attributes
-from dsg.data.tables.names import LISTS
+from dsg.data.tables.names import LISTS, PROSE_WORDS, TEXT_WORDS
 from dsg.data.triples import to_triples
 from dsg.errors import DSGError
 
@@ -57,21 +57,27 @@ class Profile:
                 continue
         return 2 * parsed > len(self.texts)
 
-    def mostly(self, holds: Callable[[str], Any]) -> bool:
+    def _mostly(self, holds: Callable[[str], Any]) -> bool:
         """Whether something holds for most of the filled cells."""
         return 2 * sum(bool(holds(text)) for text in self.texts) > len(self.texts)
 
     @property
     def is_wordy(self) -> bool:
         """Whether the cells hold several words, rather than a code or a measure."""
-        return self.mostly(lambda text: _count_words(text) >= 3)
+        return self._mostly(lambda text: _count_words(text) >= 3)
 
     @cached_property
     def is_prose(self) -> bool:
         """Whether the cells are sentences."""
         if self.has_triples or self.has_attributes:
             return False
-        return self.mostly(lambda text: _count_words(text) >= (4 if _SENTENCE_END.search(text) else 12))
+        return self._mostly(lambda text: _count_words(text) >= (4 if _SENTENCE_END.search(text) else 12))
+
+    @property
+    def is_named_as_text(self) -> bool:
+        """As `old_description` and `ref2` are."""
+        words = set(re.findall(r"[^\W\d]+", self.name))
+        return bool((words & TEXT_WORDS and self.is_wordy) or (words & PROSE_WORDS and self.is_prose))
 
     @property
     def is_distinct(self) -> bool:
@@ -82,7 +88,7 @@ class Profile:
     def has_names(self) -> bool:
         """Whether the cells could name what the rows are about: words, and not numbers, dates, links or lists."""
         scalar = not any(isinstance(plain(value), list | dict | bool) for value in self._values)
-        return scalar and self.mostly(lambda text: _WORD.match(text) and not _URL.match(text))
+        return scalar and self._mostly(lambda text: _WORD.match(text) and not _URL.match(text))
 
 
 def _count_words(text: str) -> int:

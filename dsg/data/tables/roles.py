@@ -86,30 +86,26 @@ class _Chooser:
             self.saved = None
 
     def choose(self) -> Roles:
-        given = self.given
-        text, subject, id_ = (self._given_one(name) for name in (given.text, given.subject, given.id))
-        if text is not None and text in (subject, id_):
-            raise DSGError(f"The column {text!r} cannot be the text and also the subject or the id. Choose another.")
-        facts = None if given.facts is None else self._given_many(given.facts)
-        ignored = self._given_many(given.ignore)
-        if facts and text in facts:
-            raise DSGError(f"The text column {text!r} would vouch for itself as a fact. Take it out of --columns.")
+        text, subject, id_ = map(self._given_one, (self.given.text, self.given.subject, self.given.id))
+        facts = None if self.given.facts is None else self._given_many(self.given.facts)
+        ignored = self._given_many(self.given.ignore)
+        if text is not None and text in (subject, id_, *(facts or ())):
+            raise DSGError(f"The text column {text!r} cannot also be the subject, the id or one of --columns.")
         if self.saved:
             text = text or self._take(self.saved.text)
             subject = subject or self._take(self.saved.subject)
             id_ = id_ or self._take(self.saved.id)
             facts = self._saved_facts(self.saved, subject) if facts is None else facts
-        else:
-            self._set_aside_our_columns()
-            text = text or self._infer_text()
-            id_ = id_ or self._infer_id()
+        self._set_aside_our_columns()
+        text = text or self._named_text() or (None if self.saved else self._guess_text())
+        id_ = id_ or self._infer_id()
         lists = self._infer_lists() if facts is None else [key for key in facts if self._is_list(key)]
-        if not lists and (not self.saved or self.saved.subject):
-            subject = subject or self._infer_subject()
+        if not subject and not lists and (not self.saved or self.saved.subject):
+            subject = self._infer_subject([key for key in self.profiles if key not in ignored and key != text])
         takes_new_keys = facts is None and not lists
         if facts is None:
             facts = {key: self._relation(key) for key in lists or self._remaining_facts(subject)}
-        facts = {key: relation for key, relation in facts.items() if key not in ignored}
+        facts = {key: relation for key, relation in facts.items() if key not in ignored and key != subject}
         self._warn_of_prose(facts)
         return Roles(
             text,
@@ -183,12 +179,13 @@ class _Chooser:
                 self.free = {key: column for key, column in self.free.items() if key in keys[:index]}
                 return
 
-    def _infer_text(self) -> str | None:
+    def _named_text(self) -> str | None:
         named = self._named(names.TEXT) + [column for column in self._named(names.MAYBE_TEXT) if column.is_wordy]
-        if named:
-            return self._given_one(self._relation(named[0].key))
+        return self._given_one(self._relation(named[0].key)) if named else None
+
+    def _guess_text(self) -> str | None:
         prose = [column for column in self.free.values() if column.is_prose and column.name not in names.SUBJECT]
-        candidates = [column for column in self.free.values() if _is_named_as_text(column)] or prose
+        candidates = [column for column in self.free.values() if column.is_named_as_text] or prose
         if len(candidates) > 1:
             raise DSGError(
                 f"{self.table.name}: the text could be any of {list_names(column.key for column in candidates)}. "
@@ -200,12 +197,20 @@ class _Chooser:
         ending = [column for column in self.free.values() if column.name.endswith((" id", " sku"))]
         return self._first(self._named(names.ID) + [column for column in ending if column.is_distinct])
 
-    def _infer_subject(self) -> str | None:
-        columns = list(self.free.values())
-        named = self._named(names.SUBJECT) + [column for column in columns if column.name.endswith(" name")]
-        stated = [head for head, *rest in PART_NAMES if all(self._named([name]) for name in rest)]
-        unique = [column for column in columns if column.has_names and column.is_distinct and not column.is_prose]
-        return self._first(self._named(stated) + named + unique)
+    def _infer_subject(self, keys: Sequence[str]) -> str | None:
+        """A column named like a subject is one even if it is also the id, or listed among the facts."""
+        by_name = {self.profiles[key].name: key for key in reversed(keys)}
+        stated = [head for head, *rest in PART_NAMES if by_name.keys() >= set(rest)]
+        endings = [column.name for column in self.free.values() if column.name.endswith(" name")]
+        if subject := next((by_name[name] for name in (*stated, *names.SUBJECT, *endings) if name in by_name), None):
+            self.free.pop(subject, None)
+            return subject
+        subject = self._first(
+            column for column in self.free.values() if column.has_names and column.is_distinct and not column.is_prose
+        )
+        if subject:
+            self.warnings.append(f"guessing that {subject!r} names what a row is about. --subject-column chooses.")
+        return subject
 
     def _is_list(self, key: str) -> bool:
         return self.profiles[key].has_triples or self.profiles[key].has_attributes
@@ -221,7 +226,7 @@ class _Chooser:
         """All that is left, but for other versions of the text."""
         facts = []
         for key, column in self.free.items():
-            if _is_named_as_text(column) or (column.is_prose and self._speaks_of(subject, key)):
+            if column.is_named_as_text or (column.is_prose and self._speaks_of(subject, key)):
                 self.warnings.append(
                     f"the prose column {key!r} is left out of the facts, so that it cannot vouch for the text. "
                     "To use it as a fact, list it in --columns."
@@ -250,8 +255,3 @@ class _Chooser:
             if subject and self.profiles[subject].name == head and relation in keys and tail in keys:
                 return keys[relation], keys[tail]
         return None
-
-
-def _is_named_as_text(column: Profile) -> bool:
-    """As `old_description` and `ref2` are."""
-    return not names.TEXT_WORDS.isdisjoint(re.findall(r"[^\W\d]+", column.name)) and column.is_wordy

@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from dsg.data.cells import cell_text, excerpt
 from dsg.data.columns import Columns, fold
@@ -24,6 +24,13 @@ SAMPLE_ROWS = 200
 Grid = Iterator[tuple[str, Sequence[Any]]]
 
 
+class Style(NamedTuple):
+    """How a CSV file was saved, so that the spreadsheet that saved it can open ours."""
+
+    delimiter: str = ","
+    has_bom: bool = False
+
+
 @dataclass
 class Table:
     """Rows whose keys are those of `header`, which maps each to the name as typed (that may be blank, or repeat)."""
@@ -32,7 +39,7 @@ class Table:
     header: dict[str, str]
     sample: list[Mapping[str, Any]]
     rows: Objects
-    delimiter: str = ","
+    style: Style = field(default_factory=Style)
 
 
 def table_of_objects(name: str, objects: Objects) -> Table:
@@ -43,8 +50,8 @@ def table_of_objects(name: str, objects: Objects) -> Table:
     return Table(name, header, [row for _, row in first], chain(first, rows))
 
 
-def table_of_grid(name: str, grid: Grid, columns: Columns, delimiter: str | None = None) -> Table:
-    """Find the header below any title rows, and pass over empty rows. `delimiter` is None for a workbook."""
+def table_of_grid(name: str, grid: Grid, columns: Columns, style: Style | None = None) -> Table:
+    """Find the header below any title rows, and pass over empty rows. A workbook has no `style`."""
     filled = ((place, cells) for place, cells in grid if any(cell_text(cell).strip() for cell in cells))
     first = list(islice(filled, SAMPLE_ROWS))
     if not first:
@@ -55,12 +62,12 @@ def table_of_grid(name: str, grid: Grid, columns: Columns, delimiter: str | None
     _check_header(place, names)
     if start:
         title = excerpt(" ".join(texts[0]).strip())
-        logger.info("%s: this is the header; passed over %d rows above it, from %s", place, start, title)
+        logger.info("%s: this is the header; the rows above it, from %s, are passed over (%d)", place, title, start)
     used = max(index for row in texts[start:] for index, text in enumerate(row, 1) if text.strip())
-    header = _unique_keys(names[:used] if delimiter else (names + [""] * used)[:used])
-    rows = _keyed(chain(first[start + 1 :], filled), list(header), delimiter)
+    header = _unique_keys(names[:used] if style else (names + [""] * used)[:used])
+    rows = _keyed(chain(first[start + 1 :], filled), list(header), style)
     sample = list(islice(rows, SAMPLE_ROWS))
-    return Table(name, header, [row for _, row in sample], chain(sample, rows), delimiter or ",")
+    return Table(name, header, [row for _, row in sample], chain(sample, rows), style or Style())
 
 
 def _find_header(rows: list[list[str]], columns: Columns) -> int:
@@ -80,7 +87,8 @@ def _find_header(rows: list[list[str]], columns: Columns) -> int:
 def _check_header(place: str, names: list[str]) -> None:
     if len(names) > MAX_COLUMNS:
         raise DSGError(f"{place}: {len(names):,} columns are over the limit of {MAX_COLUMNS:,}.")
-    data = [name for name in names if (name.rstrip().endswith(".") and len(name.split()) > 4) or "], " in name]
+    sentences = [name for name in names if name.rstrip().endswith(".") and len(name.split()) > 4]
+    data = sentences + [name for name in names if name.startswith("name[")]
     if data and not any(fold(name) in KNOWN_NAMES for name in names):
         raise DSGError(f"{place}: {excerpt(data[0])} reads like data, not a column's name. Add a header row above it.")
 
@@ -95,18 +103,18 @@ def _unique_keys(names: list[str]) -> dict[str, str]:
     return header
 
 
-def _keyed(grid: Grid, keys: list[str], delimiter: str | None) -> Objects:
+def _keyed(grid: Grid, keys: list[str], style: Style | None) -> Objects:
     oddities = Oddities()
     for place, cells in grid:
         beyond = [cell for cell in cells[len(keys) :] if cell_text(cell).strip()]
-        if beyond and delimiter:
+        if beyond and style:
             raise DSGError(
                 f"{place}: {len(cells)} cells under {len(keys)} column names; {excerpt(beyond[0])} has no column. "
-                f"Put double quotes round values that hold {delimiter!r}, or name the column."
+                f"Put double quotes round values that hold {style.delimiter!r}, or name the column."
             )
         if beyond:
             oddities.add(place, "cells to the right of the table are left out. Name their column to keep them.")
-        if delimiter and len(cells) < len(keys):
+        if style and len(cells) < len(keys):
             oddities.add(place, "the row has fewer cells than the header; the last ones are taken as empty.")
         yield place, dict(zip(keys, cells, strict=False))
     oddities.warn()

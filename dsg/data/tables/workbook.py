@@ -4,6 +4,7 @@ import logging
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
@@ -12,6 +13,7 @@ from typing import IO, Any
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
 from dsg.data.cells import Formatted, cell_text, excerpt, plain
@@ -26,6 +28,7 @@ logger = logging.getLogger(__name__)
 
 _MAX_ROWS = 1_048_576
 _MAX_CELL = 32_767
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
@@ -37,7 +40,8 @@ def open_workbook(stream: Stream, columns: Columns) -> Iterator[Table]:
             with zipfile.ZipFile(file) as archive:
                 stream.check_unpacked(sum(member.file_size for member in archive.infolist()))
             sheet = _choose_sheet(_load(file, results=False), stream.name, columns.sheet)
-        yield table_of_grid(stream.name, _grid(file, sheet, stream.name), columns)
+            merged = _merged_rows(sheet)
+        yield table_of_grid(stream.name, _fill_merged(_grid(file, sheet, stream.name), merged), columns)
 
 
 @contextmanager
@@ -99,6 +103,36 @@ def _grid(file: IO[bytes], sheet: Any, name: str) -> Grid:
                     values.append(_value(result))
             yield place, values
     oddities.warn()
+
+
+def _merged_rows(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """For each row, the cells that are merged downwards from it, as (column index, last row).
+
+    A sheet lists them after its rows, and openpyxl's streaming mode does not read that far.
+    """
+    references: set[bytes] = set()
+    with sheet._get_source() as xml:
+        text = b""
+        while chunk := xml.read(2**20):
+            text = text[-64:] + chunk
+            references.update(_MERGED.findall(text))
+    merged = defaultdict(list)
+    for reference in references:
+        column, top, _, bottom = range_boundaries(reference.decode())
+        merged[top].append((column - 1, bottom))
+    return merged
+
+
+def _fill_merged(grid: Grid, merged: dict[int, list[tuple[int, int]]]) -> Grid:
+    """A cell that spans several rows holds for each of them, but is stored only in the first."""
+    spanning: dict[int, tuple[Any, int]] = {}
+    for number, (place, cells) in enumerate(grid, 1):
+        spanning = {index: span for index, span in spanning.items() if span[1] >= number}
+        row = dict(enumerate(cells))
+        if any(cell is not None for cell in cells):
+            row |= {index: value for index, (value, _) in spanning.items()}
+        spanning |= {index: (row.get(index), bottom) for index, bottom in merged.get(number, ())}
+        yield place, [row.get(index) for index in range(max(row, default=-1) + 1)]
 
 
 def _value(cell: Any) -> Any:
