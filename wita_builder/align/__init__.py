@@ -1,0 +1,1 @@
+"""Finds the triples that a sentence states."""

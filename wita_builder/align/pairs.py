@@ -1,0 +1,120 @@
+"""Turns a batch of first sentences into (triples, text) records."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from wita_builder.align.facts import Facts, Head, resolve_titles
+from wita_builder.align.mentions import Mention, load_model, overlap, without_nested
+from wita_builder.align.relations import RelationCheck
+from wita_builder.align.sentence import Sentence, similar_keys
+from wita_builder.align.tails import Tail, item_tails, literal_tails
+from wita_builder.records import Fact, Node, Pair, PairShard, make_pair
+from wita_builder.settings import PairSettings
+from wita_builder.store import Store
+from wita_builder.store.base import Entity
+from wita_builder.wikidata.housekeeping import index_reason
+from wita_builder.wikipedia.lead import Lead
+from wita_builder.wikipedia.marks import Span
+
+
+class _Found(NamedTuple):
+    head_span: Span
+    tail_span: Span
+    fact: Fact
+
+
+class Aligner:
+    """Heads are the article's own item and the items that it links to, so no name is ever searched for at large."""
+
+    def __init__(self, store: Store, language: str, settings: PairSettings) -> None:
+        assert settings.spacy_model
+        self._facts, self._language, self._settings = Facts(store), language, settings
+        self._nlp = load_model(settings.spacy_model)
+        self._counts = Counter[str]()
+
+    def __call__(self, leads: Sequence[Lead]) -> PairShard:
+        self._counts = counts = Counter[str]()
+        titles = {lead.title for lead in leads} | {link.target for lead in leads for link in lead.links}
+        items = resolve_titles(self._facts.store, titles)
+        self._facts.load(items.values())
+        anchored = []
+        for lead in leads:
+            subject = self._facts.heads.get(items.get(lead.title, ""))
+            if subject and (reason := index_reason(subject.properties)):
+                counts[f"pages.{reason}"] += 1
+            elif subject or any(link.target in items for link in lead.links):
+                anchored.append(lead)
+            else:
+                counts["pages.no_item"] += 1
+        counts["anchored_pages"] = len(anchored)
+        docs = self._nlp.pipe((lead.text for lead in anchored), batch_size=64)
+        sentences = (
+            Sentence(lead, doc, items, self._language, counts) for lead, doc in zip(anchored, docs, strict=True)
+        )
+        pairs = [pair for sentence in sentences if (pair := self._align(sentence, items))]
+        counts["aligned_pages"] = len(pairs)
+        return PairShard(pairs, dict(counts))
+
+    def _align(self, sentence: Sentence, items: Mapping[str, str]) -> Pair | None:
+        subject = self._facts.heads.get(items.get(sentence.lead.title, ""))
+        subject_span = sentence.find_subject(subject.entity.names() if subject else [], self._settings.similarity)
+        found: list[_Found] = []
+        if subject and subject_span:
+            found += self._facts_of(sentence, subject, subject_span, is_subject=True)
+        for span, item in sentence.links.items():
+            head = self._facts.heads[item]
+            if head is not subject and self._is_named(sentence, span, head.entity):
+                found += self._facts_of(sentence, head, span, is_subject=False)
+        mentions = [each for each in sentence.mentions if each[:2] != subject_span]
+        entities = without_nested(
+            sorted([*mentions, *([Mention(*subject_span, "subject")] if subject_span else [])]), self._counts
+        )
+        matched = {each.head_span: each.fact.head for each in found} | {
+            each.tail_span: each.fact.tail for each in found
+        }
+        covered = sum(any(overlap(entity, span) for span in matched) for entity in entities)
+        self._counts["mentions.no_triple"] += len(entities) - covered
+        facts = list(dict.fromkeys(each.fact for each in sorted(found)))
+        self._counts["triples.duplicate"] += len(found) - len(facts)
+        if not facts:
+            self._counts["pages.subject_not_named" if subject and not subject_span else "pages.no_triple"] += 1
+            return None
+        recall = covered / len(entities) if entities else 0.0
+        return make_pair(sentence.lead, subject and subject.entity, facts, matched, recall)
+
+    def _is_named(self, sentence: Sentence, span: Span, entity: Entity) -> bool:
+        """A link such as [[France|French]] does not bring France up as something to speak about."""
+        keys = [key for key, _ in self._facts.keys(entity)]
+        return not sentence.is_adjective(span) and bool(
+            similar_keys(sentence.key(span), keys, self._settings.similarity)
+        )
+
+    def _facts_of(self, sentence: Sentence, head: Head, span: Span, is_subject: bool) -> Iterator[_Found]:
+        # Near matches are looked for among the subject's tails only: a linked hub then costs a few dictionary look-ups.
+        tails = item_tails(sentence, head, self._facts, self._settings.similarity if is_subject else None)
+        answered: set[Span] = set()
+        for tail in tails + literal_tails(sentence, head, self._facts, self._language):
+            if overlap(tail.span, span) or (not tail.item and tail.span in answered):
+                continue
+            if relation := self._relation(sentence, span, tail, is_subject):
+                answered.add(tail.span)
+                ends = Node(head.entity.label, head.entity.id), Node(tail.label, tail.item)
+                yield _Found(span, tail.span, Fact(ends[0], Node(relation.label, relation.id), ends[1]))
+
+    def _relation(self, sentence: Sentence, head_span: Span, tail: Tail, is_subject: bool) -> Entity | None:
+        """The one relation that is kept for an ordered pair of mentions."""
+        properties = dict.fromkeys(tail.properties)
+        relations = [self._facts.entities[prop] for prop in properties if prop in self._facts.entities]
+        lowest = min(relations, key=lambda relation: (len(relation.id), relation.id), default=None)
+        best = lowest
+        if relations and self._settings.check_relations:
+            best = RelationCheck(sentence, head_span, tail.span, is_subject, self._language).best(relations)
+            # The right amount in the right unit is no coincidence.
+            best = best or (lowest if tail.has_unit and is_subject else None)
+        self._counts["triples"] += len(properties)
+        self._counts["triples.unlabelled_property"] += len(properties) - len(relations)
+        self._counts["triples.other_relation_chosen" if best else "triples.relation_not_stated"] += len(
+            relations
+        ) - bool(best)
+        return best

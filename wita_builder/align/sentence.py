@@ -1,0 +1,117 @@
+"""A parsed sentence with its mentions, and the search for names in it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, Indel
+
+from wita_builder.align.literals import find_dates, find_numbers
+from wita_builder.align.mentions import Mention, detect, inside, overlap
+from wita_builder.names import WORD, fold, name_key
+from wita_builder.wikipedia.lead import Lead
+from wita_builder.wikipedia.marks import Span
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+_MAX_NAME_WORDS = 10
+
+
+def similar_keys(key: str, keys: Iterable[str], threshold: float) -> list[tuple[str, float]]:
+    """The `keys` whose similarity to `key`, 2 LCS / (sum of lengths), reaches the threshold, best first.
+
+    The shorter name's words must also recur in the longer, but for their endings, and the numbers must agree:
+    "South Dakota" is not "North Dakota", nor "Austria" "Australia".
+    """
+    found = process.extract(key, keys, scorer=Indel.normalized_similarity, score_cutoff=threshold, limit=None)
+    return [(other, score) for other, score, _ in found if _words_agree(key.split(), other.split())]
+
+
+def _words_agree(words: list[str], others: list[str]) -> bool:
+    if [word for word in words if word.isdecimal()] != [word for word in others if word.isdecimal()]:
+        return False
+    fewer, more = sorted([words, others], key=len)
+    return all(any(_same_word(word, other) for other in more) for word in fewer)
+
+
+def _same_word(word: str, other: str) -> bool:
+    """Equal but for an ending or, in a long word, one letter."""
+    short, long = sorted([word, other], key=len)
+    if len(short) < 4:
+        return short == long
+    return long.startswith(short.removesuffix("y").removesuffix("e")) or (
+        len(short) > 5 and short[0] == long[0] and OSA.distance(short, long) <= 1
+    )
+
+
+class Sentence:
+    """`links` maps the span of each link to its item, where the knowledge base has one."""
+
+    def __init__(self, lead: Lead, doc: "Doc", items: Mapping[str, str], language: str, counts: Counter[str]) -> None:
+        self.lead, self.text = lead, lead.text
+        self.links = {(link.start, link.end): items[link.target] for link in lead.links if link.target in items}
+        self.dates = list(find_dates(self.text, language))
+        numbers = find_numbers(self.text, language)
+        self.numbers = [each for each in numbers if not any(inside(each[:2], date[:2]) for date in self.dates)]
+        known = [Mention(link.start, link.end, "link") for link in lead.links]
+        known += [Mention(date.start, date.end, "literal") for date in self.dates]
+        self.mentions = detect(doc, known, counts)
+        # "French" in "French composer", which may stand for France but not as a place
+        self._adjectives = {
+            token.idx + len(token)
+            for token in doc
+            if token.is_title and (token.ent_type_ == "NORP" or token.pos_ == "ADJ")
+        }
+
+    def is_adjective(self, span: Span) -> bool:
+        """Whether a span is a nationality, religion or language in the role of an adjective."""
+        return span[1] in self._adjectives
+
+    def is_proper(self, span: Span | Mention) -> bool:
+        """Whether a span's first and last words are capitalised."""
+        words = WORD.findall(self.text[span[0] : span[1]])
+        return bool(words) and not words[0][0].islower() and words[-1][0].isupper()
+
+    @cached_property
+    def runs(self) -> list[tuple[str, Span]]:
+        """Every short run of words, after its key."""
+        words = list(WORD.finditer(self.text))
+        folded = [fold(word[0]) for word in words]
+        runs = []
+        for first in range(len(words)):
+            key = ""
+            for last in range(first, min(first + _MAX_NAME_WORDS, len(words))):
+                key = f"{key} {folded[last]}" if key else folded[last]
+                runs.append((key, (words[first].start(), words[last].end())))
+        return runs
+
+    def key(self, span: Span | Mention) -> str:
+        """The name key of a span."""
+        return name_key(self.text[span[0] : span[1]])
+
+    def cuts_a_name(self, span: Span) -> bool:
+        """Whether a span is only a piece of a proper name, as "York" is of "New York"; "Ohio" in "Kent, Ohio" is not."""
+        for mention in self.mentions:
+            if mention.source in ("link", "name") and inside(span, mention) and self.is_proper(mention):
+                before, after = self.text[mention.start : span[0]], self.text[span[1] : mention.end]
+                is_part = before.strip()[-1:] in ",(" and after.strip(".")[:1] in ",)'’"
+                if not is_part and not self.is_adjective(span) and not self.is_adjective(mention[:2]):
+                    return True
+        return False
+
+    def find_subject(self, names: Iterable[str], threshold: float) -> Span | None:
+        """Where the article's own subject is named: in bold type, by one of its names, or by a part of one."""
+        if self.lead.bold:
+            return self.lead.bold[0]
+        keys = {name_key(name) for name in [*names, self.lead.title.partition(" (")[0].partition(",")[0]]} - {""}
+        found = [span for key, span in self.runs if key in keys]
+        found += [each[:2] for each in self.mentions if similar_keys(self.key(each), keys, threshold)]
+        # "Carl Rolf Ekéus" opens the article "Rolf Ekéus".
+        words = {word for key in keys for word in key.split() if len(word) > 2}
+        opening = [each[:2] for each in self.mentions if each.start <= 4 and self.is_proper(each)]
+        found += [span for span in opening if words & set(self.key(span).split())]
+        first = min(found, default=None)
+        return first and max((span for span in found if overlap(span, first)), key=lambda span: span[1] - span[0])

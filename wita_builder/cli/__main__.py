@@ -1,0 +1,3 @@
+from wita_builder.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,18 @@
+import argparse
+
+from wita_builder.cli.flags import KB_HELP, add_run_flags, execution_from
+from wita_builder.index import index_wikidata
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("dumps", nargs="+", metavar="WIKIDATA", help="JSON dumps, compressed or not; files or folders")
+    parser.add_argument("--kb", required=True, help=KB_HELP)
+    parser.add_argument("--language", default="en", metavar="CODE", help="the language of labels (default: en)")
+    parser.add_argument("--wiki", metavar="NAME", help="the wiki to build from, if not CODEwiki: simplewiki, say")
+    add_run_flags(parser, "entities")
+
+
+def run(args: argparse.Namespace) -> None:
+    index_wikidata(
+        args.dumps, args.kb, language=args.language, wiki=args.wiki, limit=args.limit, execution=execution_from(args)
+    )

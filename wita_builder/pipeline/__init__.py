@@ -1,0 +1,1 @@
+"""Runs a stage in batches, on any number of workers, so that it survives being killed."""

@@ -1,0 +1,175 @@
+"""Streams dump files in blocks of whole records, and keeps what was whole of a damaged one."""
+
+import codecs
+import hashlib
+import json
+import logging
+import lzma
+import os
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from isal import isal_zlib
+from xopen import xopen
+
+from dsg.errors import DSGError
+from dsg.files import StrPath
+
+logger = logging.getLogger(__name__)
+
+MAX_RECORD_BYTES = 32 << 20
+_CHUNK_BYTES = 256 << 10
+_MAX_TRIAL_CHECKSUM_BYTES = 256 << 20
+_MULTISTREAM_INDEX = re.compile(r"multistream-index\d*\.txt")
+_DAMAGE = (EOFError, OSError, UnicodeError, zlib.error, isal_zlib.error, lzma.LZMAError)
+
+
+class DumpFile:
+    """One input, compressed or not. `position`, `rest`, `oversized` and `cut_off` tell how the reading went."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.size = path.stat().st_size
+        self.position = 0
+        self.rest = b""
+        self.oversized = 0
+        self.cut_off = False
+
+    def mark_cut_off(self) -> None:
+        """Note that the file ends before its content does."""
+        self.cut_off = True
+
+    def head(self, size: int = 64 << 10) -> bytes:
+        """The start of the content, as UTF-8."""
+        head = bytearray()
+        for chunk in DumpFile(self.path)._chunks():
+            head += chunk
+            if len(head) >= size:
+                break
+        if not head.strip():
+            raise DSGError(f"{self.path} is empty, or damaged at its very start. Download it again.")
+        return bytes(head[:size])
+
+    def _chunks(self) -> Iterator[bytes]:
+        with self.path.open("rb") as raw, xopen(raw, "rb", threads=0) as file:
+            try:
+                # Unlike read, read1 hands over all that precedes a damaged place.
+                chunk = file.read1(_CHUNK_BYTES)  # type: ignore[attr-defined]
+                encoding = json.detect_encoding(chunk)
+                decoder = codecs.getincrementaldecoder(encoding)()
+                while chunk:
+                    self.position = raw.tell()
+                    yield chunk if encoding == "utf-8" else decoder.decode(chunk).encode()
+                    chunk = file.read1(_CHUNK_BYTES)  # type: ignore[attr-defined]
+            except _DAMAGE as error:
+                if getattr(error, "errno", None):  # the disk failed, not the data
+                    raise
+                self.mark_cut_off()
+
+    def blocks(self, delimiter: bytes, size: int) -> Iterator[bytes]:
+        """Yield about `size` bytes at a time, each ending in `delimiter`. What follows the last is left in `rest`.
+
+        A record over `MAX_RECORD_BYTES` is skipped without being held.
+        """
+        whole: list[bytes | memoryview] = []
+        partial: list[bytes] = []
+        whole_size = partial_size = 0
+        overlap = b""
+        for chunk in self._chunks():
+            # A delimiter may straddle two chunks.
+            window = overlap + chunk
+            first, last = (find(delimiter) + len(delimiter) for find in (window.find, window.rfind))
+            if first >= len(delimiter):
+                first, last = first - len(overlap), last - len(overlap)
+                if partial_size + first > MAX_RECORD_BYTES:
+                    self.oversized += 1
+                    whole.append(memoryview(chunk)[first:last])
+                    whole_size += last - first
+                else:
+                    whole += [*partial, memoryview(chunk)[:last]]
+                    whole_size += partial_size + last
+                partial, partial_size, chunk = [], 0, chunk[last:]
+            overlap = window[len(window) - len(delimiter) + 1 :] if len(window) >= len(delimiter) else window
+            partial_size += len(chunk)
+            partial = [*partial, chunk] if partial_size <= MAX_RECORD_BYTES else []
+            if whole_size >= size:
+                yield b"".join(whole)
+                whole, whole_size = [], 0
+        self.oversized += partial_size > MAX_RECORD_BYTES
+        self.rest = b"".join(partial)
+        if whole_size:
+            yield b"".join(whole)
+
+    def raw_parts(self, start: re.Pattern[bytes]) -> Iterator[bytes]:
+        """Yield the file's own bytes, cut before each match of `start` and at `MAX_RECORD_BYTES`."""
+        pending = b""
+        with self.path.open("rb") as raw:
+            while chunk := raw.read(4 * _CHUNK_BYTES):
+                self.position = raw.tell()
+                pending, begin = pending + chunk, 0
+                for match in start.finditer(pending, 1):
+                    yield pending[begin : match.start()]
+                    begin = match.start()
+                pending = pending[begin:]
+                if len(pending) > MAX_RECORD_BYTES:
+                    yield pending
+                    pending = b""
+        if pending:
+            yield pending
+
+    def checksum(self) -> str:
+        """The SHA-256 of the file as it lies on disk."""
+        digest = hashlib.sha256()
+        with self.path.open("rb") as raw:
+            while chunk := raw.read(_CHUNK_BYTES):
+                digest.update(chunk)
+        return digest.hexdigest()
+
+
+class Inputs:
+    """The files of a run, in order. A folder stands for the files below it. `unit` names their records in counts."""
+
+    def __init__(self, paths: Sequence[StrPath], unit: str, limit: int | None) -> None:
+        if limit is not None and limit < 1:
+            raise DSGError(f"--limit must be at least 1, not {limit}.")
+        found: list[Path] = []
+        for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+            if path.is_dir():
+                found += sorted(each for each in path.rglob("[!.]*") if each.is_file())
+            elif path.is_file():
+                found.append(path)
+            else:
+                raise DSGError(f"{path} is not a file or folder. Dumps are read twice, so a pipe will not do.")
+        self.files = [DumpFile(path) for path in dict.fromkeys(found) if not _MULTISTREAM_INDEX.search(path.name)]
+        if not self.files:
+            raise DSGError(f"No dump among {', '.join(map(str, paths))}. A multistream index alone is not one.")
+        self.unit, self._is_trial = unit, limit is not None
+
+    @cached_property
+    def descriptions(self) -> list[dict[str, Any]]:
+        """Each file's name, size and checksum. A trial does not wait for the checksum of a large file."""
+        described = []
+        for file in self.files:
+            is_large = file.size > _MAX_TRIAL_CHECKSUM_BYTES
+            if is_large and not self._is_trial:
+                logger.info("Computing the checksum of %s (%.1f GB).", file.path, file.size / 1e9)
+            checksum = None if is_large and self._is_trial else file.checksum()
+            described.append({"name": file.path.name, "bytes": file.size, "sha256": checksum})
+        return described
+
+    def fingerprint(self) -> list[Any]:
+        """Differs whenever the content does."""
+        pairs = zip(self.files, self.descriptions, strict=True)
+        return [about["sha256"] or [file.size, file.path.stat().st_mtime_ns] for file, about in pairs]
+
+    def share_read(self) -> float:
+        """From 0 to 1."""
+        return sum(file.position for file in self.files) / sum(file.size for file in self.files)
+
+    def report(self) -> list[dict[str, Any]]:
+        """The descriptions, with whether each file was cut off."""
+        return [about | {"cut_off": file.cut_off} for file, about in zip(self.files, self.descriptions, strict=True)]

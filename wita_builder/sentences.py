@@ -1,0 +1,54 @@
+"""`wita sentences`: the first sentence of each article."""
+
+import logging
+import os
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from dsg.files import StrPath, atomic_text, refuse_overwrite
+from wita_builder.pipeline.counts import reasons, tabulate
+from wita_builder.pipeline.runner import Execution, open_runner
+from wita_builder.wikipedia.leads import Leads
+
+logger = logging.getLogger(__name__)
+
+
+def extract_sentences(
+    dumps: Sequence[StrPath],
+    output: StrPath,
+    *,
+    language: str | None = None,
+    limit: int | None = None,
+    execution: Execution | None = None,
+) -> dict[str, Any]:
+    """Write one JSON line for each article of `dumps`, and return what was counted and dropped.
+
+    `language` defaults to the dump's own. `limit` stops after that many articles. An `output` of `-` is standard output.
+    """
+    leads = Leads(dumps, language, limit, for_entdesc=False)
+    refuse_overwrite(output, [file.path for file in leads.inputs.files])
+    with ExitStack() as stack:
+        beside = Path(stack.enter_context(tempfile.TemporaryDirectory()), "out") if os.fspath(output) == "-" else output
+        leads.extract(stack.enter_context(open_runner(Path(beside), execution or Execution())))
+        with atomic_text(output) as file:
+            for lead in leads:
+                links = [
+                    {"start": k.start, "end": k.end, "text": lead.text[k.start : k.end], "target": k.target}
+                    for k in lead.links
+                ]
+                row = {"title": lead.title, "text": lead.text, "links": links}
+                row |= {"page_id": lead.page_id, "revision_id": lead.revision_id}
+                file.write(msgspec.json.encode(row).decode() + "\n")
+    counts = leads.counts
+    logger.info(
+        "%s sentences from %s pages. Left out: %s.",
+        f"{counts['leads']:,}",
+        f"{counts['pages']:,}",
+        reasons(counts, "pages"),
+    )
+    return tabulate(counts)

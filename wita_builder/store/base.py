@@ -1,0 +1,118 @@
+"""What a knowledge base holds, and the look-ups that every store answers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from dsg.errors import DSGError
+
+FORMAT_VERSION = 1
+
+
+class Entity(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
+    """An item or a property. `title` is that of its article, if it has one."""
+
+    id: str
+    label: str
+    title: str = ""
+    aliases: list[str] = []
+
+    def names(self) -> list[str]:
+        """The label, the aliases, and the title without its bracket."""
+        return list(dict.fromkeys(filter(None, [self.label, *self.aliases, self.title.partition(" (")[0]])))
+
+
+class Claim(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """`value` is an item's id, a date such as `+1952-03-11`, a decimal amount or a text. `unit` is an item's id."""
+
+    property: str
+    value: str
+    kind: Literal["item", "time", "quantity", "text"] = "item"
+    precision: int = 0
+    unit: str = ""
+
+
+# id, key of the label, title, then as JSON: the Entity, its Claims, and the ids of the items that those point at
+Row = tuple[str, str, str | None, bytes, bytes, str]
+decode_entity = msgspec.json.Decoder(Entity).decode
+decode_claims = msgspec.json.Decoder(list[Claim]).decode
+
+
+class RowShard(msgspec.Struct):
+    """What a batch of entities gave."""
+
+    rows: list[Row]
+    counts: dict[str, int]
+
+
+class Store(ABC):
+    """Exact, batched look-ups. A key that is not found is absent from the answer.
+
+    Fuzzy matching happens above this seam, so every store gives the same corpus.
+    """
+
+    location: str
+
+    @abstractmethod
+    def find_info(self) -> dict[str, Any] | None:
+        """What `load` recorded, or None if there is no finished knowledge base here."""
+
+    @abstractmethod
+    def load(self, shards: Iterable[RowShard], info: dict[str, Any]) -> None:
+        """Replace the content. Of two rows with one id, the later counts."""
+
+    @abstractmethod
+    def work_path(self) -> Path:
+        """The local path beside which the shards for this store are kept."""
+
+    @abstractmethod
+    def entities(self, ids: Collection[str]) -> dict[str, Entity]:
+        """The names of entities."""
+
+    @abstractmethod
+    def claims(self, heads: Collection[str]) -> dict[str, list[Claim]]:
+        """All the claims of entities, in dump order."""
+
+    @abstractmethod
+    def properties_between(self, pairs: Collection[tuple[str, str]]) -> dict[tuple[str, str], list[str]]:
+        """The properties that lead from a head to a tail."""
+
+    @abstractmethod
+    def ids_by(
+        self, key: Literal["title", "name", "tail"], values: Collection[str], limit: int
+    ) -> dict[str, list[str]]:
+        """Entities by their article's title, by the `name_key` of their label, or by an item that they point at.
+
+        Each list is sorted. One of length `limit` may be incomplete, and which ids it then holds is not defined.
+        """
+
+    @abstractmethod
+    def close(self) -> None:
+        """Release the connection."""
+
+    def info(self) -> dict[str, Any]:
+        """The language, inputs and counts of a finished knowledge base that this version can read."""
+        info = self.find_info()
+        if info is None:
+            raise DSGError(
+                f"There is no finished knowledge base at {self.location}. "
+                f"Make one, or finish it, with `wita index WIKIDATA --kb {self.location}`."
+            )
+        if info["format_version"] != FORMAT_VERSION:
+            raise DSGError(
+                f"{self.location} has format version {info['format_version']}, and this DSG reads version "
+                f"{FORMAT_VERSION}. Upgrade DSG, or run `wita index` again."
+            )
+        return info
+
+
+def properties_by_tail(claims: Iterable[Claim]) -> dict[str, list[str]]:
+    """For each item that some claims point at, their properties."""
+    properties: dict[str, list[str]] = {}
+    for claim in claims:
+        if claim.kind == "item":
+            properties.setdefault(claim.value, []).append(claim.property)
+    return properties

@@ -1,0 +1,156 @@
+"""A knowledge base on an Elasticsearch or OpenSearch server.
+
+NAME-entities has a document for each entity, and NAME-triples one for each head and tail, with the id `head|tail`.
+NAME-info has one that says how far loading has come.
+"""
+
+import hashlib
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from wita_builder.store.base import (
+    Claim,
+    Entity,
+    Row,
+    RowShard,
+    Store,
+    decode_claims,
+    decode_entity,
+    properties_by_tail,
+)
+from wita_builder.store.connection import Connection, Item, Json
+
+REQUEST_SIZE = 1000
+PAGE_SIZE = 1000
+_KEYWORD = {"type": "keyword", "ignore_above": 2000}
+# Fields that are not named here are stored but not indexed.
+_INDEXED = {"entities": ["id", "name", "title"], "triples": ["id", "tail"], "info": []}
+
+
+def _in_requests(items: Iterable[Item]) -> Iterator[Sequence[Item]]:
+    listed = list(items)
+    return (listed[start : start + REQUEST_SIZE] for start in range(0, len(listed), REQUEST_SIZE))
+
+
+class ServerStore(Store):
+    """The path of the URL names the knowledge base, so one server can hold several."""
+
+    def __init__(self, url: str) -> None:
+        self._server = Connection(url)
+        self._client = self._server.client
+        self._index = {part: f"{self._server.name}-{part}" for part in _INDEXED}
+        self.location = f"{self._server.url}/{self._server.name}"
+
+    def _state(self) -> Json:
+        reply = self._server.call(self._client.get, allowed=[404], index=self._index["info"], id="state")
+        return reply["_source"] if reply else {}
+
+    def _save_state(self, **state: Any) -> None:
+        self._server.call(self._client.index, index=self._index["info"], id="state", body=state)
+
+    def find_info(self) -> dict[str, Any] | None:
+        state = self._state()
+        return state["info"] if state.get("finished") else None
+
+    def work_path(self) -> Path:
+        return Path(f"wita-{hashlib.sha256(self.location.encode()).hexdigest()[:8]}")
+
+    def load(self, shards: Iterable[RowShard], info: dict[str, Any]) -> None:
+        state = self._state()
+        if state.get("info") != info:
+            self._start_afresh()
+            state = {"shards": 0}
+        for number, shard in enumerate(shards, 1):
+            if number > state["shards"]:
+                self._load_rows(list({row[0]: row for row in shard.rows}.values()))
+                self._save_state(info=info, shards=number)
+        self._refresh("entities")
+        self._refresh("triples")
+        self._save_state(info=info, shards=0, finished=True)
+
+    def _start_afresh(self) -> None:
+        for part in reversed(_INDEXED):  # info goes first, so that a half-deleted store is never taken as finished
+            self._server.call(self._client.indices.delete, allowed=[404], index=self._index[part])
+        for part, fields in _INDEXED.items():
+            mappings = {"dynamic": False, "properties": dict.fromkeys(fields, _KEYWORD)}
+            body = {"settings": {"refresh_interval": "-1"}, "mappings": mappings}
+            self._server.call(self._client.indices.create, index=self._index[part], body=body)
+
+    def _refresh(self, part: str) -> None:
+        self._server.call(self._client.indices.refresh, index=self._index[part])
+
+    def _load_rows(self, rows: list[Row]) -> None:
+        entities = {
+            key: {"id": key, "name": name, "title": title, "entity": entity.decode(), "claims": claims.decode()}
+            for key, name, title, entity, claims, _ in rows
+        }
+        if replaced := [result["_id"] for result in self._put("entities", entities) if result["result"] == "updated"]:
+            self._refresh("triples")
+            for heads in _in_requests(replaced):
+                query = {"query": {"terms": {"id": heads}}}
+                self._server.call(self._client.delete_by_query, index=self._index["triples"], body=query)
+        triples = {
+            f"{row[0]}|{tail}": {"id": row[0], "tail": tail, "properties": properties}
+            for row in rows
+            for tail, properties in properties_by_tail(decode_claims(row[4])).items()
+        }
+        self._put("triples", triples)
+
+    def _put(self, part: str, documents: dict[str, Any]) -> list[Json]:
+        def body(keys: list[str]) -> list[Json]:
+            return [
+                line for key in keys for line in ({"index": {"_index": self._index[part], "_id": key}}, documents[key])
+            ]
+
+        requests = _in_requests(documents)
+        return [
+            item["index"] for keys in requests for item in self._server.many(self._client.bulk, keys, body, "items")
+        ]
+
+    def _get(self, part: str, keys: Iterable[str], field: str) -> dict[str, Any]:
+        def body(some: list[str]) -> Json:
+            return {"docs": [{"_index": self._index[part], "_id": key, "_source": [field]} for key in some]}
+
+        found = (doc for some in _in_requests(keys) for doc in self._server.many(self._client.mget, some, body, "docs"))
+        return {doc["_id"]: doc["_source"][field] for doc in found if doc["found"]}
+
+    def entities(self, ids: Collection[str]) -> dict[str, Entity]:
+        return {key: decode_entity(data) for key, data in self._get("entities", ids, "entity").items()}
+
+    def claims(self, heads: Collection[str]) -> dict[str, list[Claim]]:
+        return {key: decode_claims(data) for key, data in self._get("entities", heads, "claims").items()}
+
+    def properties_between(self, pairs: Collection[tuple[str, str]]) -> dict[tuple[str, str], list[str]]:
+        keys = {f"{head}|{tail}": (head, tail) for head, tail in pairs}
+        return {keys[key]: properties for key, properties in self._get("triples", keys, "properties").items()}
+
+    def ids_by(
+        self, key: Literal["title", "name", "tail"], values: Collection[str], limit: int
+    ) -> dict[str, list[str]]:
+        header = {"index": self._index["triples" if key == "tail" else "entities"]}
+        found: dict[str, list[str]] = {value: [] for value in values}
+
+        def search(value: str) -> Json:
+            ids = found[value]
+            query = {"query": {"term": {key: value}}, "size": min(limit - len(ids), PAGE_SIZE), "sort": ["id"]}
+            return query | {"_source": False, "track_total_hits": False} | ({"search_after": ids[-1:]} if ids else {})
+
+        def body(some: list[str]) -> list[Json]:
+            return [line for value in some for line in (header, search(value))]
+
+        unfinished = list(found)
+        while unfinished:
+            requests, unfinished = _in_requests(unfinished), []
+            for some in requests:
+                for value, reply in zip(
+                    some, self._server.many(self._client.msearch, some, body, "responses"), strict=True
+                ):
+                    page = [hit["sort"][0] for hit in reply["hits"]["hits"]]
+                    found[value] += page
+                    if len(page) == PAGE_SIZE and len(found[value]) < limit:
+                        unfinished.append(value)
+        return {value: ids for value, ids in found.items() if ids}
+
+    def close(self) -> None:
+        self._client.close()

@@ -1,0 +1,1 @@
+"""From a Wikidata dump to the rows of a knowledge base."""
