@@ -15,6 +15,9 @@ from dsg.support.words import SENTENCE, Span, Words, runs
 # A word that another source of support weighs below this is unsupported.
 THRESHOLD = 0.5
 
+_REASONS = {"phrase": "not in the data", "entailment": "not entailed"}
+_CONTRADICTIONS = {"field": "said of the wrong field", "polarity": "the wrong way round"}
+
 
 @dataclass
 class PairAudit:
@@ -50,6 +53,17 @@ class PairAudit:
     def coverage(self) -> float:
         """The share of triples that the text states; 1 where there are none."""
         return 1 - len(self.omitted) / len(self.example.triples) if self.example.triples else 1.0
+
+    def explain(self, *findings: Finding) -> str:
+        """Findings in words: `$59 (wrong number; price is $49)`."""
+        explained = []
+        for start, end, kind, index in findings:
+            reason = _REASONS.get(kind, f"{kind} not in the data")
+            if index is not None:
+                _, relation, tail = self.example.triples[index]
+                reason = f"{_CONTRADICTIONS.get(kind, f'wrong {kind}')}; {relation} is {self.example.label(tail)}"
+            explained.append(f"{' '.join(self.text[start:end].split())} ({reason})")
+        return ", ".join(explained)
 
     def to_record(self) -> dict[str, Any]:
         """The JSON object that `dsg audit` writes."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from dsg.analysis.pair import PairAudit
 
-_LISTED = 20
+_LISTED, _PRINTED, _WIDTH = 20, 5, 116
 
 
 class Phrase(NamedTuple):
@@ -35,12 +35,48 @@ class Summary:
     duplicates: list[list[str]]
     worst: list[PairAudit]
 
+    def headline(self) -> str:
+        """The main figures, in a line."""
+        return (
+            f"{self.pairs:,} {'text' if self.pairs == 1 else 'texts'}: {self.unsupported_share:.1%} of the words "
+            f"unsupported, {self.coverage:.1%} of the triples covered, {self.words / max(1, self.pairs):.1f} words a text"
+        )
+
+    def __str__(self) -> str:
+        """The start of each list, for a terminal."""
+        lines = [
+            f"{self.headline()}.",
+            f"Texts with something unsupported: {self.flagged_pairs:,}. Repeated words: {self.repeated_share:.1%}. "
+            f"Duplicates: {sum(len(ids) - 1 for ids in self.duplicates):,}.",
+        ]
+        if self.kinds:
+            lines.append(f"Findings: {', '.join(f'{kind} {count:,}' for kind, count in self.kinds.items())}.")
+        sections = {
+            "Commonest unsupported phrases": [
+                f"{count:,} × {text} (with {', '.join(relations) or 'no relation'})"
+                for text, count, relations in self.phrases
+                if count > 1
+            ],
+            "Relations never mentioned": [f"{count:,} × {relation}" for relation, count in self.unmentioned_relations],
+            "Worst pairs": [f"{p.id}: {p.unsupported_share:.0%}, {p.explain(*p.findings[:3])}" for p in self.worst],
+        }
+        for title, entries in sections.items():
+            if entries:
+                lines += ["", f"{title}:", *(f"  {_one_line(entry)}" for entry in entries[:_PRINTED])]
+        return "\n".join(lines)
+
     def to_record(self) -> dict[str, Any]:
         """A JSON object."""
         return vars(self) | {
             "phrases": [phrase._asdict() for phrase in self.phrases],
             "worst": [pair.to_record() for pair in self.worst],
         }
+
+
+def _one_line(entry: str) -> str:
+    """A user's text cannot steer the terminal."""
+    line = "".join(character if character.isprintable() else " " for character in entry[:_WIDTH])
+    return line if len(entry) <= _WIDTH else f"{line[:-1]}…"
 
 
 def pair_key(pair: PairAudit) -> tuple[Any, ...]:

@@ -15,6 +15,7 @@ from dsg.support.words import COMMA, key_of
 
 # A wording is seen with so many different subjects, fills this share of its gaps, and has this share of its uses there.
 MIN_SUBJECTS, MIN_FILL, MIN_SPECIFICITY = 3, 0.05, 0.5
+MOST_TEXTS = 20_000
 _REACH = 3
 
 
@@ -45,6 +46,11 @@ class Wordings:
                 if said is not None:
                     reading.stated.add(said)
                     reading.answered.append(Mention(index, index + 1, evidence.tails[said], 1, 1 << said, True))
+
+
+def lesson_places(texts: int) -> range:
+    """Which of so many texts to learn from: all, or an even sample of a large corpus."""
+    return range(0, texts, max(1, -(-texts // MOST_TEXTS)))
 
 
 def learn_wordings(readings: Iterable[Reading]) -> Wordings:

@@ -11,7 +11,7 @@ from dsg.support.checks.fields import check_fields
 from dsg.support.checks.figures import check_figures
 from dsg.support.checks.polarity import check_polarity
 from dsg.support.checks.wrong_words import check_names, check_substitutes
-from dsg.support.cooccurrence import Wordings, learn_wordings
+from dsg.support.cooccurrence import Wordings, learn_wordings, lesson_places
 from dsg.support.evidence import Evidence
 from dsg.support.inflection import inflections
 from dsg.support.mentions import find_mentions, find_stated
@@ -51,8 +51,8 @@ class LexicalSupport:
     @classmethod
     def fit(cls, examples: Iterable[Example], *, strict: bool = False) -> "LexicalSupport":
         """Also learn the wordings of a corpus."""
-        readings = (match(example, text) for example in examples for text in example.texts)
-        return cls(learn_wordings(readings), strict=strict)
+        texts = [(example, text) for example in examples for text in example.texts]
+        return cls(learn_wordings(match(*texts[at]) for at in lesson_places(len(texts))), strict=strict)
 
     def judge(self, reading: Reading) -> list[bool]:
         """Finish a reading that `match` began, and say whether each word is unsupported."""

@@ -119,10 +119,8 @@ def _negator_before(reading: Reading, index: int, field: Field) -> int | None:
         if listed or item.key in field.allowed:
             continue
         strangers += roles[at] == NOVEL
-        if (
-            item.opener
-            or (item.folded == "with"
-            and words.folded(at - 1) not in ("come", "comes", "equipped", "supplied"))
+        if item.opener or (
+            item.folded == "with" and words.folded(at - 1) not in ("come", "comes", "equipped", "supplied")
         ):
             break
         if strangers > 1 or (roles[at] not in (FUNCTION, FRAMING, NOVEL) and not item.framing):

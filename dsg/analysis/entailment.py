@@ -1,0 +1,140 @@
+"""An entailment model's second opinion on each sentence.
+
+It can clear ordinary words that the data says in another way, and it can doubt a sentence whose words are all in the
+data but are put together wrongly. It never clears a name, a number, a unit or a date, where exact comparison is surer.
+"""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from tqdm import tqdm
+
+from dsg.analysis.pair import PairAudit
+from dsg.errors import DSGError, import_extra
+from dsg.files import StrPath
+from dsg.support.reading import Finding
+from dsg.support.words import SENTENCE, Span, Words, spaced
+
+logger = logging.getLogger(__name__)
+
+# The probability of entailment above which a sentence is cleared, and that below which it is doubted.
+ENTAILED, NOT_ENTAILED = 0.9, 0.1
+_CLEARABLE = ("phrase", "word")
+_BATCH = 8
+
+
+class Claim(NamedTuple):
+    """A sentence, and the data that should entail it."""
+
+    premise: str
+    hypothesis: str
+
+
+class Entailment:
+    """A Hugging Face sequence classifier with an `entailment` label, by its name or its folder."""
+
+    def __init__(self, name: StrPath) -> None:
+        transformers = import_extra("transformers", "nli")
+        from dsg.devices import choose_device
+
+        try:
+            config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            self._label = _entailment_label(os.fspath(name), config.id2label)
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            model = transformers.AutoModelForSequenceClassification.from_pretrained(name, trust_remote_code=False)
+        except (OSError, ValueError) as error:
+            raise DSGError(
+                f"--nli {name} cannot be loaded. Give a model's folder or its name on the Hugging Face hub, "
+                f"such as facebook/bart-large-mnli. ({str(error).splitlines()[0]})"
+            ) from error
+        self._model = model.to(choose_device("auto")).eval()
+        self._limit = min(self._tokenizer.model_max_length, getattr(config, "max_position_embeddings", 512))
+
+    def probabilities(self, claims: Sequence[Claim]) -> list[float | None]:
+        """The probability that each premise entails its hypothesis; None where the two are too long for the model."""
+        import torch
+
+        encoded = {claim: self._tokenizer(*claim, verbose=False) for claim in dict.fromkeys(claims)}
+        lengths = {claim: len(inputs["input_ids"]) for claim, inputs in encoded.items()}
+        fitting = sorted((claim for claim in encoded if lengths[claim] <= self._limit), key=lengths.__getitem__)
+        found: dict[Claim, float] = {}
+        for first in tqdm(range(0, len(fitting), _BATCH), unit=" batches", leave=False, delay=2, disable=None):
+            batch = fitting[first : first + _BATCH]
+            inputs = self._tokenizer.pad([encoded[claim] for claim in batch], return_tensors="pt")
+            with torch.inference_mode():
+                logits = self._model(**inputs.to(self._model.device)).logits
+            found.update(zip(batch, logits.softmax(-1)[:, self._label].tolist(), strict=True))
+        return [found.get(claim) for claim in claims]
+
+
+def _entailment_label(name: str, labels: dict[int, str]) -> int:
+    for number, label in labels.items():
+        if label.lower().startswith("entail"):
+            return number
+    raise DSGError(
+        f"--nli {name} is no entailment model: its labels are {', '.join(labels.values())}. "
+        "Choose one with an `entailment` label, such as facebook/bart-large-mnli."
+    )
+
+
+def second_opinion(pairs: Sequence[PairAudit], model: Entailment) -> list[PairAudit]:
+    """The audits, revised by the model."""
+    asked = [(number, span) for number, pair in enumerate(pairs) for span in _open_sentences(pair)]
+    chances = model.probabilities([_claim(pairs[number], span) for number, span in asked])
+    if skipped := chances.count(None):
+        logger.warning("warning: %d sentences, with their data, are too long for a second opinion.", skipped)
+    revised = list(pairs)
+    for (number, span), chance in zip(asked, chances, strict=True):
+        if chance is not None:
+            revised[number] = _revised(revised[number], span, chance)
+    return revised
+
+
+def _open_sentences(pair: PairAudit) -> list[Span]:
+    """The sentences in which the words have found no certain error."""
+    words = Words(pair.text)
+    starts = [index for index, gap in enumerate(words.breaks) if gap == SENTENCE]
+    sentences = [words.span(first, stop) for first, stop in zip(starts, starts[1:], strict=False)]
+    certain = [finding for finding in pair.findings if finding.kind not in _CLEARABLE]
+    return [span for span in sentences if not any(_overlap(span, finding[:2]) for finding in certain)]
+
+
+def _claim(pair: PairAudit, span: Span) -> Claim:
+    """Each subject's facts make a paragraph, which names it once."""
+    facts: dict[str, list[str]] = {}
+    for head, relation, tail in pair.example.labelled_triples():
+        facts.setdefault(_plain(head), []).append(f"{spaced(relation).lower()} is {_plain(tail)}.")
+    premise = " ".join(
+        f"{head}'s {' Its '.join(said)}" if head else f"The {' The '.join(said)}" for head, said in facts.items()
+    )
+    # `</s>` in a user's text must not read as the model's separator.
+    return Claim(premise.replace("<", "< "), pair.text[slice(*span)].replace("<", "< ") + ".")
+
+
+def _plain(label: str) -> str:
+    return label.replace("_", " ").strip('" ')
+
+
+def _overlap(one: Sequence[int], other: Sequence[int]) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def _revised(pair: PairAudit, sentence: Span, chance: float) -> PairAudit:
+    outside = [span for span in pair.unsupported if not _overlap(span, sentence)]
+    if len(outside) < len(pair.unsupported) and chance >= ENTAILED:
+        spans, findings = outside, [finding for finding in pair.findings if not _overlap(finding[:2], sentence)]
+    elif len(outside) == len(pair.unsupported) and chance <= NOT_ENTAILED:
+        spans, findings = sorted([*outside, sentence]), [*pair.findings, Finding(*sentence, "entailment")]
+    else:
+        return pair
+    words = Words(pair.text)
+    return replace(
+        pair,
+        unsupported=spans,
+        unsupported_words=sum(len(range(*words.touching(*span))) for span in spans),
+        findings=sorted(findings, key=lambda finding: finding[:2]),
+        backing=[entry for entry in pair.backing if not any(_overlap(entry, span) for span in spans)],
+    )
