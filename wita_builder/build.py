@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from dsg.errors import DSGError
 from dsg.files import StrPath, refuse_overwrite
 from wita_builder.align.mentions import default_model, model_version
 from wita_builder.manifest import MANIFEST, versions, why_empty, write_manifest
+from wita_builder.pipeline.batching import batched
 from wita_builder.pipeline.counts import reasons, tabulate
 from wita_builder.pipeline.dump_file import Inputs
 from wita_builder.pipeline.runner import Execution, Runner, open_runner
@@ -135,8 +135,7 @@ def _make_pairs(runner: Runner, shards: Shards[PairShard], leads: Leads, store: 
 
     def batches() -> Iterator[list[Any]]:
         nonlocal handed_out
-        remaining = iter(items)
-        while batch := list(islice(remaining, BATCH_LEADS)):
+        for batch in batched(items, BATCH_LEADS):
             handed_out += len(batch)
             yield batch
 

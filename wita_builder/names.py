@@ -16,3 +16,8 @@ def fold(text: str) -> str:
 def name_key(name: str) -> str:
     """Equal for two spellings of one name. Stores index it, so a change needs a new format version."""
     return " ".join(WORD.findall(fold(name))).removeprefix("the ")
+
+
+def word_set(words: str) -> frozenset[str]:
+    """A list of words that is written as running text."""
+    return frozenset(words.split())

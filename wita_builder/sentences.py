@@ -28,7 +28,7 @@ def extract_sentences(
 ) -> dict[str, Any]:
     """Write one JSON line for each article of `dumps`, and return what was counted and dropped.
 
-    `language` defaults to the dump's own. `limit` stops after that many articles. An `output` of `-` is standard output.
+    `language` defaults to the dump's own. `limit` stops after that many articles. `-` is standard output.
     """
     leads = Leads(dumps, language, limit, for_entdesc=False)
     refuse_overwrite(output, [file.path for file in leads.inputs.files])

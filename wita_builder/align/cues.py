@@ -1,33 +1,38 @@
 """The wordings that state common relations, as patterns over a sentence's skeleton.
 
-In a skeleton `@` is the head, `§` the tail, `¤` a tail used as an adjective ("French"), `D` another date and `N` another
-name. In a pattern `T` is either kind of tail, `~` passes over the earlier members of a list or an address, and `…` over
-a few words of the same clause. Where several relations are stated for one pair, the first here wins.
+In a skeleton `@` is the head, `§` the tail, `¤` a tail used as an adjective ("French"), `D` another date and `N`
+another name. In a pattern `T` is either kind of tail, `~` passes over the earlier members of a list or an address, and
+`…` over a few words of the same clause. Where several relations are stated for one pair, the first here wins.
 """
 
 import re
 
-_IN = r"\b(?:in|of|at|on|within|from|across|throughout)"
-_PLACE = rf"(?:{_IN} (?:[a-z-]+ ){{0,3}}|[N@],? \(?)~§"
-_NATIONALITY = r"(?<!\bin )¤(?![- ](?:language|speaking|born))"
+_PLACE = r"(?:\b(?:in|of|at|on|within|from|across|throughout) (?:[a-z-]+ ){0,3}|[N@],? \(?)~§|§'s"
 _BY = r"\bby (?:[a-zN-]+ ){0,3}~§"
-_ABOUT = r"(?:c\.|ca\.|circa|about|around|probably|before|after|baptised|baptized|on|in|AD|[*†])? ?"
-_LIFE_START = rf"(?:[(;,]|\)) ?{_ABOUT}§(?:[/ ,][^–—();]{{0,40}})?(?:\([^()]*\) ?)?[–—-]"
-_LIFE_END = rf"(?:D|\?)[^–—();]{{0,40}}[–—-] ?{_ABOUT}§[^()]{{0,60}}\)"
-_NOT_LIFE = r"^(?!.*\b(?:reigned|ruled|r\.|fl\.|floruit|flourished|active|reign) [^;()]{0,25}§).*"
-_DATED_WORK = r"\b(?:an?|the|@,) (?:[a-zN-]+ ){0,2}§[ -](?![–—])"
-_WHAT_IT_IS = (
-    r"(?:\b(?:is|was|are|were|being|became|as|refers to)\b|@,)(?:(?!\b(?:by|about|for|with)\b).)*T|§ (?:of )?@"
+# From "is" to the noun that says what the head is, before any preposition or clause brings up something else
+_PREDICATE = (
+    r"(?:\b(?:is|was|are|were|refers to)\b|@,(?= an? ))(?:\b(?:one|type|kind|form|sort|class|branch|genre|style|"
+    r"variety|breed|piece|set|group|series|any) of\b|(?!\b(?:in|of|on|at|to|by|for|from|with|about|under|between|"
+    r"who|which|that|whose|where|when)\b)[^;]){0,160}?"
 )
+_WHAT_IT_IS = rf"{_PREDICATE}T|§ (?:of )?@"
+_NATIONALITY = rf"(?:{_PREDICATE}|^)(?:¤(?![- ](?:language|speaking|born))|§ (?!and|or|in|who|that|with)[a-z])"
+_ABOUT = r"(?:c\.|ca\.|circa|about|around|probably|before|after|bapti[sz]ed|on|in|AD|[*†])? ?"
+_LIFE_START = rf"[(;,)] ?{_ABOUT}§(?:[/ ,][^–—();]{{0,40}})?(?:\([^()]*\) ?)?[–—-]"
+_LIFE_END = rf"[D?][^–—();]{{0,40}}[–—-] ?{_ABOUT}§[^()]{{0,60}}\)"
+_NOT_A_REIGN = r"^(?!.*\b(?:reigned|ruled|r\.|fl\.|floruit|flourished|active|reign) [^;()]{0,25}§).*"
+_DATED_WORK = r"\b(?:an?|the) (?:[a-zN-]+ ){0,2}§[ -](?![–—])"
 
 _ENGLISH = {
     # Dates
-    "P569": rf"(?:\b(?:born|b\.)[^;()–]{{0,60}}?§|{_NOT_LIFE}{_LIFE_START})",
-    "P570": rf"(?:\b(?:died|d\.|death|killed|executed)…§|{_NOT_LIFE}{_LIFE_END})",
-    "P577": rf"\b(?:releas|publish|premier|issued|aired|appeared|launch|debut|written)\w*[^;]{{0,80}}?§|{_DATED_WORK}|@ \(§\)",
-    "P571": r"\b(?:founded|established|formed|created|built|incorporated|opened|constructed|launched|introduced|started"
-    rf"|began|painted|completed|chartered|since|existed|originat\w+)\b[^;]{{0,70}}?§|{_DATED_WORK}|{_LIFE_START}",
-    "P576": rf"\b(?:dissol|abolish|demolish|disband|closed|until|defunct)\w*…§|\b(?:existed|from|between)…D (?:to|and) §|{_LIFE_END}",
+    "P569": rf"(?:\b(?:born|b\.)[^;()–]{{0,60}}?§|{_NOT_A_REIGN}{_LIFE_START})",
+    "P570": rf"(?:\b(?:died|d\.|death|killed|executed)…§|{_NOT_A_REIGN}{_LIFE_END})",
+    "P577": r"\b(?:releas|publish|premier|issued|aired|appeared|launch|debut|written)\w*[^;]{0,80}?§"
+    rf"|{_DATED_WORK}|@ \(§\)",
+    "P571": r"\b(?:founded|established|formed|created|built|incorporated|opened|constructed|launched|introduced"
+    rf"|started|began|painted|completed|chartered|since|existed)\b[^;]{{0,70}}?§|{_DATED_WORK}|{_LIFE_START}",
+    "P576": r"\b(?:dissol|abolish|demolish|disband|closed|until|defunct)\w*…§"
+    rf"|\b(?:existed|from|between)…D (?:to|and) §|{_LIFE_END}",
     "P580": rf"\b(?:from|began|started|since|between|premiered)…§|{_LIFE_START}",
     "P582": rf"\b(?:until|ended|(?:D|from…) (?:to|and)) (?:on |in )?§|{_LIFE_END}",
     "P585": rf"\b(?:held|took place|occurred|fought|happened|signed)\b[^;]{{0,80}}?§|{_DATED_WORK}",
@@ -44,14 +49,14 @@ _ENGLISH = {
     "P69": r"\b(?:educated|studied|graduat\w+|alumn\w+|attended)\b…§",
     "P108": r"\b(?:work\w*|professor|employ\w*|teach\w*|taught|research\w*)\b…\b(?:at|for|by) ~§",
     "P54": r"\bplay\w*\b[^;]{0,80}?\b(?:for|with) …§|\bfor ~§",
-    "P102 P463": r"\b(?:member|leader|founder|frontman|singer|vocalist|guitarist|bassist|drummer|fellow)\b…\b(?:of|for) …§"
-    r"|T (?:party )?politician",
+    "P102 P463": r"\b(?:member|leader|founder|frontman|singer|vocalist|guitarist|bassist|drummer|fellow)\b"
+    r"…\b(?:of|for) …§|T (?:party )?politician",
     "P166": r"\b(?:won|awarded|recipient|received|winner|winning|laureate)\b…§|§[- ](?:winn|laureate)",
     "P1303": r"\bplay\w* …§|§ (?:player|virtuoso)",
-    "P241 P607": r"\b(?:served|fought|officer|general|admiral|soldier|veteran|battle|commander|ace)\b…\b(?:in|of|during) ~§",
+    "P241 P607": r"\b(?:served|fought|officer|general|admiral|soldier|veteran|battle|ace)\b…\b(?:in|of|during) ~§",
     "P551": r"\b(?:lives|lived|living|resid\w+|based) in ~§",
     "P1412 P6886 P103": r"T[- ](?:language|speaking)|\b(?:wrote|writes|writing|speaks|sings) …in ~T",
-    "P140": r"(?<!\bin )¤|\bof ~§",
+    "P140 P172": rf"{_PREDICATE}¤|\bof ~§",
     "P101": r"\b(?:field|speciali\w+|work|research|contributions|known for|pioneer)\b…§",
     "P800": r"\b(?:known|famous|noted|remembered|author|wrote|creat\w+)\b[^;]{0,100}?§",
     # Works and organisations
@@ -72,8 +77,8 @@ _ENGLISH = {
     "P179": r"\b(?:in|of) ~§",
     "P840": r"\b(?:set|takes place) …§",
     "P364 P407": r"T[- ]language|\b(?:written|published|sung) in ~T",
-    "P159": rf"\b(?:headquarter\w*|based|offices?|located)\b…{_PLACE}|§-based",
-    "P740": rf"\b(?:formed|founded|established|originat\w+)\b…{_PLACE}|\b(?:band|group|duo|trio) from ~§",
+    "P159": rf"\b(?:headquarter\w*|based|offices?|located)\b…(?:{_PLACE})|§-based|{_PREDICATE}in §",
+    "P740": rf"\b(?:formed|founded|established|originat\w+)\b…(?:{_PLACE})|\b(?:band|group|duo|trio) from ~§",
     "P127 P749": r"\b(?:owned|subsidiary|division|unit)\b…§",
     "P138": r"\b(?:named|name) (?:\w+ )?(?:after|for|from|honou?r)…§",
     # Places
@@ -84,14 +89,15 @@ _ENGLISH = {
     "P206": r"\b(?:on|along|by|beside|shores? of|coast of|banks? of|mouth of|in) (?:[a-z]+ )?~§",
     "P403": r"\b(?:tributary of|into|empties|joins)\b…§",
     "P37": r"\bofficial languages?\b…T|T…\bofficial language",
-    "P150 P527": r"\b(?:consist\w*|compris\w+|composed|includ\w+|contain\w*|made up|encompass\w+|members)\b[^;]{0,100}?§",
+    "P150 P527": r"\b(?:consist\w*|compris\w+|composed|includ\w+|contain\w*|made up|encompass\w+|members)\b"
+    r"[^;]{0,100}?§",
     # What needs no word of its own
     "P106 P39 P412 P413": "T",
     "P31 P279 P105": _WHAT_IT_IS,
     "P136 P452 P641 P135 P118": "T",
-    "P27": rf"{_NATIONALITY}|\b(?:from|of) ~§|\ban? § [a-z]",
-    "P495": rf"{_NATIONALITY}|\b(?:from|originat\w+ in) ~§|\ban? (?:D )?§ [a-z]",
-    "P17": rf"{_PLACE}|{_NATIONALITY}|\b(?:an?|the) § [a-z]",
+    "P27": rf"{_NATIONALITY}|\b(?:from|of) ~§",
+    "P495": rf"{_NATIONALITY}|\b(?:from|originat\w+ in) ~§",
+    "P17": rf"{_PLACE}|{_NATIONALITY}|\bin the (?:[a-z-]+ )?T (?:state|region|province|city|county|district|island)",
     "P131 P30 P276 P706 P4552": _PLACE,
     "P361 P171": r"\b(?:part|member|one|branch|region|genus|family|order|species)\b…\b(?:of|in) …§|\bin ~§",
 }

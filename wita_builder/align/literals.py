@@ -7,15 +7,18 @@ from functools import cache
 from typing import NamedTuple
 
 from wita_builder.dates import CENTURY, DAY, DECADE, MONTH, MONTHS, Date
+from wita_builder.names import word_set
 
-_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth", "eighteenth", "nineteenth", "twentieth"]
+_ORDINAL_WORDS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
+fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
+_ORDINALS = _ORDINAL_WORDS.split()
 _BC = r"\s?(?:BCE?\b|B\.C\.(?:E\.)?|v\. ?Chr\.|av\. ?J\.-C\.|a\. ?C\.)"
 # "384–322 BC" and "13 July 100 – 15 March 44 BC" name their era once.
 _RANGE_ENDING_BC = re.compile(rf"(?:/[0-9]+)?\s?(?:[–—-]|to|or|and)\s?(?:c\. ?)?(?:\w+,? ){{0,2}}[0-9/]{{1,9}}{_BC}")
 _SHORT_YEAR_CUE = re.compile(r"(?:\b(?:in|AD|c\.|ca\.|circa|since|from|born|died|year)\s?|[(–—;]\s?)$")
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _HEDGE = re.compile(r"\b(?:about|around|approximately|roughly|some|nearly|almost|estimated|circa|c\.) $")
-_COMMA_DECIMAL = frozenset(["bg", "ca", "cs", "da", "de", "el", "es", "fi", "fr", "hu", "it", "lv", "nl", "no", "pl", "pt", "ro", "ru", "sv", "tr", "uk"])
+_COMMA_DECIMAL = word_set("bg ca cs da de el es fi fr hu it lv nl no pl pt ro ru sv tr uk")
 
 
 class DateMention(NamedTuple):

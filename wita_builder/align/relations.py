@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from wita_builder.align import cues
 from wita_builder.align.sentence import Sentence
-from wita_builder.names import WORD, fold
+from wita_builder.names import WORD, fold, word_set
 from wita_builder.store.base import Entity
 from wita_builder.wikipedia.marks import Span
 
@@ -16,7 +16,7 @@ _OPENING_VERB = re.compile(r"^(?:\w+(?:ed|ing)|Born|In|The|An?|Built|Set|Known)\
 _SIGNS = str.maketrans("@§¤", "   ")
 _DATE_SIGN = "\0"
 _ENDING = re.compile(r"(?<=\w{3})(?:ers?|ors?|ed|ing|ions?|es|s|e)$")
-_FUNCTION_WORDS = frozenset(["a", "an", "the", "of", "in", "on", "at", "to", "by", "for", "from", "with", "as", "is", "was", "has", "have", "had", "or", "and", "its", "this"])
+_FUNCTION_WORDS = word_set("a an the of in on at to by for from with as is was has have had or and its this")
 _WORDS_BEFORE, _WORDS_AFTER = 8, 3
 # A link that is not the subject has only the words beside it to state its facts.
 _MAX_WORDS_BETWEEN = 4

@@ -42,9 +42,8 @@ def _same_word(word: str, other: str) -> bool:
     short, long = sorted([word, other], key=len)
     if len(short) < 4:
         return short == long
-    return long.startswith(short.removesuffix("y").removesuffix("e")) or (
-        len(short) > 5 and short[0] == long[0] and OSA.distance(short, long) <= 1
-    )
+    has_stem = long.startswith(short.removesuffix("y").removesuffix("e")) and len(long) - len(short) <= 3
+    return has_stem or (len(short) > 5 and short[0] == long[0] and OSA.distance(short, long) <= 1)
 
 
 class Sentence:
@@ -93,7 +92,7 @@ class Sentence:
         return name_key(self.text[span[0] : span[1]])
 
     def cuts_a_name(self, span: Span) -> bool:
-        """Whether a span is only a piece of a proper name, as "York" is of "New York"; "Ohio" in "Kent, Ohio" is not."""
+        """Whether a span is a mere piece of a name, as "York" is of "New York" and "Ohio" is not of "Kent, Ohio"."""
         for mention in self.mentions:
             if mention.source in ("link", "name") and inside(span, mention) and self.is_proper(mention):
                 before, after = self.text[mention.start : span[0]], self.text[span[1] : mention.end]

@@ -59,7 +59,10 @@ def _named(sentence: Sentence, head: Head, facts: Facts, span: Span, key: str, s
             name[0].isupper() and shown.islower()
         ):
             continue
-        yield _Candidate(span, item, score + 0.01 * (name == facts.entities[item].label))
+        label = facts.entities[item].label
+        # "Engineering" does not say "branch of engineering", whatever the aliases are.
+        if not (label.endswith(f" of {key}") and label[0].islower()):
+            yield _Candidate(span, item, score + 0.01 * (name == label))
 
 
 def _can_share(sentence: Sentence, one: _Candidate, other: _Candidate) -> bool:

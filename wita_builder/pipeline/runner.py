@@ -5,16 +5,16 @@ Only this process touches the dumps and the shards, so workers need no shared di
 
 import logging
 import shutil
+import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from dsg.errors import DSGError
 from dsg.files import StrPath
@@ -161,20 +161,15 @@ def open_runner(output: Path, execution: Execution) -> Iterator[Runner]:
     """A runner whose shards lie beside `output`, or in the work folder, until the block ends well."""
     folder = Path(execution.work_dir or output.parent) / f".{output.name}.shards"
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / "lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise DSGError(f"Another run is using {folder}. Wait for it, or choose another output.") from None
-    try:
-        workers, scheduler = execution.workers, execution.scheduler
-        pool = DaskPool(scheduler) if scheduler else LocalPool(workers) if workers > 1 else Pool()
+    # SQLite's lock works on every system, and ends with its process however that dies.
+    with closing(sqlite3.connect(folder / "lock", timeout=0)) as lock:
         try:
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            raise DSGError(f"Another run seems to be using {folder} ({error}). Wait for it to end.") from error
+        workers, scheduler = execution.workers, execution.scheduler
+        with closing(DaskPool(scheduler) if scheduler else LocalPool(workers) if workers > 1 else Pool()) as pool:
             yield Runner(folder, pool)
-        finally:
-            pool.close()
-    finally:
-        lock.release()
     if not execution.keep_shards:
         # Renamed first, so that a kill cannot leave a finished stage with some of its shards gone.
         discarded = folder.with_suffix(".discarded")

@@ -5,14 +5,14 @@ import os
 import re
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from dsg.errors import DSGError, import_extra
+from wita_builder.pipeline.batching import Item
 
 logger = logging.getLogger(__name__)
 
-Item = TypeVar("Item")
 Json = dict[str, Any]
 
 BACK_OFF_SECONDS: Sequence[float] = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 60)

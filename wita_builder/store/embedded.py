@@ -32,8 +32,8 @@ DELETE FROM entities WHERE rowid IN (
 CREATE INDEX by_name ON entities(name);
 CREATE INDEX by_title ON entities(title) WHERE title IS NOT NULL;
 INSERT OR IGNORE INTO edges
-    SELECT tail.value, entities.id FROM entities JOIN tails ON tails.rowid = entities.rowid, json_each(tails.json) AS tail
-    ORDER BY 1, 2;
+    SELECT tail.value, entities.id
+    FROM entities JOIN tails ON tails.rowid = entities.rowid, json_each(tails.json) AS tail ORDER BY 1, 2;
 COMMIT;
 """
 _IDS_BY = {

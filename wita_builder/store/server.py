@@ -5,10 +5,11 @@ NAME-info has one that says how far loading has come.
 """
 
 import hashlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, Literal
 
+from wita_builder.pipeline.batching import batched
 from wita_builder.store.base import (
     Claim,
     Entity,
@@ -19,18 +20,13 @@ from wita_builder.store.base import (
     decode_entity,
     properties_by_tail,
 )
-from wita_builder.store.connection import Connection, Item, Json
+from wita_builder.store.connection import Connection, Json
 
 REQUEST_SIZE = 1000
 PAGE_SIZE = 1000
 _KEYWORD = {"type": "keyword", "ignore_above": 2000}
 # Fields that are not named here are stored but not indexed.
 _INDEXED = {"entities": ["id", "name", "title"], "triples": ["id", "tail"], "info": []}
-
-
-def _in_requests(items: Iterable[Item]) -> Iterator[Sequence[Item]]:
-    listed = list(items)
-    return (listed[start : start + REQUEST_SIZE] for start in range(0, len(listed), REQUEST_SIZE))
 
 
 class ServerStore(Store):
@@ -87,7 +83,7 @@ class ServerStore(Store):
         }
         if replaced := [result["_id"] for result in self._put("entities", entities) if result["result"] == "updated"]:
             self._refresh("triples")
-            for heads in _in_requests(replaced):
+            for heads in batched(replaced, REQUEST_SIZE):
                 query = {"query": {"terms": {"id": heads}}}
                 self._server.call(self._client.delete_by_query, index=self._index["triples"], body=query)
         triples = {
@@ -103,7 +99,7 @@ class ServerStore(Store):
                 line for key in keys for line in ({"index": {"_index": self._index[part], "_id": key}}, documents[key])
             ]
 
-        requests = _in_requests(documents)
+        requests = batched(documents, REQUEST_SIZE)
         return [
             item["index"] for keys in requests for item in self._server.many(self._client.bulk, keys, body, "items")
         ]
@@ -112,7 +108,11 @@ class ServerStore(Store):
         def body(some: list[str]) -> Json:
             return {"docs": [{"_index": self._index[part], "_id": key, "_source": [field]} for key in some]}
 
-        found = (doc for some in _in_requests(keys) for doc in self._server.many(self._client.mget, some, body, "docs"))
+        found = (
+            doc
+            for some in batched(keys, REQUEST_SIZE)
+            for doc in self._server.many(self._client.mget, some, body, "docs")
+        )
         return {doc["_id"]: doc["_source"][field] for doc in found if doc["found"]}
 
     def entities(self, ids: Collection[str]) -> dict[str, Entity]:
@@ -141,7 +141,7 @@ class ServerStore(Store):
 
         unfinished = list(found)
         while unfinished:
-            requests, unfinished = _in_requests(unfinished), []
+            requests, unfinished = batched(unfinished, REQUEST_SIZE), []
             for some in requests:
                 for value, reply in zip(
                     some, self._server.many(self._client.msearch, some, body, "responses"), strict=True

@@ -16,11 +16,17 @@ BATCH_BYTES = 4 << 20
 _DOCUMENT = re.compile(rb'\[?\s*\{\s*(?:"entities"|\n)|\[ *\{[^\n]*(?:\]\s*)?\Z')
 
 
-def entity_lines(batch: bytes) -> Iterator[bytes]:
+def entity_lines(batch: bytes) -> Iterator[bytes | memoryview]:
     """The lines of a batch without the array's brackets and commas."""
-    for line in batch.split(b"\n"):
-        if line := line.strip(b"[], \t\r"):
+    view, start = memoryview(batch), 0
+    while start < len(batch):
+        end = batch.find(b"\n", start)
+        end = len(batch) if end < 0 else end
+        if batch.startswith(b"{", start) and batch.endswith(b"},", start, end):
+            yield view[start : end - 1]  # the usual line, not copied
+        elif line := batch[start:end].strip(b"[], \t\r"):
             yield line
+        start = end + 1
 
 
 class WikidataDump:
@@ -55,7 +61,7 @@ class WikidataDump:
             except (msgspec.DecodeError, RecursionError):
                 self.file.mark_cut_off()
             else:
-                yield line
+                yield bytes(line)
 
     def _from_xml(self) -> Iterator[bytes]:
         for block in self.file.blocks(b"</page>", BATCH_BYTES):

@@ -22,7 +22,9 @@ _INDEX_TEMPLATE = re.compile(
     re.I,
 )
 _REFERS = re.compile(r"\b(?:may|can|could|might)(?: \w+)? (?:refer to|mean|stand for)\b[^.]{0,40}:|\brefers? to ?:?$")
-_MARKUP = re.compile(r"\[\[|\]\]|\{\{|\}\}|\{\||\|\}|''|</?[a-zA-Z][^<>]*>|<!--|-->|<ref|\w ?=[^|]{0,80}\||\bthumb\|")
+_MARKUP = re.compile(
+    r"\[\[|\]\]|\{\{|\}\}|\{\||\|\}|''|</?[a-zA-Z][^<>]*>|<!--|-->|<ref|__[A-Z]+__|\w ?=[^|]{0,80}\||\bthumb\|"
+)
 _FINISHED = re.compile(r"[.!?。।][\"'”’»)]*$")
 
 

@@ -22,7 +22,7 @@ from wita_builder.wikipedia.wikitext import link_targets
 
 logger = logging.getLogger(__name__)
 
-_MAX_REDIRECT_HOPS = 5
+MAX_REDIRECT_HOPS = 5
 
 
 class LeadShard(msgspec.Struct):
@@ -114,7 +114,7 @@ class Leads:
             database.execute("BEGIN")  # one lock for all the look-ups
 
             def follow(title: str) -> str:
-                for _ in range(_MAX_REDIRECT_HOPS):
+                for _ in range(MAX_REDIRECT_HOPS):
                     if not (row := database.execute("SELECT target FROM r WHERE title = ?", (title,)).fetchone()):
                         break
                     title = row[0]

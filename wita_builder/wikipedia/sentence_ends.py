@@ -3,18 +3,24 @@
 import re
 from collections.abc import Iterator
 
+from wita_builder.names import word_set
 from wita_builder.wikipedia.marks import ANY_MARK, BOLD, LINK_END, LINK_START, MARKS, UNKNOWN
 
 # These never end a sentence.
-_TITLES = frozenset(
-    ["mr", "mrs", "ms", "dr", "prof", "st", "ste", "mt", "ft", "gen", "col", "lt", "capt", "maj", "sgt", "adm", "cmdr", "brig", "rev", "fr", "hon", "rt", "gov", "sen", "rep", "pres", "messrs", "c", "ca", "fl", "b", "d", "r", "v", "vs", "cf", "e.g", "i.e", "viz", "lit", "approx", "abbr", "pl", "sing", "esp", "syn", "var", "subsp", "a.k.a", "aka", "op", "vol", "pp", "nos", "transl", "trans", "bzw", "z.b", "u.a", "sog", "geb", "gest", "hl", "lat", "gr", "engl", "dt", "frz"]
+_TITLES = word_set(
+    "mr mrs ms dr prof st ste mt ft gen col lt capt maj sgt adm cmdr brig rev fr hon rt gov sen rep pres messrs c "
+    "ca fl b d r v vs cf e.g i.e viz lit approx abbr pl sing esp syn var subsp a.k.a aka op vol pp nos transl trans "
+    "bzw z.b u.a sog geb gest hl lat gr engl dt frz"
 )
 # These, initials and dotted acronyms end one only before a word that usually opens a sentence.
-_ABBREVIATIONS = frozenset(
-    ["jr", "sr", "inc", "ltd", "co", "corp", "bros", "no", "etc", "al", "esq", "dept", "univ", "assn", "est", "ave", "rd", "pty", "pvt", "sp", "spp", "ph.d", "jan", "feb", "aug", "sept", "oct", "nov", "dec", "chr"]
+_ABBREVIATIONS = word_set(
+    "jr sr inc ltd co corp bros no etc al esq dept univ assn est ave rd pty pvt sp spp ph.d jan feb aug sept oct "
+    "nov dec chr"
 )
-_OPENERS = frozenset(
-    ["A", "After", "Although", "An", "As", "At", "Because", "Before", "Born", "By", "Despite", "During", "Each", "For", "Formed", "Founded", "From", "He", "Her", "His", "However", "In", "It", "Its", "Known", "Located", "Many", "Most", "On", "One", "Originally", "She", "Since", "Some", "The", "Their", "There", "These", "They", "This", "Though", "Today", "When", "While", "With"]
+_OPENERS = word_set(
+    "A After Although An As At Because Before Born By Despite During Each For Formed Founded From He Her His "
+    "However In It Its Known Located Many Most On One Originally She Since Some The Their There These They This "
+    "Though Today When While With"
 )
 _EVENT = re.compile(f"[()\\[\\]{LINK_START}{LINK_END}{BOLD}]|[.!?。।]")
 _CLOSERS = re.compile(f"[\"'”’»{LINK_END}{BOLD}{UNKNOWN}]*")

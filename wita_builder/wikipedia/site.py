@@ -7,10 +7,14 @@ from urllib.parse import unquote
 import msgspec
 from lxml import etree
 
+from wita_builder.names import word_set
+
 _FILE_AND_CATEGORY_KEYS = {"6", "14"}
 _HIDDEN = frozenset({"file", "image", "category"})
-_NOT_ARTICLES = frozenset(
-    ["media", "special", "talk", "user", "wikipedia", "wp", "project", "mediawiki", "template", "help", "portal", "draft", "module", "book", "w", "wikt", "wiktionary", "s", "wikisource", "q", "wikiquote", "b", "wikibooks", "n", "wikinews", "v", "wikiversity", "voy", "wikivoyage", "c", "commons", "d", "wikidata", "m", "meta", "mw", "species", "wikispecies", "doi", "arxiv"]
+_NOT_ARTICLES = word_set(
+    "media special talk user wikipedia wp project mediawiki template help portal draft module book w wikt "
+    "wiktionary s wikisource q wikiquote b wikibooks n wikinews v wikiversity voy wikivoyage c commons d wikidata m "
+    "meta mw species wikispecies doi arxiv"
 )
 _LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(?:-[a-z-]+)?|simple")
 _MEDIA_FILE = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|ogg|ogv|webm|webp|pdf)$", re.I)

@@ -17,7 +17,7 @@ _PRONUNCIATION = re.compile(
 )
 _INVISIBLE = re.compile(
     # Footnotes and inline tags
-    r"efn(?:-.*)?|refn|sfn.*|rp|r|ref|ref label|note|notetag|cref2?|#tag:ref|harv.*|cite .*|citation|cn|fact|dn|sic\?"
+    r"efn(?:-.*)?|refn|sfn.*|rp|r|ref|ref label|note|notetag|cref2?|#tag:ref|harv.*|cite .*|citation|cn|fact|dn"
     r"|.* needed(?: .*)?|needs .*|.*[ -]inline|when|who|where|which|why|by whom|according to whom|clarify|dubious"
     r"|vague|or|dead link|failed verification|verify source|unreliable source\??|better source|update after|overcite"
     # Hatnotes, boxes and page settings
@@ -25,7 +25,7 @@ _INVISIBLE = re.compile(
     r"|hatnote|see also|main|use .*|engvarb|pp(?:-.*)?|(?:good|featured) article|italic ?title|lowercase(?: title)?"
     r"|displaytitle:.*|defaultsort:.*|multiple (?:issues|image)|unreferenced|refimprove|toc.*|anchor|clear|-|coord"
     # Ornaments
-    r"|flagicon|post-?nominals|postnom|ltr|rtl|lrm|rlm|zwj|zwsp|wbr|shy|px[12]|nbhyphen"
+    r"|flagicon|post-?nominals|postnom|ltr|rtl|lrm|rlm|zwj|zwsp|wbr|shy|px[12]"
 )
 _CONSTANTS = {
     name: text
@@ -169,7 +169,7 @@ _ENGLISH = _by_name(
         "bce,bc": lambda args, named: f"{args[0]} BC",
         "flag,flagcountry": lambda args, named: f"[[{args[0]}|{named.get('name') or args[0]}]]",
         "ship": lambda args, named: _ship(args[0], args[1:], named),
-        **{prefix.lower(): partial(_ship, prefix) for prefix in ["HMS", "USS", "HMAS", "HMCS", "SMS", "SS", "MV", "RMS"]},
+        **{prefix.lower(): partial(_ship, prefix) for prefix in ("HMS", "USS", "HMAS", "HMCS", "SMS", "SS", "RMS")},
     }
 )
 

@@ -11,14 +11,17 @@ _COMMA = re.compile(r",(?![0-9]|[^()]{0,200}\))")
 _SOUND = re.compile(r"\bpronounced\b|\bpronunciation\b|\bIPA\b|^\s*(?:listen|/[^/]+/)\s*$|[ˈˌː]", re.I)
 _DANGLING = re.compile(
     r"(?:\b(?:or|and|from|also|as|in|of|via|named|locally|often|commonly|usually|sometimes|either|rarely|UK|US|lit\.)"
-    r"\s+|:\s*)$"
+    r"\s[\s-]*|:\s*)$"
 )
 _LEADING_JOINT = re.compile(r"^\s+(?:or|and)\s")
 _ASIDE_ON_SOUND = re.compile(r",\s(?:also\s)?pronounced\s+(?:or\s+)?,")
 _GAP = re.compile(
     r"\b(?:of|at|to|from|and|or|is|an?|the|about|approximately|around|some|over|between|formula|symbol)\s+[,.;](?:\s|$)"
 )
-_WIDE_GAP = re.compile(r"\b(?:of|is|an?|about|approximately|around|some|over|located|situated|lies|formula) {2,}")
+_WIDE_GAP = re.compile(
+    r"\b(?:of|is|an?|as|about|approximately|around|some|over|located|situated|lies|formula) {2,}|\bformula_[0-9]"
+    r"|\b(?:of and|approximately (?:from|in|long|of|north|south|east|west))\b"
+)
 _SPACES = re.compile(f"\\s[\\s{MARKS}]*")
 _LOOSE_SIGN = re.compile(f" (?=[{LINK_END}{BOLD}]*(?:[,)]|[.;](?!\\w)))|(?<=\\() |,(?= ?[,;])")
 

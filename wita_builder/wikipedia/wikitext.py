@@ -35,7 +35,7 @@ _RAISED = str.maketrans("-−+0123456789", "⁻⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹
 _HTML_TAG = re.compile(
     r"</?(br|p|b|i|u|s|q|em|strong|small|big|su[bp]|span|div|font|center|code|tt|kbd|var|abbr|cite|dfn|bd[io]|wbr|hr"
     r"|blockquote|poem|ruby|r[bpt]|ins|del|samp|time|section|noinclude|onlyinclude|templatestyles)\b[^<>]*>"
-    r"|__[^\W\d_a-z]+(?:_[A-Z]+)?__",
+    r"|__(?-i:[^\W\d_a-z]{3,30}(?:_[A-Z]+)?)__",
     re.I,
 )
 _QUOTES = re.compile(r"('{2,})")
