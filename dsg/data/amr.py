@@ -111,7 +111,7 @@ def _flatten(tree: Any) -> tuple[tuple[Triple, ...], dict[str, str]]:
         if variable in labels:
             raise DSGError(f"the variable {variable} is defined twice. Rename one.")
         labels[variable] = _wording(_SENSE.sub("", _ALIGNMENT.sub("", concept)))
-    triples = []
+    triples: list[Triple] = []
     for head, role, target in _edges(tree.node):
         if target is None:
             raise DSGError(f"the role {role} of {head} has no value. Give it one, or remove it.")

@@ -95,22 +95,36 @@ def rows_of(value: Any, name: str) -> Objects:
 
 
 def _unwrap(whole: dict[str, Any], name: str) -> list[Any]:
-    values = list(whole.values())
-    is_record = any(fold(str(key)) == "triples" for key in whole)
-    tables = [key for key, rows in whole.items() if isinstance(rows, list) and rows and isinstance(rows[0], Mapping)]
-    if tables and not is_record:
+    if _is_one_record(whole):
+        return [whole]
+    if tables := [key for key, rows in whole.items() if _starts_with(rows, Mapping)]:
         if len(tables) > 1:
             raise DSGError(f"{name} holds several lists of rows ({', '.join(tables)}). Give one of them.")
         return whole[tables[0]]
-    if whole.keys() >= {"columns", "data"} and isinstance(whole["columns"], list):  # pandas' orient="split"
-        return [dict(zip(map(str, whole["columns"]), row, strict=False)) for row in whole["data"]]
-    if values and all(isinstance(column, dict) for column in values):
+    if _starts_with(whole.get("columns"), str) and _starts_with(whole.get("data"), list):  # pandas' orient="split"
+        if any(not isinstance(row, list) or len(row) != len(whole["columns"]) for row in whole["data"]):
+            raise DSGError(f"{name}: a row of `data` does not have one value for each of `columns`.")
+        return [dict(zip(map(str, whole["columns"]), row, strict=True)) for row in whole["data"]]
+    values = list(whole.values())
+    if all(isinstance(value, dict) for value in values):
         # pandas writes {column: {row number: value}}. Otherwise the outer keys are ids.
-        if all(str(key).isdigit() for key in values[0]):
-            return [{key: column.get(index) for key, column in whole.items()} for index in values[0]]
+        indexes = dict.fromkeys(index for value in values for index in value)
+        if all(str(index).isdigit() for index in indexes):
+            return [{key: column.get(index) for key, column in whole.items()} for index in indexes]
         return [{"id": key, **row} for key, row in whole.items()]
-    # A lone record with as many `texts` as `triples` also has the shape of an object of columns.
-    could_be_columns = len(values) > 1 and not (is_record and "texts" in whole)
-    if could_be_columns and all(isinstance(column, list) and len(column) == len(values[0]) for column in values):
+    if all(isinstance(value, list) for value in values):
+        if len({len(column) for column in values}) > 1:
+            raise DSGError(f"{name} holds columns of different lengths. Give each column one value for each row.")
         return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
-    return [whole] if whole else []
+    return [whole]
+
+
+def _is_one_record(whole: Mapping[str, Any]) -> bool:
+    """A record's `triples` is a list of triples; a column of that name is a list of such lists."""
+    triples: Any = next((value for key, value in whole.items() if fold(str(key)) == "triples"), None)
+    is_column = _starts_with(triples, list) and (not triples[0] or _starts_with(triples[0], list | tuple | Mapping))
+    return isinstance(triples, list) and not is_column
+
+
+def _starts_with(value: Any, kind: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], kind)

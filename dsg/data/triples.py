@@ -21,9 +21,9 @@ _BAR = re.compile(r"(?<!\S)\|(?!\S)")
 
 
 def check_count(count: int) -> None:
-    """Refuse more triples than one example may hold."""
+    """Refuse more triples than one example may hold. A parser may pass a lower bound, to refuse early."""
     if count > MAX_TRIPLES:
-        raise DSGError(f"{count:,} triples are over the limit of {MAX_TRIPLES:,} for one example. Split the example.")
+        raise DSGError(f"the example is over the limit of {MAX_TRIPLES:,} triples. Split it.")
 
 
 def split_triple(text: str) -> Triple:
@@ -50,7 +50,7 @@ def to_triples(value: Any) -> tuple[Triple, ...]:
 def _parse_cell(text: str) -> Any:
     if not text.lstrip().startswith("["):
         return [line for line in text.splitlines() if line.strip()]
-    check_count(text.count(",") // 30)  # Before the parsers below build a tree of any size.
+    check_count(text.count(",") // 30)
     try:
         try:
             return json.loads(text, parse_float=str)

@@ -67,6 +67,9 @@ class Dataset(list):
 
     features = property(lambda self: {"kind": SimpleNamespace(int2str=["cup", "pan"].__getitem__)})
 
+    def with_format(self, kind):
+        return self
+
 
 def test_a_dataset_gives_its_class_labels_by_name():
     examples = read_examples(Dataset([{"name": "Mug", "kind": 0}, {"name": "Lid", "kind": -1}]))

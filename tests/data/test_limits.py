@@ -51,7 +51,7 @@ def test_nesting(save):
     ids=["records", "WITA", "E2E", "AMR"],
 )
 def test_too_many_triples(save, name, content):
-    with pytest.raises(DSGError, match=r"line \d: 10,001 triples are over the limit"):
+    with pytest.raises(DSGError, match=r"line \d: the example is over the limit of 10,000 triples"):
         read_examples(save(name, content))
 
 

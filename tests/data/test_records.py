@@ -53,7 +53,7 @@ def test_shapes_of_json(save, name, content):
 
 @pytest.mark.parametrize("indent", [None, 2])
 def test_one_record_is_not_taken_for_columns(save, indent):
-    record = {"triples": [["a", "r", "b"]], "texts": ["A."]}
+    record = {"triples": [["a", "r", "b"]], "topics": ["a"]}
     assert read_examples(save("a.json", json.dumps(record, indent=indent)))[0].triples == (("a", "r", "b"),)
 
 
@@ -82,9 +82,27 @@ def test_flat_objects_are_a_table_with_lists_and_objects_spread_out():
     assert example.triples == (("Mug", "tags", "a"), ("Mug", "tags", "b"), ("Mug", "size cm", "9"))
 
 
-def test_a_key_that_first_appears_late_is_a_fact():
-    examples = read_examples([{"name": "Mug", "size": 1}] * 500 + [{"name": "Pan", "lid": "glass"}])
-    assert examples[-1].triples == (("Pan", "lid", "glass"),)
+def test_keys_that_first_appear_late_get_roles_too():
+    late = {"name": "Pan", "lid": "glass", "text": "A pan.", "old text": "The best pan ever."}
+    last = read_examples([{"name": "Mug", "size": 1}] * 500 + [late])[-1]
+    assert (last.triples, last.texts) == ((("Pan", "lid", "glass"),), ("A pan.",))
+
+
+def test_spaces_round_a_nested_key_stay_out_of_the_relation():
+    assert read_examples([{"name": "Mug", "size": {"cm ": 9}}])[0].triples == (("Mug", "size cm", "9"),)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ({"columns": ["name", "size"], "data": [["a", 1, "lost"]]}, "one value for each of `columns`"),
+        ({"name": ["a", "b"], "size": [1]}, "columns of different lengths"),
+        ({"train": [ADA], "test": [ADA]}, r"several lists of rows \(train, test\)"),
+    ],
+)
+def test_json_whose_rows_are_unclear(save, content, message):
+    with pytest.raises(DSGError, match=message):
+        read_examples(save("a.json", json.dumps(content)))
 
 
 @pytest.mark.parametrize(

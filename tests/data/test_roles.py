@@ -65,6 +65,12 @@ def test_prose_among_the_facts_is_warned_of(caplog, name, given):
     assert f"the column {name!r} is prose, yet counts as a fact" in caplog.text
 
 
+def test_columns_of_prose_that_start_with_many_empty_cells():
+    rows = [{"name": "Mug", "size": 1, "old description": "", "text": ""}] * 500
+    last = read_examples([*rows, {"name": "Pan", "size": 2, "old description": OLD, "text": "A pan."}])[-1]
+    assert (last.triples, last.texts) == ((("Pan", "size", "2"),), ("A pan.",))
+
+
 def test_the_columns_that_dsg_added_are_no_facts():
     row = KETTLE | {"coverage": "12 m2", "generated": "It is very red.", "dsg_coverage": 0.5}
     assert roles(row, text="generated").facts == ("Colour", "size", "coverage")

@@ -48,11 +48,7 @@ def table_examples(table: Table, roles: Roles) -> Iterator[Example]:
     for number, (place, cells) in enumerate(table.rows, 1):
         for key in [key for key in cells if key not in table.header]:
             table.header[key] = key
-            if roles.takes_new_keys:
-                roles.facts[key] = key
-            else:
-                roles.ignored.append(key)
-            oddities.add(place, f"a key that earlier rows lack is {'a fact' if roles.takes_new_keys else 'ignored'}.")
+            oddities.add(place, f"a key that earlier rows lack is {roles.admit(key, cells[key])}.")
         with at(place):
             example = _to_example(cells, layout, str(number))
         for problem in _problems(cells, roles):
@@ -109,7 +105,7 @@ def _pairs(relation: str, value: Any) -> Iterator[tuple[str, str]]:
             yield from _pairs(relation, item)
     elif isinstance(value, dict):
         for key, item in value.items():
-            yield from _pairs(f"{relation} {key}", item)
+            yield from _pairs(f"{relation} {key}".strip(), item)
     elif (text := cell_text(value).strip()) not in _SPREADSHEET_ERRORS:
         yield relation, text
 

@@ -54,5 +54,5 @@ def _pandas_rows(frame: Any) -> Iterator[dict[str, Any]]:
 def _dataset_rows(dataset: Any) -> Iterator[dict[str, Any]]:
     """A class label is stored as a number, with -1 for none; the fact is its name."""
     classes = {key: kind for key, kind in (dataset.features or {}).items() if hasattr(kind, "int2str")}
-    for row in dataset:
+    for row in dataset.with_format(None):
         yield row | {key: None if row[key] in (None, -1) else kind.int2str(row[key]) for key, kind in classes.items()}

@@ -77,7 +77,8 @@ class Profile:
     def is_named_as_text(self) -> bool:
         """As `old_description` and `ref2` are."""
         words = set(re.findall(r"[^\W\d]+", self.name))
-        return bool((words & TEXT_WORDS and self.is_wordy) or (words & PROSE_WORDS and self.is_prose))
+        could_be_text = self.is_wordy or not self.texts  # A column may start with any number of empty cells.
+        return bool((words & TEXT_WORDS and could_be_text) or (words & PROSE_WORDS and self.is_prose))
 
     @property
     def is_distinct(self) -> bool:

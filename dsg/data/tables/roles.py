@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from typing import Any
 
 from dsg.data.cells import cell_text
 from dsg.data.columns import Columns, fold
@@ -41,6 +42,18 @@ class Roles:
     def columns(self) -> Columns:
         """The roles in the form that a model saves."""
         return Columns(self.text, self.subject, self.id, tuple(dict.fromkeys(self.facts.values())), tuple(self.ignored))
+
+    def admit(self, key: str, value: Any) -> str:
+        """Give a role to a key that first appears after the sample, and say which."""
+        column = Profile(key, key, [value])
+        if self.text is None and column.name in names.TEXT:
+            self.text = key
+            return "the text"
+        if self.takes_new_keys and not column.is_prose and not column.is_named_as_text:
+            self.facts[key] = key.strip()
+            return "a fact"
+        self.ignored.append(key)
+        return "ignored"
 
     def __str__(self) -> str:
         parts = {
@@ -153,7 +166,7 @@ class _Chooser:
 
     def _first(self, candidates: Iterable[Profile]) -> str | None:
         column = next(iter(candidates), None)
-        return column and self.free.pop(column.key).key
+        return None if column is None else self.free.pop(column.key).key
 
     def _named(self, wanted: Sequence[str]) -> list[Profile]:
         return [column for name in wanted for column in self.free.values() if column.name == name]
@@ -191,7 +204,7 @@ class _Chooser:
                 f"{self.table.name}: the text could be any of {list_names(column.key for column in candidates)}. "
                 "Name it with --text-column."
             )
-        return self._first(candidates)
+        return self._first(candidates + [column for column in self._named(names.MAYBE_TEXT) if not column.texts])
 
     def _infer_id(self) -> str | None:
         ending = [column for column in self.free.values() if column.name.endswith((" id", " sku"))]
