@@ -44,6 +44,8 @@ METRICS: dict[str, type[Metric]] = {
     "overgenerated": OverGeneration,
 }
 DEFAULT_METRICS = tuple(name for name in METRICS if name != "meteor")
+# From so many outputs on, a run is long enough to report its progress.
+_SLOW_OUTPUTS = 20_000
 
 
 def evaluate(outputs: Outputs, data: Source, protocol: str = "e2e", **options: Any) -> Scores:
@@ -171,6 +173,8 @@ def _measure(metrics: list[Metric], outputs: list[Sequence[str | None]], referen
     texts = [*outputs, references]
     statistics: list[dict[Metric, Array]] = [{} for _ in texts]
     for metric in metrics:
+        if len(outputs) * len(references) >= _SLOW_OUTPUTS:
+            logger.info("Measuring %s", ", ".join(column.key for column in metric.columns))
         scored = texts if any(references) and not isinstance(metric, ReferenceMetric) else outputs
         for found, table in zip(statistics, metric.statistics(scored), strict=False):
             found[metric] = table

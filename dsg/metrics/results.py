@@ -92,7 +92,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form. A lone system's scores stand at the top level."""
-        systems = {name: scores.to_dict() for name, scores in self.systems.items()}
+        systems: dict[str, Any] = {name: scores.to_dict() for name, scores in self.systems.items()}
         result = next(iter(systems.values())) if len(systems) == 1 else {"systems": systems, "baseline": self.baseline}
         if self.references:
             result["references"] = dict(self.references)

@@ -114,5 +114,5 @@ def legend(comparison: Comparison, intervals: str = "Brackets hold 95% bootstrap
         notes.append("± is the standard deviation over seeds.")
     if any(scores.p_values for scores in systems):
         baseline = " ".join(str(comparison.baseline).split())
-        notes.append(f"† differs from {baseline} (paired bootstrap, p < {SIGNIFICANCE}).")
+        notes.append(f"† differs from {baseline} (paired test, p < {SIGNIFICANCE}).")
     return " ".join(notes)

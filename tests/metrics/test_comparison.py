@@ -10,6 +10,7 @@ import pytest
 import sacrebleu
 import scipy.stats
 
+from dsg.analysis.audit import audit
 from dsg.cli import main
 from dsg.data import Example, Triple, write_records
 from dsg.errors import DSGError
@@ -69,6 +70,14 @@ def test_scores_that_need_no_reference_are_given_without_one(caplog):
     assert scores.per_example("unsupported_share")[0] == 0 < scores.per_example("unsupported_share")[1]
     with pytest.raises(DSGError, match="no reference texts"):
         evaluate(["a", "b"], data, metrics=["bleu"])
+
+
+def test_faithfulness_agrees_with_the_audit():
+    larger = Example("x", (*TOWNS[0].triples, Triple("Town 0", "mayor", "Mira Voss")), ("Mira Voss is its mayor.",))
+    data, outputs = [*TOWNS, larger], [*WRONG[:5], *RIGHT[5:], "Mira Voss. Mira Voss is the mayor of Town 0."]
+    scores, summary = evaluate(outputs, data), audit(data, outputs).summary
+    assert (scores["unsupported_share"], scores["coverage"]) == pytest.approx((summary.unsupported_share, 8 / 14))
+    assert (summary.coverage, scores["repetition"]) == pytest.approx((8 / 14, 1 / 13))
 
 
 def test_a_row_without_a_reference_is_counted_and_does_not_lower_scores(caplog):

@@ -155,6 +155,8 @@ def test_empty_outputs_score_nothing():
     data = [Example(str(row), ADA.triples[row:], tuple(texts[:1])) for row, texts in enumerate(REFERENCES[:2])]
     scores = dict(evaluate(["", " "], data))
     assert scores.pop("ter") == 100
+    # These references hold no word of the data, so PARENT takes their recall as 1, and the data's as its floor.
+    assert scores.pop("parent_recall") == pytest.approx(1e-5**0.5)
     assert scores == pytest.approx(dict.fromkeys(scores, 0), abs=1e-4)
 
 

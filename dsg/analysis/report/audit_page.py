@@ -29,7 +29,7 @@ def write_audit_page(path: StrPath, audit: Audit, title: str = "What the texts s
     write_page(
         path,
         "audit.html",
-        browser_data([("Text", "c1")], examples),
+        browser_data([("", "")], examples),
         title=title,
         names=[],
         summary=audit.summary,

@@ -25,7 +25,7 @@ def text_data(system: int, audit: PairAudit, parent: float | None = None) -> Jso
 
 
 def browser_data(systems: Sequence[tuple[str, str]], examples: list[Json]) -> dict[str, Json]:
-    """What every page's script needs. `systems` has each one's name and the style class of its colour."""
+    """What every page's script needs. `systems` has each one's name (it may be empty) and its colour's style class."""
     return {"systems": systems, "examples": examples, "reasons": REASONS}
 
 

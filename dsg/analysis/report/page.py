@@ -13,7 +13,9 @@ from dsg import __version__
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text
 
-MOST_ROWS = 500_000
+MOST_ROWS = 200_000
+# A string in Chromium cannot pass 512 MiB, and parsing needs several times its size.
+MOST_MEGABYTES = 300
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -42,6 +44,8 @@ def write_page(path: StrPath, template: str, data: dict[str, Any], **values: Any
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     # Without "<", nothing in the data can end its script element or open a comment in it.
     embedded = msgspec.json.encode({"version": 1, **data}).decode().replace("<", "\\u003c")
+    if (megabytes := len(embedded) // 10**6) > MOST_MEGABYTES:
+        raise DSGError(f"A page holds at most {MOST_MEGABYTES} MB, and this one needs {megabytes}. Use fewer rows.")
     html = render(template, script=Markup(script), digest=digest, data=Markup(embedded), version=__version__, **values)
     with atomic_text(path) as file:
         file.write(html)

@@ -89,7 +89,7 @@ def write_report(
     if training is not None:
         audits = (audit for scores in comparison.systems.values() for audit in scores.runs[0].audits if audit)
         content["training"] = trace_phrases(audits, training, comparison.support, len(rows))
-        content["systems"].append(("Training text", "reference"))
+        content["systems"].append(("", "reference"))
     if model is not None:
         content["explained"] = explain
         content["maps"] = heat_maps(model, comparison.systems[explain].runs[0].audits, explained)
@@ -108,7 +108,7 @@ def write_report(
         overlap=[column for column in comparison.columns if column not in (*faithfulness, *OverGeneration.columns)],
         ngrams=OverGeneration.columns,
         cell=cell,
-        legend=legend(comparison, intervals="Under each score is its 95% bootstrap interval."),
+        legend=legend(comparison, intervals="Small figures are 95% bootstrap intervals."),
         plot=Plot(rows),
         phrases=[_commonest(row.scores) for row in rows],
         phrase_key=phrase_key,

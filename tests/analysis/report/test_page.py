@@ -55,7 +55,7 @@ def visit(browser, tmp_path):
 
 
 def shown(page):
-    return [heading.removeprefix("# ") for heading in page.locator("#cards h3").all_text_contents()]
+    return [heading.removeprefix("#") for heading in page.locator("#cards h3").all_text_contents()]
 
 
 def test_the_summary_shows_the_scores(visit, tmp_path):
@@ -139,7 +139,7 @@ def test_an_invented_phrase_leads_to_the_pairs_that_taught_it(visit):
     page = visit(write_report, PEOPLE, SYSTEMS, train=training)
     page.locator("#cards .invented").click()
     expect(page.locator("#origin-note")).to_contain_text("2 of 3. Without data to back it: 1.")
-    expect(page.locator("#origin h3")).to_have_text(["# t"])
+    expect(page.locator("#origin h3")).to_have_text(["#t"])
     page.get_by_role("button", name="Show the outputs").click()
     assert shown(page) == ["2"]
 

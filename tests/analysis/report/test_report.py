@@ -9,7 +9,7 @@ import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsg.analysis.report import write_report
+from dsg.analysis.report import page, write_report
 from dsg.analysis.report.marks import parts
 from dsg.analysis.report.plot import Axis, Plot
 from dsg.analysis.report.ratings import Rating
@@ -51,6 +51,14 @@ def test_an_axis_holds_its_values(values):
     axis = Axis(values, 0, 100)
     assert all(0 <= axis(value) <= 100 for value in values)
     assert 2 <= len({label for _, label in axis.ticks}) == len(axis.ticks) <= 8
+
+
+@pytest.mark.parametrize("limit", ["MOST_ROWS", "MOST_MEGABYTES"])
+def test_a_page_past_its_limits_is_refused(limit, tmp_path, monkeypatch):
+    monkeypatch.setattr(page, limit, -1)
+    with pytest.raises(DSGError, match="A page holds at most"):
+        write_report(tmp_path / "page.html", TOWNS, SYSTEMS, resamples=0)
+    assert not any(tmp_path.iterdir())
 
 
 def test_labels_of_equal_points_do_not_overlap():

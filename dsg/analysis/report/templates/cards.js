@@ -52,14 +52,18 @@ function partNode({ text, triples, repeated, invented, phrase }, example, tracea
   return explain(mark, triples, tip.join("\n"));
 }
 
+// A name such as Alan_Bean may break after its underscores.
+const breakable = (tag, className, text) =>
+  element(tag, className, ...text.split(/(?<=_)/).flatMap((piece) => [piece, element("wbr")]));
+
 function factsNode(example) {
-  const list = element("ul");
+  const byHead = new Map(example.triples.map(([head]) => [head, head ? [breakable("li", "head", head)] : []]));
   example.triples.forEach(([head, relation, tail], index) => {
-    if (head && head !== example.triples[index - 1]?.[0]) list.append(element("li", "head", head));
-    if (!relation && !tail) return;
-    list.append(explain(element("li", "fact", element("span", "", relation), element("span", "", tail)), [index]));
+    const fact = element("li", "fact", breakable("span", "", relation), breakable("span", "", tail));
+    if (relation || tail) byHead.get(head).push(explain(fact, [index]));
   });
-  return element("div", "facts", element("h3", "", `# ${example.id}`), list);
+  const list = element("ul", "", ...[...byHead.values()].flat());
+  return element("div", "facts", element("h3", "", `#${example.id}`), list);
 }
 
 function textNode(text, example) {
@@ -80,10 +84,11 @@ function textNode(text, example) {
     const summary = element("summary", "", `${count(others.length)} more, not audited`);
     content.append(element("details", "", summary, ...others.map((other) => element("p", "text", other))));
   }
-  return element("div", `output ${colour}`, element("span", "name", name), content, figures);
+  return element("div", `output ${colour}`, ...(name ? [element("span", "name", name)] : []), content, figures);
 }
 
 function cardNode(example) {
   const texts = element("div", "", ...example.texts.map((text) => textNode(text, example)));
-  return element("article", "card", factsNode(example), texts);
+  const named = example.texts.some((text) => data.systems[text.system][0]);
+  return element("article", named ? "card" : "card single", factsNode(example), texts);
 }
