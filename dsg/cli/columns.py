@@ -18,6 +18,7 @@ def add_column_flags(parser: argparse.ArgumentParser) -> None:
     }.items():
         group.add_argument(flag, metavar="A,B", type=_names, action="extend", help=meaning)
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook (default: the first with a table)")
+    group.add_argument("--encoding", metavar="NAME", help="of the data, such as cp1252 or utf-16 (default: UTF-8)")
 
 
 def columns_from(args: argparse.Namespace) -> Columns:
@@ -29,6 +30,7 @@ def columns_from(args: argparse.Namespace) -> Columns:
         facts=None if args.columns is None else tuple(args.columns),
         ignore=tuple(args.ignore_columns or ()),
         sheet=args.sheet,
+        encoding=args.encoding,
     )
 
 

@@ -27,7 +27,8 @@ def aligned_lines(stream: Stream, *companions: Path | None) -> Iterator[tuple[st
     oddities = Oddities()
     previous = 0
     with ExitStack() as stack:
-        files = [stack.enter_context(open_stream(path)).lines() if path else iter(()) for path in companions]
+        opened = (path and stack.enter_context(open_stream(path, stream.encoding)) for path in companions)
+        files = [companion.lines() if companion else iter(()) for companion in opened]
         paths = [stream.name, *companions]
         for number, lines in enumerate(zip_longest(stream.lines(), *files), 1):
             filled = [path for path, line in zip(paths, lines, strict=True) if line and line.strip()]

@@ -17,6 +17,7 @@ class Columns:
     """The role of each column of a table. What is left unset comes from `saved`, or is inferred.
 
     A column that is named here must exist. One that is named only in `saved` may be absent.
+    `sheet` and `encoding` say how to get at the table, and are not saved.
     """
 
     text: str | None = None
@@ -26,6 +27,7 @@ class Columns:
     ignore: tuple[str, ...] = ()
     sheet: str | None = None
     saved: "Columns | None" = None
+    encoding: str | None = None
 
     def with_saved(self, saved: "Columns | None") -> "Columns":
         """These roles, falling back on the ones that a model was trained with."""

@@ -48,9 +48,9 @@ _TEXT_STARTS = (
 
 def declared_format(stream: Stream) -> Format | None:
     """The format that the suffix or a binary signature gives."""
-    if stream.head.startswith(b"\xd0\xcf\x11\xe0") or stream.suffix in (".ods", ".numbers", ".xlsb"):
+    if stream.magic == b"\xd0\xcf\x11\xe0" or stream.suffix in (".ods", ".numbers", ".xlsb"):
         raise DSGError(f"{stream.name} is in a spreadsheet format that DSG cannot read. Save it as .xlsx or CSV.")
-    return _BINARY_STARTS.get(stream.head[:4]) or _SUFFIXES.get(stream.suffix)
+    return _BINARY_STARTS.get(stream.magic) or _SUFFIXES.get(stream.suffix)
 
 
 def detect_format(stream: Stream) -> Format:

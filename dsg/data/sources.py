@@ -77,7 +77,7 @@ def _read_path(path: StrPath, columns: Columns, need_texts: bool) -> Iterator[Ex
         _warn_unused(columns.named(), source_name(path), Format.WEBNLG.value)
         yield from read_webnlg_folder(Path(path))
         return
-    with open_stream(path) as stream:
+    with open_stream(path, columns.encoding) as stream:
         kind = detect_format(stream)
         if kind in _READERS:
             _warn_unused(columns.named(), stream.name, kind.value)

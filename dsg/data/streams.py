@@ -56,19 +56,25 @@ class _Unpacked(io.RawIOBase):
 class Stream:
     """An open input, to be read once: as `binary`, as `lines()` or through `seekable()`."""
 
-    def __init__(self, path: StrPath, file: IO[bytes], inner_name: StrPath) -> None:
+    def __init__(self, path: StrPath, file: IO[bytes], inner_name: StrPath, encoding: str | None = None) -> None:
         self.path = Path(path)
         self.name = source_name(path)
         self.suffix = Path(inner_name).suffix.lower()
         self.binary = io.BufferedReader(_Unpacked(file, self.name), _HEAD)
         start = self.binary.peek(_HEAD)
+        #: The first four bytes, by which binary formats are known.
+        self.magic = start[:4]
         self.has_bom = start.startswith(codecs.BOM_UTF8)
-        #: The first bytes, from the first that is not white space.
+        #: None for UTF-8, which is what a file with UTF-8's byte-order mark is, whatever the user says.
+        self.encoding = None if self.has_bom else encoding
+        if self.encoding:
+            start = _recoded(start, self.encoding)
+        #: The start of the text, as UTF-8, from the first character that is not white space.
         self.head = start.removeprefix(codecs.BOM_UTF8).lstrip()
 
     @cached_property
     def _text(self) -> IO[str]:
-        return io.TextIOWrapper(self.binary, encoding="utf-8-sig", newline="")
+        return io.TextIOWrapper(self.binary, encoding=self.encoding or "utf-8-sig", newline="")
 
     @contextmanager
     def _decoding(self) -> Iterator[IO[str]]:
@@ -77,8 +83,12 @@ class Stream:
         except UnicodeDecodeError as error:
             near = error.object[max(error.start - 20, 0) : error.end + 10]
             raise DSGError(
-                f'{self.name} is not UTF-8 text (near {near!r}). Save it again as UTF-8; in Excel, as "CSV UTF-8".'
+                f"{self.name} is not {self.encoding or 'UTF-8'} text (near {near!r}). Save it again as UTF-8 "
+                '(in Excel, "CSV UTF-8"). For a file of data you can also name the encoding: Excel\'s "CSV" is '
+                '--encoding cp1252 in western Europe and the Americas, and its "Unicode Text" is --encoding utf-16.'
             ) from error
+        except UnicodeError as error:  # UTF-16 without a byte-order mark.
+            raise DSGError(f"{self.name} is not {self.encoding} text ({error}). Check --encoding.") from error
 
     def lines(self, *, ends: bool = False, limit: int = MAX_LINE) -> Iterator[str]:
         """The lines, without their line ends unless `ends` is set."""
@@ -101,7 +111,7 @@ class Stream:
         """The bytes as a real file, for formats that keep their index at the end."""
         if self.path.is_file() and self.path == plain_name(self.path):
             with self.path.open("rb") as file:
-                if file.read(4) == self.head[:4]:  # Otherwise it is compressed, though its name does not say so.
+                if file.read(4) == self.magic:  # Otherwise it is compressed, though its name does not say so.
                     file.seek(0)
                     yield file
                     return
@@ -119,8 +129,8 @@ class Stream:
 
 
 @contextmanager
-def open_stream(path: StrPath) -> Iterator[Stream]:
-    """Open a file, or standard input for `-`."""
+def open_stream(path: StrPath, encoding: str | None = None) -> Iterator[Stream]:
+    """Open a file, or standard input for `-`. Text is UTF-8 unless `encoding` names another."""
     with ExitStack() as stack:
         inner_name: StrPath = plain_name(path)
         try:
@@ -134,7 +144,14 @@ def open_stream(path: StrPath) -> Iterator[Stream]:
             raise DSGError(f"{path} does not exist. Check the path.") from error
         except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
             raise DSGError(f"{path} cannot be opened ({error}).") from error
-        yield Stream(path, stack.enter_context(file), inner_name)
+        yield Stream(path, stack.enter_context(file), inner_name, encoding)
+
+
+def _recoded(start: bytes, encoding: str) -> bytes:
+    try:
+        return start.decode(encoding, "replace").encode(errors="replace")
+    except (LookupError, UnicodeError) as error:
+        raise DSGError(f"There is no text encoding {encoding!r}. Give one such as cp1252 or utf-16.") from error
 
 
 def _only_member(archive: zipfile.ZipFile) -> str:

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from dsg.data import Columns, Example, Triple, read_examples
+from dsg.data import Columns, Example, Triple, convert, read_examples
 from dsg.errors import DSGError
 
 CLEAN = 'sku,name,price,description\n007,Orra Kettle,19.50,"It boils, fast."\n010,Tolby Lamp,NA,A lamp.\n'
@@ -45,6 +45,35 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(save, content):
 @pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
 def test_compressed_files(save, name, suffix, module):
     assert read_examples(save(name.format(suffix), module.compress(CLEAN.encode()))) == EXPECTED
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_a_named_encoding_is_read_and_comes_back_as_marked_utf8(save, tmp_path, encoding):
+    content = CLEAN.replace("Orra", "Café €").replace("\n", "\r\n")
+    convert(save("shop.txt", content.encode(encoding)), tmp_path / "back.csv", Columns(encoding=encoding))
+    assert (tmp_path / "back.csv").read_bytes() == content.encode("utf-8-sig")
+    assert read_examples(tmp_path / "back.csv", Columns(encoding=encoding))[0].triples[0].head == "Café € Kettle"
+
+
+def test_a_named_encoding_serves_files_without_a_suffix_and_their_companions(save):
+    save("a.tgt", "Café is a town.".encode("utf-16"))
+    record = '{"triples": [["Café", "is", "town"]], "text": "Café is a town."}'
+    for path in save("a.src", "Café RELATION_is town".encode("utf-16")), save("b", record.encode("utf-16")):
+        assert read_examples(path, Columns(encoding="utf-16")) == [
+            Example("1", (Triple("Café", "is", "town"),), ("Café is a town.",))
+        ]
+
+
+@pytest.mark.parametrize(("encoding", "message"), [("utf-16", "not utf-16 text"), ("zip", "no text encoding 'zip'")])
+def test_a_wrong_encoding_is_named(save, encoding, message):
+    with pytest.raises(DSGError, match=message):
+        read_examples(save("shop.csv", CLEAN), Columns(encoding=encoding))
+
+
+def test_links_among_the_facts_are_pointed_out(save, caplog):
+    path = save("shop.csv", "name,picture,text\nOrra Kettle,https://shop.example/1.jpg,A kettle.\n")
+    assert read_examples(path, Columns(facts=("picture",)))[0].triples and "count as facts" not in caplog.text
+    assert read_examples(path)[0].triples and "the links in picture count as facts" in caplog.text
 
 
 def zipped(*names):

@@ -35,7 +35,8 @@ def read_delimited(stream: Stream, columns: Columns) -> Table:
         line.count(delimiter) == line.count(f"{delimiter} ") > 0 for line in first[:1]
     )
     grid = _split(stream.name, _Lines(chain(first, lines)), delimiter, spaced)
-    return table_of_grid(stream.name, grid, columns, Style(delimiter, stream.has_bom))
+    # We write UTF-8 only, which a spreadsheet that saved another encoding knows by its byte-order mark.
+    return table_of_grid(stream.name, grid, columns, Style(delimiter, stream.has_bom or bool(stream.encoding)))
 
 
 def _regularity(lines: list[str], delimiter: str) -> tuple[float, int]:

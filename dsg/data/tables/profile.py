@@ -81,6 +81,11 @@ class Profile:
         return bool((words & TEXT_WORDS and could_be_text) or (words & PROSE_WORDS and self.is_prose))
 
     @property
+    def has_links(self) -> bool:
+        """Whether the cells are web addresses."""
+        return self._mostly(_URL.fullmatch)
+
+    @property
     def is_distinct(self) -> bool:
         """Whether most rows have a value of their own."""
         return 2 * len(set(self.texts)) > len(self._values)

@@ -120,6 +120,11 @@ class _Chooser:
             facts = {key: self._relation(key) for key in lists or self._remaining_facts(subject)}
         facts = {key: relation for key, relation in facts.items() if key not in ignored and key != subject}
         self._warn_of_prose(facts)
+        if takes_new_keys and (links := [key for key in facts if self.profiles[key].has_links]):
+            self.warnings.append(
+                f"the links in {list_names(links)} count as facts, which a text is expected to say. "
+                "Leave them out with --ignore-columns."
+            )
         return Roles(
             text,
             subject,
