@@ -114,7 +114,7 @@ def _open_leads(
             f"The knowledge base has labels in {kb_info['language']!r}, not {language!r}. "
             f"Make one with `wita index --language {language}`."
         )
-    leads = Leads(dumps, kb_info["language"], limit, is_entdesc)
+    leads = Leads(Inputs(dumps, "pages", limit), kb_info["language"], is_entdesc)
     if leads.site.name and leads.site.name != kb_info["wiki"]:
         logger.warning(
             f"The dump is of {leads.site.name}, but the knowledge base knows the titles of {kb_info['wiki']}. "

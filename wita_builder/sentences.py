@@ -12,6 +12,7 @@ import msgspec
 
 from dsg.files import StrPath, atomic_text, refuse_overwrite
 from wita_builder.pipeline.counts import reasons, tabulate
+from wita_builder.pipeline.dump_file import Inputs
 from wita_builder.pipeline.runner import Execution, open_runner
 from wita_builder.wikipedia.leads import Leads
 
@@ -30,7 +31,7 @@ def extract_sentences(
 
     `language` defaults to the dump's own. `limit` stops after that many articles. `-` is standard output.
     """
-    leads = Leads(dumps, language, limit, for_entdesc=False)
+    leads = Leads(Inputs(dumps, "pages", limit, checksum="crc32"), language, for_entdesc=False)
     refuse_overwrite(output, [file.path for file in leads.inputs.files])
     with ExitStack() as stack:
         beside = Path(stack.enter_context(tempfile.TemporaryDirectory()), "out") if os.fspath(output) == "-" else output

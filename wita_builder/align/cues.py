@@ -16,6 +16,8 @@ _PREDICATE = (
     r"who|which|that|whose|where|when)\b)[^;]){0,160}?"
 )
 _WHAT_IT_IS = rf"{_PREDICATE}T|§ (?:of )?@"
+# "is a jazz singer" and "the jazz singer X", but not "the son of a jazz singer"
+_DESCRIBED = rf"{_PREDICATE}T|T[^,;()]{{0,30}}@|@, (?:the )?(?:[a-zN-]+ )?T"
 _NATIONALITY = rf"(?:{_PREDICATE}|^)(?:¤(?![- ](?:language|speaking|born))|§ (?!and|or|in|who|that|with)[a-z])"
 _ABOUT = r"(?:c\.|ca\.|circa|about|around|probably|before|after|bapti[sz]ed|on|in|AD|[*†])? ?"
 _LIFE_START = rf"[(;,)] ?{_ABOUT}§(?:[/ ,][^–—();]{{0,40}})?(?:\([^()]*\) ?)?[–—-]"
@@ -77,7 +79,7 @@ _ENGLISH = {
     "P179": r"\b(?:in|of) ~§",
     "P840": r"\b(?:set|takes place) …§",
     "P364 P407": r"T[- ]language|\b(?:written|published|sung) in ~T",
-    "P159": rf"\b(?:headquarter\w*|based|offices?|located)\b…(?:{_PLACE})|§-based|{_PREDICATE}in §",
+    "P159": rf"\b(?:headquarter\w*|based|offices?)\b…(?:{_PLACE})|§-based",
     "P740": rf"\b(?:formed|founded|established|originat\w+)\b…(?:{_PLACE})|\b(?:band|group|duo|trio) from ~§",
     "P127 P749": r"\b(?:owned|subsidiary|division|unit)\b…§",
     "P138": r"\b(?:named|name) (?:\w+ )?(?:after|for|from|honou?r)…§",
@@ -92,9 +94,10 @@ _ENGLISH = {
     "P150 P527": r"\b(?:consist\w*|compris\w+|composed|includ\w+|contain\w*|made up|encompass\w+|members)\b"
     r"[^;]{0,100}?§",
     # What needs no word of its own
-    "P106 P39 P412 P413": "T",
+    "P106 P39 P412 P413": rf"{_DESCRIBED}|\b(?:as|been|became|who (?:is|was)) (?:(?!of |to |by )[\w-]+,? ){{0,6}}T",
     "P31 P279 P105": _WHAT_IT_IS,
-    "P136 P452 P641 P135 P118": "T",
+    "P136 P452 P135": rf"{_DESCRIBED}|\b(?:known|noted|famous|speciali\w+|writer|author|composer|exponent)\b…T",
+    "P641 P118": "T",
     "P27": rf"{_NATIONALITY}|\b(?:from|of) ~§",
     "P495": rf"{_NATIONALITY}|\b(?:from|originat\w+ in) ~§",
     "P17": rf"{_PLACE}|{_NATIONALITY}|\bin the (?:[a-z-]+ )?T (?:state|region|province|city|county|district|island)",

@@ -9,7 +9,7 @@ from wita_builder.store.base import Claim, Entity, Store, properties_by_tail
 # Entities and names held before the cache is emptied: about 200 MB.
 _CACHE_SIZE = 600_000
 # "A drama directed by..." gives the genre "drama film".
-_GENRE, _GENRE_NOUNS = "P136", (" film", " music", " television series", " television", " fiction", " video game")
+GENRE, _GENRE_NOUNS = "P136", (" film", " music", " television series", " television", " fiction", " video game")
 
 
 @dataclass
@@ -72,7 +72,7 @@ class Facts:
         for tail, properties in head.properties.items():
             for key, name in self.keys(self.entities[tail]) if tail in self.entities else ():
                 head.names.setdefault(key, []).append((tail, name))
-                if _GENRE in properties and (noun := next(filter(key.endswith, _GENRE_NOUNS), None)):
+                if GENRE in properties and (noun := next(filter(key.endswith, _GENRE_NOUNS), None)):
                     head.names.setdefault(key.removesuffix(noun), []).append((tail, name))
         self._size += len(head.names) + len(claims)
         return head

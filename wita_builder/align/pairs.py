@@ -8,7 +8,7 @@ from wita_builder.align.facts import Facts, Head, resolve_titles
 from wita_builder.align.mentions import Mention, load_model, overlap, without_nested
 from wita_builder.align.relations import RelationCheck
 from wita_builder.align.sentence import Sentence, similar_keys
-from wita_builder.align.tails import Tail, item_tails, literal_tails
+from wita_builder.align.tails import Tail, item_tails, literal_tails, says_more
 from wita_builder.records import Fact, Node, Pair, PairShard, make_pair
 from wita_builder.settings import PairSettings
 from wita_builder.store import Store
@@ -48,7 +48,7 @@ class Aligner:
             else:
                 counts["pages.no_item"] += 1
         counts["anchored_pages"] = len(anchored)
-        docs = self._nlp.pipe((lead.text for lead in anchored), batch_size=64)
+        docs = self._nlp.pipe(lead.text for lead in anchored)
         sentences = (
             Sentence(lead, doc, items, self._language, counts) for lead, doc in zip(anchored, docs, strict=True)
         )
@@ -97,7 +97,9 @@ class Aligner:
         for tail in tails + literal_tails(sentence, head, self._facts, self._language):
             if overlap(tail.span, span) or (not tail.item and tail.span in answered):
                 continue
-            if relation := self._relation(sentence, span, tail, is_subject):
+            if self._settings.check_relations and says_more(sentence, tail):
+                self._counts.update({"triples": len(tail.properties), "triples.tail_says_more": len(tail.properties)})
+            elif relation := self._relation(sentence, span, tail, is_subject):
                 answered.add(tail.span)
                 ends = Node(head.entity.label, head.entity.id), Node(tail.label, tail.item)
                 yield _Found(span, tail.span, Fact(ends[0], Node(relation.label, relation.id), ends[1]))
@@ -114,7 +116,6 @@ class Aligner:
             best = best or (lowest if tail.has_unit and is_subject else None)
         self._counts["triples"] += len(properties)
         self._counts["triples.unlabelled_property"] += len(properties) - len(relations)
-        self._counts["triples.other_relation_chosen" if best else "triples.relation_not_stated"] += len(
-            relations
-        ) - bool(best)
+        reason = "other_relation_chosen" if best else "relation_not_stated"
+        self._counts[f"triples.{reason}"] += len(relations) - bool(best)
         return best

@@ -20,7 +20,9 @@ _FUNCTION_WORDS = word_set("a an the of in on at to by for from with as is was h
 _WORDS_BEFORE, _WORDS_AFTER = 8, 3
 # A link that is not the subject has only the words beside it to state its facts.
 _MAX_WORDS_BETWEEN = 4
-_COORDINATION = re.compile(r"\b(?:and|or|to|than|near|between)\b|[;–]")
+_COORDINATION = re.compile(r"\b(?:and|or|to|than|near|between)\b|[;–]|^['’]s")
+# In "a novel by the writer X" and "Greek towns on X", the words before the preposition are not about X.
+_PREPOSITION = re.compile(r"\b(?:by|in|on|at|for|from|with|around|about|across|along|over|under)\b|\w.* of ")
 
 
 def _stems(text: str) -> list[str]:
@@ -44,6 +46,7 @@ class RelationCheck:
         if not head_is_subject:
             between = text[min(head[1], tail[1]) : max(head[0], tail[0])]
             self._is_near = len(between.split()) <= _MAX_WORDS_BETWEEN and not _COORDINATION.search(between)
+            self._is_near &= head < tail or not _PREPOSITION.search(between)
             start, end = min(head[0], tail[0]), max(head[1], tail[1])
         marks = [(date.start, date.end, _DATE_SIGN) for date in sentence.dates]
         marks += [(*head, "@"), (*tail, "¤" if sentence.is_adjective(tail) else "§")]

@@ -34,10 +34,10 @@ def _words_agree(words: list[str], others: list[str]) -> bool:
     if [word for word in words if word.isdecimal()] != [word for word in others if word.isdecimal()]:
         return False
     fewer, more = sorted([words, others], key=len)
-    return all(any(_same_word(word, other) for other in more) for word in fewer)
+    return all(any(same_word(word, other) for other in more) for word in fewer)
 
 
-def _same_word(word: str, other: str) -> bool:
+def same_word(word: str, other: str) -> bool:
     """Equal but for an ending or, in a long word, one letter."""
     short, long = sorted([word, other], key=len)
     if len(short) < 4:

@@ -4,15 +4,19 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wita_builder.align.facts import Facts, Head
+from wita_builder.align.facts import GENRE, Facts, Head
 from wita_builder.align.mentions import inside, overlap
-from wita_builder.align.sentence import Sentence, similar_keys
+from wita_builder.align.sentence import Sentence, same_word, similar_keys
 from wita_builder.dates import Date
-from wita_builder.names import name_key
+from wita_builder.names import name_key, word_set
 from wita_builder.store.base import Claim, Entity
 from wita_builder.wikipedia.marks import Span
 
 _UNIT_WORDS = re.compile(r"[ -]?([^\s,;()]+)(?:[ -]([^\s,;()]+))?(?:[ -]([^\s,;()]+))?")
+# Words of a label that go without saying: a "football club" plays association football.
+_UNDERSTOOD = word_set("a an the of in association")
+# A genre or a country is named in short as a rule: "rock" for rock music, "Soviet" for the Soviet Union.
+_SHORT_NAMED = {GENRE, "P17", "P27", "P495"}
 
 
 class Tail(NamedTuple):
@@ -76,6 +80,17 @@ def _can_share(sentence: Sentence, one: _Candidate, other: _Candidate) -> bool:
     if sentence.is_proper(shorter):
         return sentence.is_adjective(shorter)
     return one.span[1] == other.span[1] and min(one.score, other.score) >= 1
+
+
+def says_more(sentence: Sentence, tail: Tail) -> bool:
+    """Whether a tail is a narrower thing than the text names, as a film producer is than a "producer"."""
+    is_name = sentence.is_proper(tail.span) and not sentence.is_adjective(tail.span)
+    if not tail.item or is_name or _SHORT_NAMED.intersection(tail.properties):
+        return False
+    said, label = sentence.key(tail.span).split(), name_key(tail.label).split()
+    is_shortened = all(any(word.endswith((each, each.removesuffix("s"))) for word in label) for each in said)
+    words = name_key(sentence.text).split()
+    return is_shortened and not all(any(same_word(word, each) for each in words) for word in {*label} - _UNDERSTOOD)
 
 
 def literal_tails(sentence: Sentence, head: Head, facts: Facts, language: str) -> list[Tail]:

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from isal import isal_zlib
 from xopen import xopen
@@ -26,6 +26,9 @@ _CHUNK_BYTES = 256 << 10
 _MAX_TRIAL_CHECKSUM_BYTES = 256 << 20
 _MULTISTREAM_INDEX = re.compile(r"multistream-index\d*\.txt")
 _DAMAGE = (EOFError, OSError, UnicodeError, zlib.error, isal_zlib.error, lzma.LZMAError)
+
+# CRC-32 costs next to nothing, and is enough to notice a change where no manifest will quote it.
+Checksum = Literal["sha256", "crc32"]
 
 
 class DumpFile:
@@ -121,19 +124,22 @@ class DumpFile:
         if pending:
             yield pending
 
-    def checksum(self) -> str:
-        """The SHA-256 of the file as it lies on disk."""
-        digest = hashlib.sha256()
+    def checksum(self, kind: Checksum) -> str:
+        """The checksum of the file as it lies on disk."""
+        digest, crc = hashlib.sha256(), 0
         with self.path.open("rb") as raw:
             while chunk := raw.read(_CHUNK_BYTES):
-                digest.update(chunk)
-        return digest.hexdigest()
+                if kind == "sha256":
+                    digest.update(chunk)
+                else:
+                    crc = isal_zlib.crc32(chunk, crc)
+        return digest.hexdigest() if kind == "sha256" else f"{crc:08x}"
 
 
 class Inputs:
     """The files of a run, in order. A folder stands for the files below it. `unit` names their records in counts."""
 
-    def __init__(self, paths: Sequence[StrPath], unit: str, limit: int | None) -> None:
+    def __init__(self, paths: Sequence[StrPath], unit: str, limit: int | None, checksum: Checksum = "sha256") -> None:
         if limit is not None and limit < 1:
             raise DSGError(f"--limit must be at least 1, not {limit}.")
         found: list[Path] = []
@@ -147,7 +153,7 @@ class Inputs:
         self.files = [DumpFile(path) for path in dict.fromkeys(found) if not _MULTISTREAM_INDEX.search(path.name)]
         if not self.files:
             raise DSGError(f"No dump among {', '.join(map(str, paths))}. A multistream index alone is not one.")
-        self.unit, self._is_trial = unit, limit is not None
+        self.unit, self.limit, self._checksum = unit, limit, checksum
 
     @cached_property
     def descriptions(self) -> list[dict[str, Any]]:
@@ -155,16 +161,16 @@ class Inputs:
         described = []
         for file in self.files:
             is_large = file.size > _MAX_TRIAL_CHECKSUM_BYTES
-            if is_large and not self._is_trial:
+            if is_large and not self.limit:
                 logger.info("Computing the checksum of %s (%.1f GB).", file.path, file.size / 1e9)
-            checksum = None if is_large and self._is_trial else file.checksum()
-            described.append({"name": file.path.name, "bytes": file.size, "sha256": checksum})
+            checksum = None if is_large and self.limit else file.checksum(self._checksum)
+            described.append({"name": file.path.name, "bytes": file.size, self._checksum: checksum})
         return described
 
     def fingerprint(self) -> list[Any]:
         """Differs whenever the content does."""
         pairs = zip(self.files, self.descriptions, strict=True)
-        return [about["sha256"] or [file.size, file.path.stat().st_mtime_ns] for file, about in pairs]
+        return [[file.size, about[self._checksum] or file.path.stat().st_mtime_ns] for file, about in pairs]
 
     def share_read(self) -> float:
         """From 0 to 1."""

@@ -1,8 +1,8 @@
 """Decodes entities into rows, reading only the fields of one language."""
 
-from collections import Counter
+from collections import defaultdict
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct, field
@@ -31,17 +31,17 @@ class _Value(Struct, gc=False):
     language: str = ""
 
 
-class _DataValue(Struct, gc=False):
+class _DataValue(Struct, frozen=True, gc=False):
     value: _Value | str | None = None
 
 
-class _Snak(Struct, gc=False):
-    datavalue: _DataValue | None = None
+class _Snak(Struct, frozen=True, gc=False):
+    datavalue: _DataValue = _DataValue()
 
 
 class _Statement(Struct, gc=False):
-    mainsnak: _Snak | None = None
-    rank: str = "normal"
+    mainsnak: _Snak = _Snak()
+    rank: Literal["preferred", "normal", "deprecated"] = "normal"
 
 
 class _Term(Struct, gc=False):
@@ -72,7 +72,7 @@ def read_entities(batch: bytes, language: str, wiki: str) -> RowShard:
     """A worker's part of `wita index`."""
     decode, encode = _decoder(language, wiki).decode, msgspec.json.encode
     rows: list[Row] = []
-    counts = Counter[str]()
+    counts = defaultdict[str, int](int)  # twice as quick as a Counter
     for line in entity_lines(batch):
         try:
             raw = decode(line)
@@ -99,7 +99,7 @@ def read_entities(batch: bytes, language: str, wiki: str) -> RowShard:
 
 
 def _claims(
-    head: str, statements: dict[str, list[_Statement]], language: str, counts: Counter[str]
+    head: str, statements: dict[str, list[_Statement]], language: str, counts: defaultdict[str, int]
 ) -> tuple[list[Claim], list[str]]:
     """The claims worth keeping, and the entity's demonyms, which serve as names ("French" for France)."""
     claims: list[Claim] = []
@@ -110,12 +110,11 @@ def _claims(
             counts["claims.housekeeping"] += len(group)
             continue
         for statement in group:
-            snak = statement.mainsnak
-            value = snak.datavalue.value if snak and snak.datavalue else None
-            if value is None:
-                counts["claims.no_value"] += 1
-            elif isinstance(value, str):
+            value = statement.mainsnak.datavalue.value
+            if isinstance(value, str):
                 strings += 1
+            elif value is None:
+                counts["claims.no_value"] += 1
             elif statement.rank == "deprecated":
                 counts["claims.deprecated"] += 1
             elif value.id or value.numeric_id:

@@ -3,6 +3,7 @@
 import bz2
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from dsg.errors import DSGError
@@ -14,24 +15,25 @@ BATCH_BYTES = 2 << 20
 _BZIP2_RATIO = 4
 _MAX_STREAM_BYTES = 8 * MAX_RECORD_BYTES
 _STREAM_START = re.compile(rb"BZh[1-9]1AY&SY")
-_FORMATS = {"xml": (b"</page>", xml_pages), "doc": (b"</doc>", doc_pages), "json": (b"\n", json_pages)}
+_DELIMITERS = {"xml": b"</page>", "doc": b"</doc>", "json": b"\n"}
+_EXTRACTED = {"doc": doc_pages, "json": json_pages}
 
 
 class PageBatch(NamedTuple):
-    """Whole pages in one of `_FORMATS` or, with the format "streams", bzip2 streams of XML pages."""
+    """Whole pages in a format of `_DELIMITERS` or, with the format "streams", bzip2 streams of XML pages."""
 
     site: Site
     format: str
     parts: list[bytes]
 
-    def pages(self) -> Iterator[Page | str]:
-        """Yield each page, or the reason why one is unreadable."""
+    def pages(self, whole: bool) -> Iterator[Page | str]:
+        """Yield each page, or the reason why one is unreadable. `whole` is that of `xml_pages`."""
         for part in self.parts:
             if self.format == "streams":
-                part, whole = _decompress(part)
-                if not whole:
+                part, is_intact = _decompress(part)
+                if not is_intact:
                     yield "damaged_block"
-            read = xml_pages if self.format == "streams" else _FORMATS[self.format][1]
+            read = _EXTRACTED.get(self.format) or partial(xml_pages, whole=whole)
             yield from (page or "malformed" for page in read(part, self.site))
 
 
@@ -59,7 +61,7 @@ class WikipediaDump:
         if in_blocks and self._format == "xml" and self._is_multistream():
             yield from self._stream_batches()
             return
-        for block in self.file.blocks(_FORMATS[self._format][0], BATCH_BYTES):
+        for block in self.file.blocks(_DELIMITERS[self._format], BATCH_BYTES):
             yield PageBatch(self.site, self._format, [block])
         rest = self.file.rest.strip()
         if self._format == "json" and rest.endswith(b"}"):
@@ -69,7 +71,7 @@ class WikipediaDump:
 
     def first_articles(self, batch: PageBatch, limit: int) -> tuple[PageBatch, int]:
         """The start of a batch, up to its `limit`-th article, and the number of articles in that."""
-        delimiter = _FORMATS[self._format][0]
+        delimiter = _DELIMITERS[self._format]
         [data] = batch.parts
         end = articles = 0
         while articles < limit and end < len(data):

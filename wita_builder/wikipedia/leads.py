@@ -5,14 +5,13 @@ import logging
 import sqlite3
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from typing import Any
 
 import msgspec
 
-from dsg.files import StrPath
 from wita_builder.pipeline.dump_file import Inputs
 from wita_builder.pipeline.runner import Runner
 from wita_builder.wikipedia import dump
@@ -42,7 +41,7 @@ def title_key(title: str) -> int:
 def read_batch(batch: dump.PageBatch, for_entdesc: bool) -> LeadShard:
     """A worker's part of the stage."""
     shard, counts = LeadShard(), Counter[str]()
-    for page in batch.pages():
+    for page in batch.pages(whole=for_entdesc):
         counts["pages"] += 1
         if isinstance(page, str):
             counts[f"pages.{page}"] += 1
@@ -73,11 +72,11 @@ def read_batch(batch: dump.PageBatch, for_entdesc: bool) -> LeadShard:
 class Leads:
     """The leads of some dumps. Iterating gives them in dump order, with links that have followed redirects."""
 
-    def __init__(self, paths: Sequence[StrPath], language: str | None, limit: int | None, for_entdesc: bool) -> None:
-        self.inputs = Inputs(paths, "pages", limit)
+    def __init__(self, inputs: Inputs, language: str | None, for_entdesc: bool) -> None:
+        self.inputs = inputs
         self._dumps = [dump.WikipediaDump(file, language) for file in self.inputs.files]
         self.site = self._dumps[0].site
-        self._limit, self._for_entdesc = limit, for_entdesc
+        self._limit, self._for_entdesc = inputs.limit, for_entdesc
         self.counts = Counter[str]()
 
     def fingerprint(self) -> dict[str, Any]:

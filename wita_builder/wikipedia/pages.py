@@ -13,6 +13,7 @@ from wita_builder.wikipedia.site import Site
 from wita_builder.wikipedia.wikitext import MAX_PARAGRAPH_CHARACTERS, strip_unseen
 
 PAGE_START = re.compile(rb"<page(?:\s[^<>]*)?>")
+_FOOT_BYTES = 3000
 _REDIRECT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[([^\[\]|]+)", re.I)
 _DOC = re.compile(r'<doc id="(\d{0,18})"(?: revid="(\d{0,18})")?[^\n]*? title="([^\n]*)">\n')
 _ANCHOR = re.compile(r'<a href="([^"]*)">([^<]*)</a>')
@@ -41,21 +42,37 @@ def _number(text: str | int | None) -> int | None:
     return int(str(text)) if re.fullmatch(r"\s*-?[0-9]{1,18}\s*", str(text)) else None
 
 
-def xml_pages(data: bytes, site: Site) -> Iterator[Page | None]:
+def xml_pages(data: bytes, site: Site, whole: bool = True) -> Iterator[Page | None]:
     """Yield the newest revision of each whole page, or None for a malformed page.
 
     Each page is parsed alone. So a fault stays in its page, and a DOCTYPE's entities are never seen.
+    Without `whole`, a text may lack what lies between its lead and its foot.
     """
     parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
     position = 0
     while (close := data.find(b"</page>", position)) >= 0:
         start = PAGE_START.search(data, position, close)
         position = close + len(b"</page>")
+        if not start:
+            yield None
+            continue
+        cut, resume = (close, close) if whole else _body(data, start.end(), close)
+        # The start tag may declare the schema's namespace, which differs from version to version.
+        xml = b"<page>" + data[start.end() : cut] + data[resume:position]
         try:
-            # The start tag may declare the schema's namespace, which differs from version to version.
-            yield start and _from_element(etree.fromstring(b"<page>" + data[start.end() : position], parser), site)
+            yield _from_element(etree.fromstring(xml, parser), site)
         except etree.XMLSyntaxError:
             yield None
+
+
+def _body(data: bytes, start: int, end: int) -> tuple[int, int]:
+    """The whole lines between a page's first heading and its foot, which are nine tenths of a dump."""
+    heading = data.find(b"\n==", start, end)
+    first, last = data.find(b"\n", heading + 1, end), data.rfind(b"\n", start, max(end - _FOOT_BYTES, 0))
+    if heading < 0 or not 0 <= first < last or data.find(b"<", heading, last) >= 0:
+        return end, end
+    in_comment = data.rfind(b"!--", start, heading) > data.rfind(b"--&gt;", start, heading)
+    return (end, end) if in_comment else (first, last)
 
 
 def _from_element(element: etree._Element, site: Site) -> Page | None:

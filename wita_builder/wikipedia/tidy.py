@@ -17,6 +17,8 @@ _LEADING_JOINT = re.compile(r"^\s+(?:or|and)\s")
 _ASIDE_ON_SOUND = re.compile(r",\s(?:also\s)?pronounced\s+(?:or\s+)?,")
 _GAP = re.compile(
     r"\b(?:of|at|to|from|and|or|is|an?|the|about|approximately|around|some|over|between|formula|symbol)\s+[,.;](?:\s|$)"
+    # Two dates without their dash: "15 November 193019 April 2009"
+    r"|[a-z,] [0-9]{4}(?:[0-9]{1,2} [A-Z][a-z]+ [0-9]|[A-Z][a-z]+ [0-9])"
 )
 _WIDE_GAP = re.compile(
     r"\b(?:of|is|an?|as|about|approximately|around|some|over|located|situated|lies|formula) {2,}|\bformula_[0-9]"

@@ -1,0 +1,122 @@
+"""`wita` beside its peers on one core, and two workers beside one.
+
+    python benchmarks/builder_speed.py [--only sentences index build workers]
+
+Each figure is a whole process, start-up included, and the best of rounds in which the two sides take turns.
+`workers` measures wall-clock time, so it needs two idle cores; the others measure CPU time.
+"""
+
+import argparse
+import bz2
+import compileall
+import gzip
+import json
+import re
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from corpora import add_data_argument
+from processes import Argument, measure
+from xopen import xopen
+
+import wita_builder
+from wita_builder.align.facts import resolve_titles
+from wita_builder.store import open_store
+
+WITA = [sys.executable, "-m", "wita_builder.cli"]
+PLAIN = "joined/enwiki-plain-paragraphs.xml.bz2"
+REAL_ENTITIES = ["dump-2021-first99.json.gz", "dump-head49-unclosed.json.bz2", "filtered-100.json.bz2"]
+REAL_ENTITIES += ["dump-2015-first1000.json.bz2", "recent-changes-2019-635.ndjson.bz2"]
+QWIKIDATA = """
+import sys
+from qwikidata.json_dump import WikidataJsonDump
+for entity in WikidataJsonDump(sys.argv[1]): pass
+"""
+SPACY = """
+import sys, spacy
+nlp = spacy.load("en_core_web_sm", exclude=["lemmatizer", "senter"])
+for doc in nlp.pipe(open(sys.argv[1], encoding="utf-8").read().splitlines()): doc.ents, [*doc.noun_chunks]
+"""
+
+
+def race(
+    label: str, ours: Sequence[Argument], peer: Sequence[Argument], rounds: int, clock: str = "cpu_seconds"
+) -> None:
+    times = [[getattr(measure(command), clock) for command in (ours, peer)] for _ in range(rounds)]
+    our_time, peer_time = map(min, zip(*times, strict=True))
+    print(f"| {label} | {our_time:.2f} s | {peer_time:.2f} s | {peer_time / our_time:.2f} |", flush=True)
+
+
+def sentences(wiki: Path, folder: Path, rounds: int) -> None:
+    xml = bz2.decompress((wiki / "enwiki-xml/enwiki-2016-first206.xml.bz2").read_bytes())
+    start, end = xml.index(b"  <page>"), xml.rindex(b"</page>") + len(b"</page>\n")
+    for copies in (1, 10):
+        dump = folder / "pages.xml"
+        dump.write_bytes(xml[:start] + xml[start:end] * copies + b"</mediawiki>\n")
+        peer = [sys.executable, "-m", "wikiextractor.WikiExtractor", dump, "--processes", "1", "--no-templates"]
+        label = f"`wita sentences`, {dump.stat().st_size / 1e6:.0f} MB of XML; wikiextractor"
+        race(label, [*WITA, "sentences", dump, "-o", folder / "out.jsonl"], [*peer, "-q", "-o", "-"], rounds)
+
+
+def index(wiki: Path, folder: Path, rounds: int) -> None:
+    lines = []
+    for name in REAL_ENTITIES:
+        with xopen(wiki / "wikidata-json" / name, "rb", threads=0) as file:
+            lines += [entity for line in file if (entity := line.strip(b"[], \r\n"))]
+    for copies in (1, 5):
+        dump = folder / "entities.json.gz"
+        # Each copy has ids of its own, so that the store keeps them all.
+        body = b",\n".join(
+            re.sub(rb'"id": ?"Q', b'"id":"Q%d0' % n, line) for n in range(1, copies + 1) for line in lines
+        )
+        dump.write_bytes(gzip.compress(b"[\n" + body + b"\n]\n", compresslevel=6))
+        label = f"`wita index`, {copies * len(lines):,} real entities ({len(body) / 1e6:.0f} MB), gzipped; qwikidata"
+        race(label, [*WITA, "index", dump, "--kb", folder / "real.kb"], [sys.executable, "-c", QWIKIDATA, dump], rounds)
+
+
+def _build_command(wiki: Path, folder: Path, dumps: int = 1) -> list[Argument]:
+    if not (kb := folder / "joined.kb").exists():
+        measure([*WITA, "index", wiki / "joined/wikidata.json.gz", "--kb", kb])
+    copies = [folder / f"copy{number}.xml.bz2" for number in range(dumps)]
+    for copy in copies:
+        copy.write_bytes((wiki / PLAIN).read_bytes())
+    return [*WITA, "build", *copies, "--kb", kb, "-o", folder / "corpus", "--min-recall", "0"]
+
+
+def build(wiki: Path, folder: Path, rounds: int) -> None:
+    """spaCy gets only the sentences that `wita build` parses, which are those of articles with an item."""
+    ours = _build_command(wiki, folder)
+    measure([*WITA, "sentences", wiki / PLAIN, "-o", folder / "leads.jsonl"])
+    leads = [json.loads(line) for line in (folder / "leads.jsonl").read_bytes().splitlines()]
+    with closing(open_store(folder / "joined.kb")) as store:
+        items = resolve_titles(store, {lead["title"] for lead in leads})
+    parsed = [lead["text"] for lead in leads if lead["title"] in items]
+    (folder / "parsed.txt").write_text("\n".join(parsed), encoding="utf-8")
+    label = f"`wita build`, {len(leads):,} articles; spaCy on the {len(parsed):,} that have an item"
+    race(label, ours, [sys.executable, "-c", SPACY, folder / "parsed.txt"], rounds)
+
+
+def workers(wiki: Path, folder: Path, rounds: int) -> None:
+    command = _build_command(wiki, folder, dumps=5)
+    race("`wita build --workers 2`; one worker", [*command, "--workers", "2"], command, rounds, "wall_seconds")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (sentences, index, build, workers)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    add_data_argument(parser)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--rounds", type=int, default=3, help="default: %(default)s")
+    args = parser.parse_args()
+    compileall.compile_dir(Path(wita_builder.__file__).parent, quiet=2)  # as pip has done for the peers
+    print("| Work; peer | Ours | Peer | Times as fast |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in args.only:
+            parts[name](args.data / "wiki", Path(folder), args.rounds)
+
+
+if __name__ == "__main__":
+    main()
