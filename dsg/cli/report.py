@@ -37,19 +37,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     systems = named_outputs(args.outputs)
     namesake = Path(args.model).name if args.model and Path(args.model).name in dict(systems) else None
+    options = scoring_options(args)
+    model = dsg.load(args.model) if args.model else None
+    if model is not None:
+        options["columns"] = options["columns"].with_saved(model.assets.columns)
     report = write_report(
         args.output,
         args.data,
         systems,
         title=args.title,
-        model=dsg.load(args.model) if args.model else None,
+        model=model,
         explain=args.explain or namesake,
         explained=args.heat_maps,
         train=args.train,
         rating_sheet=args.rating_sheet,
         rating_size=args.rating_size,
         ratings=args.ratings,
-        **scoring_options(args),
+        **options,
     )
     for name, rating in report.ratings.items():
         summary = f"{rating.share:.1%} publishable ({rating.low:.1%} to {rating.high:.1%})"

@@ -12,7 +12,7 @@ from dsg.data.streams import Stream, plain_name
 from dsg.data.triples import to_triples
 
 TRIPLES_FILE = re.compile(r"(.*)[-_]triples?\.txt", re.IGNORECASE)
-_TRIPLE_SEPARATOR = re.compile(r"< ?TSP ?>")
+_TRIPLE_SEPARATOR = re.compile(r"<\s?TSP\s?>")
 
 
 def companion_files(path: Path) -> tuple[Path | None, Path | None]:

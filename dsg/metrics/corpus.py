@@ -61,7 +61,7 @@ class Corpus:
         if len(texts) not in self._places:
             raise DSGError(
                 f"{name} has {len(texts):,} outputs, but the data has {len(self.examples):,} rows. "
-                + self._remedy(len(texts))
+                + self._remedy(texts)
             )
         texts = [texts[place] for place in self._places[len(texts)]]
         if empty := sum(not text.strip() for text in texts):
@@ -72,7 +72,10 @@ class Corpus:
         """The first text of each row, which stands for the references in scores that need none."""
         return [next(iter(_texts(example)), None) for example in self.examples]
 
-    def _remedy(self, count: int) -> str:
+    def _remedy(self, texts: Sequence[str]) -> str:
+        count = len(texts)
+        if (surplus := texts[len(self.examples) :]) and not "".join(surplus).strip():
+            return f"The last {len(surplus):,} are blank lines, which count as outputs: remove them."
         if count == len(self.inputs):
             return f"Those hold {count:,} distinct inputs: if there is one output for each of them, pass --distinct."
         if 0 < count < len(self.examples):

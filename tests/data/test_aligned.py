@@ -81,6 +81,11 @@ def test_entdesc(save):
     )
 
 
+def test_entdesc_with_no_break_spaces(save):
+    [example] = read_examples(save("dev-triples.txt", "a | r | b < TSP > b | s | c".replace(" ", "\xa0")))
+    assert example.triples == (Triple("a", "r", "b"), Triple("b", "s", "c"))
+
+
 def test_entdesc_under_any_name_and_its_errors(save):
     with pytest.raises(DSGError, match=r"line 2: 'a \| r' is not a triple"):
         read_examples(save("inputs", "a | r | b < TSP > b | s | c\na | r\n"))

@@ -37,6 +37,11 @@ def test_counts_must_match(count):
         evaluate(["text"] * count, TOWNS)
 
 
+def test_surplus_blank_lines_are_named_as_the_cause():
+    with pytest.raises(DSGError, match="The last 2 are blank lines"):
+        evaluate([*RIGHT, "", " "], TOWNS)
+
+
 def test_rows_with_equal_data_share_references():
     outputs = ["five six seven eight", "a b c d x", "one two three four"]
     streams = [["one two three four", "a b c d e", "one two three four"], [outputs[0], None, outputs[0]]]

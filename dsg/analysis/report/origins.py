@@ -24,10 +24,13 @@ def trace_phrases(
     where the phrase was invented. Phrases that no pair says are left out.
     """
     relations: dict[str, set[str]] = {}
+    # The words of a phrase that are not in its input. A long phrase may also take in some that are.
+    foreign: dict[str, set[str]] = {}
     for audit in audits:
         findings = (phrase_key(audit.text[finding.start : finding.end]) for finding in audit.findings)
         for phrase in (*invented_phrases(audit), *findings):
             relations.setdefault(phrase, set()).update(triple.relation for triple in audit.example.triples)
+            foreign.setdefault(phrase, set()).update(_foreign_words(phrase, audit.example))
     corpus = pairs(training)
     sayers: dict[str, list[int]] = {run: [] for phrase in relations for run in _runs(phrase)}
     for number, pair in enumerate(corpus):
@@ -44,7 +47,7 @@ def trace_phrases(
 
     origins, places = {}, dict[int, int]()
     for phrase, wanted in relations.items():
-        if said := [run for run in _runs(phrase) if sayers[run]]:
+        if said := [run for run in _runs(phrase) if sayers[run] and foreign[phrase].intersection(run.split())]:
             run = max(said, key=lambda run: (bool(teachers(run)), run.count(" "), len(teachers(run))))
             found = teachers(run) or sayers[run]
             found = sorted(found, key=lambda n: -len(wanted.intersection(t.relation for t in corpus[n].triples)))
@@ -52,6 +55,13 @@ def trace_phrases(
             origins[phrase] = [run, len(sayers[run]), len(teachers(run)), shown]
     shown_pairs = [example_data(corpus[number], [text_data(system, audited(number))]) for number in places]
     return {"origins": list(origins.items()), "pairs": shown_pairs, "size": len(corpus)}
+
+
+def _foreign_words(phrase: str, example: Example) -> set[str]:
+    """All its content words, if the input has them all: then it is the phrase as a whole that is wrong."""
+    words = set(phrase.split()) - FUNCTION_WORDS
+    given = phrase_key(" ".join(part for triple in example.labelled_triples() for part in triple))
+    return words.difference(given.split()) or words
 
 
 def _runs(phrase: str) -> Iterator[str]:

@@ -123,7 +123,7 @@ def write_report(
 
 def _title(data: Source) -> str:
     named = isinstance(data, str | os.PathLike) and os.fspath(data) != "-"
-    return f"What the outputs say about {Path(str(data)).name if named else 'their data'}"
+    return f"How faithful the outputs are to {Path(str(data)).name if named else 'their data'}"
 
 
 def _rows(comparison: Comparison) -> list[Row]:

@@ -1,7 +1,11 @@
 """The parts of the report that need no browser."""
 
 import csv
+import json
+import re
+from dataclasses import replace
 from itertools import combinations
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -9,14 +13,17 @@ import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dsg.analysis.audit import audit_pair
 from dsg.analysis.report import page, write_report
 from dsg.analysis.report.marks import parts
+from dsg.analysis.report.origins import trace_phrases
 from dsg.analysis.report.plot import Axis, Plot
 from dsg.analysis.report.ratings import Rating
 from dsg.cli import main
 from dsg.data import Example, Triple, write_records
 from dsg.errors import DSGError
 from dsg.metrics import evaluate
+from dsg.model_folder import save
 
 TOWNS = [Example(str(n), (Triple(f"Town {n}", "country", "Norway"),), (f"Town {n} is in Norway.",)) for n in range(30)]
 SYSTEMS = {
@@ -59,6 +66,34 @@ def test_a_page_past_its_limits_is_refused(limit, tmp_path, monkeypatch):
     with pytest.raises(DSGError, match="A page holds at most"):
         write_report(tmp_path / "page.html", TOWNS, SYSTEMS, resamples=0)
     assert not any(tmp_path.iterdir())
+
+
+def test_a_phrase_is_traced_by_the_words_that_its_input_lacks():
+    tower = Example("1", (Triple("South Tower", "height", "90"),))
+    invented = replace(audit_pair(tower, "South Tower in Gubbio"), unsupported=[(0, 21)], findings=[])
+    texts = ["Orra lies south, far south of Peru.", "Orra has a South Tower.", "Orra lies near Gubbio."]
+    training = [Example(str(n), (Triple("Orra", "type", "lake"),), (text,)) for n, text in enumerate(texts)]
+    traced = trace_phrases([invented], training, None, 0)
+    [(_, (run, sayers, _, _))] = traced["origins"]
+    assert (run, sayers, [pair[0] for pair in traced["pairs"]]) == ("gubbio", 1, ["2"])
+
+
+def test_heat_maps_come_from_a_model_folder(untrained, toy, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save(untrained(support="learned"), "mine", {})
+    write_records(toy[:3], "data.jsonl")
+    Path("out.txt").write_text(
+        "\n".join(f"{example.texts[0]} {'In Peru. ' * (example.id == '1')}" for example in toy[:3])
+    )
+    command = "report data.jsonl mine=out.txt other=out.txt --model mine --heat-maps 1 --resamples 0 -o page.html"
+    assert main(command.split()) == 0
+    data = json.loads(re.search('id="data">(.*?)</script>', Path("page.html").read_text("utf-8"))[1])
+    assert (data["explained"], list(data["maps"])) == ("mine", ["1"])
+    maps = data["maps"]["1"]
+    assert "".join(maps["target"]).endswith("Peru.")
+    for values in maps["attention"], maps["supportiveness"]:
+        assert [len(row) for row in values] == [len(maps["source"])] * len(maps["target"])
+    assert [sum(row) for row in maps["attention"]] == pytest.approx([100] * len(maps["target"]), abs=10)
 
 
 def test_labels_of_equal_points_do_not_overlap():

@@ -99,7 +99,7 @@ function showOrigin(phrase, system) {
   });
   const finding = sayers
     ? `Training texts that say ${part}: ${count(sayers)} of ${total}. Without data to back it: ${count(teachers)}. `
-    : `None of the ${total} training texts says it, or any content word of it. `;
+    : `None of the ${total} training texts says it, or any of its invented words. `;
   byId("origin-note").replaceChildren(finding, button);
   byId("origin-cards").replaceChildren(...shown.map((place) => cardNode(unpackExample(data.training.pairs[place]))));
   byId("origin").showModal();
