@@ -12,13 +12,13 @@ from dsg.analysis import exports
 from dsg.analysis.entailment import Entailment, second_opinion
 from dsg.analysis.pair import PairAudit, audit_pair, conclude
 from dsg.analysis.summary import Summary, summarise
-from dsg.data import Columns, Example, Source, input_files, read_examples, read_outputs
+from dsg.data import Columns, Source, input_files, read_examples, read_outputs
 from dsg.data.cells import cell_text
 from dsg.errors import DSGError
 from dsg.files import StrPath, refuse_overwrite
 from dsg.support.base import Support
-from dsg.support.cooccurrence import learn_wordings, lesson_places
 from dsg.support.lexical import LexicalSupport, match
+from dsg.support.reading import Reading
 
 __all__ = ["Audit", "PairAudit", "audit", "audit_pair"]
 
@@ -113,16 +113,14 @@ def audit(
         inputs += [Path(outputs)] if isinstance(outputs, str | os.PathLike) else []
         rows = [(text,) for text in _outputs(outputs, len(examples))]
     model = Entailment(nli) if isinstance(nli, str | os.PathLike) else nli
-    texts = [(example, text) for example, row in zip(examples, rows, strict=True) for text in row]
-
-    # The texts that teach the wordings are read once, for the lesson and for their own audit.
-    read = {}
-    if support is None and learn and outputs is None:
-        written = [place for place, (example, _) in enumerate(texts) if example.texts]
-        read = {written[at]: match(*texts[written[at]]) for at in lesson_places(len(written))}
-        support = LexicalSupport(learn_wordings(read.values()), strict=strict)
-    support = support or LexicalSupport.fit(examples if learn else (), strict=strict)
-    found = (conclude(pair[0], read.pop(place, None) or match(*pair), support) for place, pair in enumerate(texts))
+    read: dict[tuple[int, str], Reading] = {}
+    kept = read if outputs is None else None
+    support = support or LexicalSupport.fit(examples if learn else (), strict=strict, kept=kept)
+    found = (
+        conclude(example, read.pop((place, text), None) or match(example, text), support)
+        for place, (example, row) in enumerate(zip(examples, rows, strict=True))
+        for text in row
+    )
     audited = iter(second_opinion(list(found), model)) if model else found
 
     pairs = []

@@ -9,13 +9,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from dsg.data.example import Example
 from dsg.support.evidence import members
 from dsg.support.reading import NOVEL, RELATION, VALUE, Mention, Reading
 from dsg.support.words import COMMA, key_of
 
 # A wording is seen with so many different subjects, fills this share of its gaps, and has this share of its uses there.
 MIN_SUBJECTS, MIN_FILL, MIN_SPECIFICITY = 3, 0.05, 0.5
-MOST_TEXTS = 20_000
+MOST_TEXTS, MOST_CHOICES = 20_000, 100
 _REACH = 3
 
 
@@ -32,6 +33,8 @@ class Wordings:
 
     def apply(self, reading: Reading) -> None:
         """Back the unbacked words that are wordings of the reading's triples."""
+        if NOVEL not in reading.roles or not (self.relations or self.values):
+            return
         evidence = reading.evidence
         licensed: dict[str, int | None] = {}
         for triple, relation in enumerate(evidence.relations):
@@ -46,6 +49,21 @@ class Wordings:
                 if said is not None:
                     reading.stated.add(said)
                     reading.answered.append(Mention(index, index + 1, evidence.tails[said], 1, 1 << said, True))
+
+
+def learn_choices(examples: Iterable[Example]) -> dict[str, list[str]]:
+    """For each relation with few values, such as a colour or a brand, the values that are one word."""
+    values: dict[str, set[str]] = defaultdict(set)
+    for example in examples:
+        for _, relation, tail in example.triples:
+            if len(values[relation]) <= MOST_CHOICES:
+                values[relation].add(example.label(tail))
+    words = {
+        relation: sorted({value.lower() for value in found if len(value) > 2 and value.isalpha()})
+        for relation, found in sorted(values.items())
+        if 1 < len(found) <= MOST_CHOICES
+    }
+    return {relation: found for relation, found in words.items() if found}
 
 
 def lesson_places(texts: int) -> range:

@@ -33,12 +33,15 @@ class Evidence:
         self.pointing: dict[str, int] = {}
         self.answers: dict[int, bool] = {}
         for triple, field in enumerate(self.fields):
+            if (answer := self._answer(triple)) is not None:
+                self.answers[triple] = answer
+                # `status: Out of stock` answers a question that its relation does not ask.
+                if self.labels[self.tails[triple]].lower().endswith(("stock", "sold out")):
+                    field = self.fields[triple] = field_of(f"stock {self.relations[triple]}")
             self.as_head[self.heads[triple]] |= 1 << triple
             self.as_tail[self.tails[triple]] |= 1 << triple
             for key in field.pointers:
                 self.pointing[key] = self.pointing.get(key, 0) | 1 << triple
-            if (answer := self._answer(triple)) is not None:
-                self.answers[triple] = answer
 
         self.naming: dict[str, int] = {}
         self.allowed: set[str] = set().union(*[field.allowed for field in self.fields])

@@ -13,8 +13,10 @@ from dsg.support.words import COMMA, FUNCTION_WORDS, WORD_LISTS, Word, Words, ke
 
 _QUOTED = re.compile(r'(?<![\d])"([^"]*)"')
 _QUESTION = re.compile(r"^(is|has|can|in|with|requires|includes) |(able|ible|proof|less|free|safe|friendly|ed|\?)$")
+_ABLE = re.compile(r"(?!avail|suit|veget|port).{4,}[ai]ble")
 _CAPITALS = re.compile(r"[A-Z]{2,}")
-_ANSWERS = dict.fromkeys(WORD_LISTS["yes"], True) | dict.fromkeys(WORD_LISTS["no"], False)
+_INITIALS = re.compile(r"\b[A-Z](?:\. ?[A-Z]\b)+")
+_ANSWERS = {name.replace("_", " "): answer == "yes" for answer in ("yes", "no") for name in WORD_LISTS[answer]}
 _DIMENSIONS = {
     **dict.fromkeys(("width", "height", "depth", "length", "thickness", "diameter", "elevation"), "length"),
     "weight": "mass",
@@ -22,7 +24,7 @@ _DIMENSIONS = {
 }
 _CHINESE_CONCEPTS = {"宽": "width", "高": "height", "深": "depth", "长": "length", "重": "weight", "价": "price"}
 _TYPING = keys_of(["instance", "type", "occupation", "profession", "category", "genre", "kind"])
-_ASKING = keys_of(["include", "require", "support", "contain", "offer", "allow", "need", "come", "feature", "flag"])
+_ASKING = keys_of(WORD_LISTS["asking"])
 
 
 class Name(NamedTuple):
@@ -30,6 +32,7 @@ class Name(NamedTuple):
 
     Each content word has a bit. `index` gives the bits that a key states, and `essential` holds those without which the
     node is not named: not a bracketed qualifier, nor `County`. A `figure` is named by its values, not by its words.
+    `dotted` holds the keys of initials, such as `A.F.C.`, without their stops.
     """
 
     keys: tuple[str, ...]
@@ -40,6 +43,7 @@ class Name(NamedTuple):
     proper: bool
     answer: bool | None
     surface: tuple[Word, ...]
+    dotted: tuple[str, ...] = ()
 
 
 @lru_cache(maxsize=1 << 15)
@@ -63,7 +67,8 @@ def name_of(label: str) -> Name:
     index = dict.fromkeys((item.key for item in words.items), 0)
     for bit, key in enumerate(keys):
         index[key] |= 1 << bit
-    for bits, others in _other_spellings(content, keys):
+    dotted = _dotted(words, places) if "." in plain else []
+    for bits, others in _other_spellings(content, keys) + dotted:
         for other in others:
             # A function word inside another name only joins its words, but `she` alone states `female`.
             if other.key not in keys:
@@ -72,7 +77,19 @@ def name_of(label: str) -> Name:
     for bit, (left, right) in enumerate(pairwise(content)):
         index.setdefault(left.folded + right.key, 3 << bit)
     proper = any(item.capital for item in content)
-    return Name(keys, index, _essential(words, places), values, False, proper, answer, tuple(surface))
+    undotted = tuple(others[0].key for _, others in dotted)
+    return Name(keys, index, _essential(words, places), values, False, proper, answer, tuple(surface), undotted)
+
+
+def _dotted(words: Words, places: list[int]) -> list[tuple[int, list[Word]]]:
+    """Each run of initials as one word, then what that stands for, with the bits that they state."""
+    found = []
+    for match in _INITIALS.finditer(words.text):
+        first, stop = words.touching(*match.span())
+        joined = word(match[0].replace(".", "").replace(" ", ""))
+        meanings = [item for _, backed in thesaurus.equivalents([joined.key]) for item in backed]
+        found.append((sum(1 << bit for bit, place in enumerate(places) if first <= place < stop), [joined, *meanings]))
+    return found
 
 
 def _is_figure(words: Words, values: tuple[Value, ...]) -> bool:
@@ -143,6 +160,7 @@ def field_of(relation: str) -> Field:
         wordings += [entry for concept in concepts[-1:] for entry in thesaurus.WORDINGS[key_of(concept)]]
     distinctive = [item for item in named if not item.framing and not item.digits] or named
     verbs = [word(item.folded[:-2] + "ed") for item in named if len(item.text) > 5 and item.folded[-2:] in ("er", "or")]
+    verbs += [word(item.folded[:-4] + end) for item in named if _ABLE.fullmatch(item.folded) for end in ("ed", "ing")]
     pointers = [*distinctive, *verbs, *(item for entry in wordings for item in entry.pointers)]
     synonyms = [item for _, backed in thesaurus.equivalents([item.key for item in content]) for item in backed]
     surface = (*content, *pointers, *synonyms, *(item for entry in wordings for item in entry.others))
@@ -174,4 +192,5 @@ def _topic(content: list[Word]) -> frozenset[str]:
     if not asked:
         return frozenset()
     wordings = thesaurus.WORDINGS.get(asked[0].key, ())
-    return frozenset([asked[0].key, *(item.key for entry in wordings for item in entry.pointers)])
+    verb = [key_of(asked[0].folded[:-4] + "ing")] if _ABLE.fullmatch(asked[0].folded) else []
+    return frozenset([asked[0].key, *verb, *(item.key for entry in wordings for item in entry.pointers)])

@@ -7,19 +7,19 @@ from typing import Any
 from dsg.data.example import Example
 from dsg.errors import DSGError
 from dsg.support.base import WeightedSpan
+from dsg.support.checks.axes import check_axes, find_axes, without_axes
 from dsg.support.checks.fields import check_fields
-from dsg.support.checks.figures import check_figures
+from dsg.support.checks.figures import attribute_figures, check_figures
 from dsg.support.checks.polarity import check_polarity
 from dsg.support.checks.wrong_words import check_names, check_substitutes
-from dsg.support.cooccurrence import Wordings, learn_wordings, lesson_places
+from dsg.support.cooccurrence import Wordings, learn_choices, learn_wordings, lesson_places
 from dsg.support.evidence import Evidence
 from dsg.support.inflection import inflections
 from dsg.support.mentions import find_mentions, find_stated
 from dsg.support.phrases import unsupported_words
 from dsg.support.reading import NOVEL, Reading
-from dsg.support.words import FUNCTION_WORDS
-
-__all__ = ["FUNCTION_WORDS", "LexicalSupport"]
+from dsg.support.values import find_values
+from dsg.support.words import keys_of
 
 FORMAT_VERSION = 1
 # The weight of a lone ordinary word that nothing backs, which may be a paraphrase.
@@ -30,11 +30,14 @@ def match(example: Example, text: str) -> Reading:
     """Read a text against its data, as far as that needs nothing from a corpus."""
     reading = Reading(Evidence(example), text)
     find_mentions(reading)
-    check_figures(reading)
+    axes = find_axes(reading)
+    check_figures(reading, find_values(without_axes(reading.words, axes)))
+    check_axes(reading, axes)
     check_polarity(reading)
     check_names(reading)
     check_fields(reading)
     find_stated(reading)
+    attribute_figures(reading)
     return reading
 
 
@@ -44,20 +47,39 @@ class LexicalSupport:
     With `strict`, every content word that nothing backs is unsupported. Otherwise a lone ordinary word passes.
     """
 
-    def __init__(self, wordings: Wordings | None = None, *, strict: bool = False) -> None:
+    def __init__(
+        self, wordings: Wordings | None = None, choices: Mapping[str, list[str]] | None = None, *, strict: bool = False
+    ) -> None:
         self.wordings = wordings or Wordings()
+        self.choices = dict(choices or {})
         self.strict = strict
+        self._choice_keys = {relation: keys_of(words) for relation, words in self.choices.items()}
 
     @classmethod
-    def fit(cls, examples: Iterable[Example], *, strict: bool = False) -> "LexicalSupport":
-        """Also learn the wordings of a corpus."""
-        texts = [(example, text) for example in examples for text in example.texts]
-        return cls(learn_wordings(match(*texts[at]) for at in lesson_places(len(texts))), strict=strict)
+    def fit(
+        cls, examples: Iterable[Example], *, strict: bool = False, kept: dict[tuple[int, str], Reading] | None = None
+    ) -> "LexicalSupport":
+        """Also learn a corpus's wordings, and the values that its relations choose from.
+
+        `kept` receives the readings that were made, by the example's place and the text, to save making them again.
+        """
+        examples = list(examples)
+        texts = [(place, text) for place, example in enumerate(examples) for text in example.texts]
+
+        def read(place: int, text: str) -> Reading:
+            reading = match(examples[place], text)
+            if kept is not None:
+                kept[place, text] = reading
+            return reading
+
+        wordings = learn_wordings(read(*texts[at]) for at in lesson_places(len(texts)))
+        # A strict support reports every unbacked word already.
+        return cls(wordings, {} if strict else learn_choices(examples), strict=strict)
 
     def judge(self, reading: Reading) -> list[bool]:
         """Finish a reading that `match` began, and say whether each word is unsupported."""
         self.wordings.apply(reading)
-        check_substitutes(reading)
+        check_substitutes(reading, self._choice_keys)
         return unsupported_words(reading, self.strict)
 
     def weigh(self, example: Example, text: str) -> list[WeightedSpan]:
@@ -83,7 +105,7 @@ class LexicalSupport:
 
     def to_json(self) -> dict[str, Any]:
         """What `from_json` reads."""
-        return {"version": FORMAT_VERSION, "strict": self.strict, **asdict(self.wordings)}
+        return {"version": FORMAT_VERSION, "strict": self.strict, **asdict(self.wordings), "choices": self.choices}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "LexicalSupport":
@@ -93,4 +115,4 @@ class LexicalSupport:
                 f"The lexical support has format version {stored.get('version')}, and this DSG reads {FORMAT_VERSION}. "
                 "Upgrade DSG, or train the model again."
             )
-        return cls(Wordings(stored["relations"], stored["values"]), strict=stored["strict"])
+        return cls(Wordings(stored["relations"], stored["values"]), stored.get("choices"), strict=stored["strict"])

@@ -64,26 +64,29 @@ def _spell_acronym(reading: Reading, keys: list[str], index: int, spellings: "_S
         stop += 1
     places = [i for i in range(first, stop) if items[i].capital and (len(items[i].text) == 1 or not items[i].function)]
     initials = "".join(items[i].folded[:1] or " " for i in places)
-    for acronym, key in spellings.acronyms.items():
-        if (at := initials.find(acronym)) >= 0 and index in places[at : at + len(acronym)]:
-            for place in places[at : at + len(acronym)]:
+    for acronym, (key, given) in spellings.acronyms.items():
+        if (at := initials.find(acronym)) >= 0 and index in (spelt := places[at : at + len(acronym)]):
+            # The initials of a name in the data do not back every other name that has them.
+            if not given and any(len(items[place].text) > 1 for place in spelt):
+                continue
+            for place in spelt:
                 keys[place] = key
             return True
     return False
 
 
 class _Spellings:
-    """The data's words by their first letter, and its acronyms."""
+    """The data's words by their first letter, and its acronyms, each with its key and whether the data has it as such."""
 
     def __init__(self, evidence: Evidence) -> None:
         self.by_initial: dict[str, list[Word]] = {}
-        self.acronyms: dict[str, str] = {}
+        self.acronyms: dict[str, tuple[str, bool]] = {}
         for name in evidence.names:
             for item in name.surface if name.answer is None else ():
                 if name.index.get(item.key) and not item.digits:
                     self.by_initial.setdefault(item.folded[:1], []).append(item)
                     if len(item.text) > 1 and item.text.isupper() and len(self.acronyms) < _MOST_COMPARED:
-                        self.acronyms[item.folded] = item.key
+                        self.acronyms[item.folded] = item.key, item.key in name.keys or item.key in name.dotted
 
     def closest(self, item: Word, dotted: bool) -> str:
         """The key of the data's word that `item` is a spelling of, or nothing."""

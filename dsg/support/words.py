@@ -25,6 +25,12 @@ _MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e"
 _LETTERS = rf"[^\W\d_{_IDEOGRAPHS}]+"
 # Chinese and Japanese have no spaces, so each of their characters is a word. Digits and letters part: `80cm` is two words.
 _WORD = re.compile(rf"({_LETTERS}(?:[{_MARKS}]+(?:{_LETTERS})?)*(?:['’]t\b)?|\d+(?:[.,]\d+)*|[{_IDEOGRAPHS}])")
+# Shops keep their descriptions as HTML, whose tags and entities are no words.
+_MARKUP = re.compile(
+    r"</?(?:(?P<block>p|br|div|[uo]l|li|h\d|hr|t[rd]|table|tbody)|[abiu]|em|strong|span|img|su[bp])"
+    r"(?:\s+[\w-]+=[^<>]{0,500})?\s?/?>|&(?:nbsp|amp|[lr][sd]quo|quot|[mn]dash|#\d{2,5});",
+    re.IGNORECASE,
+)
 _IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SENTENCE_END = re.compile(r"[.!?]\S*\s|[。！？\n]")
@@ -73,12 +79,12 @@ class Word(NamedTuple):
 def word(text: str) -> Word:
     """Look up one spelling."""
     folded, key = fold(text), key_of(text)
-    acronym = len(text) > 1 and text.isupper() and folded in ("us", "it", "who", "am", "as")
+    acronym = text in ("US", "IT", "WHO", "AM", "AS", "S", "M", "D")
     return Word(
         text,
         folded,
         key,
-        function=folded in FUNCTION_WORDS and not acronym,
+        function=(folded in FUNCTION_WORDS and not acronym) or text == "x",
         framing=key in _FRAMING,
         negator=folded in _NEGATORS,
         opener=folded in _OPENERS,
@@ -101,13 +107,18 @@ def _break(gap: str) -> int:
     return SPACE if gap.strip("-_'’‑") else JOINED
 
 
+def _blank(markup: re.Match[str]) -> str:
+    """A gap as long as a tag or an entity. A tag that starts a new line ends a sentence."""
+    return ("\n" if markup["block"] else " ").ljust(len(markup[0]))
+
+
 class Words:
     """A text's words. `gaps[i]` is what precedes word `i`, and `breaks[i]` how strongly it parts it from the last."""
 
     __slots__ = ("breaks", "ends", "gaps", "items", "starts", "text")
 
     def __init__(self, text: str) -> None:
-        parts = _WORD.split(text)
+        parts = _WORD.split(_MARKUP.sub(_blank, text) if "<" in text or "&" in text else text)
         offsets = list(accumulate(map(len, parts)))
         self.text = text
         self.items = list(map(word, parts[1::2]))
@@ -124,6 +135,8 @@ class Words:
         after = self.items[index]
         if after.function and after.capital and len(after.text) > 1:
             return False
+        if before.folded == "no":
+            return after.digits
         return (len(before.text) == 1 and before.capital) or before.folded in _ABBREVIATIONS
 
     def __len__(self) -> int:

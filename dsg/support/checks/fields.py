@@ -4,27 +4,26 @@ A word that names a field (a cue) pulls on the values near it, the more strongly
 A value is wrong when another field's cue holds it more closely than its own does, and more closely than that field's value.
 """
 
+from itertools import accumulate, pairwise
+
 from dsg.support.evidence import Evidence, members
 from dsg.support.reading import FUNCTION, VALUE, WRONG, Mention, Reading
 from dsg.support.values import Date
-from dsg.support.words import COLON, COMMA, SPACE
+from dsg.support.words import COLON, COMMA, SENTENCE, SPACE
 
 # What each thing between a cue and a value adds to their distance.
-FUNCTION_COST, WORD_COST, COMMA_COST, OPENER_COST, SUBJECT_COST, VALUE_COST, AFTER_COST = (
-    0.2,
-    0.6,
-    1.2,
-    1.5,
-    0.3,
-    1.5,
-    0.1,
-)
+FUNCTION_COST, WORD_COST, COMMA_COST, OPENER_COST = 0.2, 0.6, 1.2, 1.5
+SUBJECT_COST, VALUE_COST, AFTER_COST, TURNED_COST = 0.3, 1.5, 0.1, 2.0
 FAR = 4.0
 # A wrong cue must be this close, and closer than the right one by this much. Two values that have changed places are
 # stronger evidence than one, and so are fields that are easily confused.
-ALONE, ALONE_MARGIN = 0.7, 1.5
-CROSSED, CROSSED_MARGIN = 2.5, 0.5
+ALONE, ALONE_MARGIN = 1.1, 1.0
+CROSSED, CROSSED_MARGIN = 3.5, 0.3
 RIVAL, RIVAL_MARGIN = 1.0, 0.3
+
+_PREPOSITIONS = frozenset(["by", "in", "on", "at", "as", "to", "for", "from", "with"])
+_AFTER_THEIR_FIGURE = frozenset(["wide", "high", "tall", "deep", "long", "thick", "across"])
+_STARTS, _ENDS = frozenset(["birth", "start", "inception", "open"]), frozenset(["death", "end", "dissolved", "close"])
 
 _Pulls = dict[int, float]
 
@@ -39,10 +38,18 @@ def check_fields(reading: Reading) -> None:
         for index, item in enumerate(words.items)
         if (item.key in evidence.pointing or item.key in rivals) and reading.roles[index] not in (VALUE, WRONG)
     }
-    if not cues or not mentions or "respectively" in words.text:
+    _check_ranges(reading, mentions)
+    if not cues or not mentions:
         return
+    if "respectively" in words.text:
+        cues = _outside_respective_lists(reading, cues)
+    narrowed = _narrow(reading, cues)
     owner = {index: mention for mention in mentions for index in range(mention.first, mention.stop)}
-    pulls = {mention: _pulls(reading, mention, cues, owner) for mention in mentions if mention.tails}
+    pulls = {
+        mention: _pulls(reading, mention, cues, owner)
+        for mention in mentions
+        if mention.tails and not _is_modifier(reading, mention, owner)
+    }
     rightful, closest = dict.fromkeys(cues, FAR), dict.fromkeys(cues, FAR)
     for mention, distances in pulls.items():
         for cue, distance in distances.items():
@@ -58,16 +65,14 @@ def check_fields(reading: Reading) -> None:
             if cues[cue] & mention.tails or cues[cue] & evidence.as_head[mention.node]:
                 continue
             margin = min(own, rightful[cue]) - distance
-            if words.items[cue].key in evidence.fields[triple].rivals:
-                if (
-                    distance <= min(RIVAL, closest[cue] + RIVAL_MARGIN)
-                    and own - distance >= RIVAL_MARGIN
-                    and margin >= 0
-                ):
-                    _fault(reading, mention, triple)
-            if words.items[cue].key in evidence.fields[triple].allowed:
+            key, field = words.items[cue].key, evidence.fields[triple]
+            passed_over = narrowed.get(cue, 0) & mention.tails and _could_fill(reading, mention, cues[cue])
+            held = distance <= min(RIVAL, closest[cue] + RIVAL_MARGIN) and own - distance >= RIVAL_MARGIN
+            if (key in field.rivals or passed_over) and held and margin >= 0:
+                _fault(reading, mention, triple)
+            if key in field.allowed:
                 continue
-            if distance <= ALONE and margin >= ALONE_MARGIN and _could_fill(reading, mention, cue, cues[cue]):
+            if distance <= ALONE and margin >= ALONE_MARGIN and _could_fill(reading, mention, cues[cue]):
                 _fault(reading, mention, triple)
             if distance <= CROSSED and own - distance >= CROSSED_MARGIN and margin >= 0:
                 crossed.update({(triple, other): mention for other in members(cues[cue])})
@@ -77,6 +82,32 @@ def check_fields(reading: Reading) -> None:
     _check_direction(reading, mentions, cues, rightful)
 
 
+def _outside_respective_lists(reading: Reading, cues: dict[int, int]) -> dict[int, int]:
+    """In a sentence with `respectively`, nearness shows nothing."""
+    words = reading.words
+    sentences = list(accumulate(gap == SENTENCE for gap in words.breaks))
+    listing = {sentences[index] for index, item in enumerate(words.items) if item.folded == "respectively"}
+    return {cue: triples for cue, triples in cues.items() if sentences[cue] not in listing}
+
+
+def _narrow(reading: Reading, cues: dict[int, int]) -> dict[int, int]:
+    """Give a cue that figures share to the fields whose names have it, or the word before it: `sale price`.
+
+    Return the triples that each cue has lost.
+    """
+    evidence, words, lost = reading.evidence, reading.words, {}
+    for cue, triples in cues.items():
+        if triples & (triples - 1):
+            figures = [triple for triple in members(triples) if evidence.names[evidence.tails[triple]].figure]
+            for index in (cue - 1, cue) if words.breaks[cue] <= SPACE else (cue,):
+                others = [triple for triple in figures if words.items[index].key not in evidence.fields[triple].keys]
+                if 0 < len(others) < len(figures):
+                    lost[cue] = sum(1 << triple for triple in others)
+                    cues[cue] = triples & ~lost[cue]
+                    break
+    return lost
+
+
 def _merged(reading: Reading) -> list[Mention]:
     """One mention for each stretch of words, with the triples of every node that it could name."""
     merged: dict[int, Mention] = {}
@@ -84,6 +115,44 @@ def _merged(reading: Reading) -> list[Mention]:
         known = merged.get(mention.first)
         merged[mention.first] = known._replace(tails=known.tails | mention.tails) if known else mention
     return list(merged.values())
+
+
+def _is_modifier(reading: Reading, mention: Mention, owner: dict[int, Mention]) -> bool:
+    """A pronoun, or a name that only qualifies its own subject: `NASA's Apollo 12`, `the US-based school`."""
+    words = reading.words
+    if mention.stop - mention.first == 1 and words.items[mention.first].function:
+        return True
+    after = mention.stop + (words.folded(mention.stop) in ("s", "based", "born", "made"))
+    head = owner.get(after)
+    return bool(head and words.breaks[after] <= SPACE and reading.evidence.as_head[head.node] & mention.tails)
+
+
+def _points_ahead(reading: Reading, cue: int, triples: int, owner: dict[int, Mention]) -> bool:
+    """In `was designed by X`, the cue is not about what stands before it, unless X is the subject of its field."""
+    words = reading.words
+    if not words.folded(cue).endswith(("ed", "born", "written", "known")) or words.folded(cue + 1) not in _PREPOSITIONS:
+        return False
+    after = owner.get(cue + 2) or owner.get(cue + 3)
+    return bool(after and words.breaks[cue + 1] <= SPACE and not reading.evidence.as_head[after.node] & triples)
+
+
+def _check_ranges(reading: Reading, mentions: list[Mention]) -> None:
+    """`1988 – 1902` and `from 1988 to 1902` run from the end to the start."""
+    words, evidence = reading.words, reading.evidence
+    for left, right in pairwise(mentions):
+        if right.first - left.stop <= 1 and evidence.names[left.node].figure and evidence.names[right.node].figure:
+            link = words.text[words.ends[left.stop - 1] : words.starts[right.first]].strip()
+            if (
+                link in ("-", "–", "—", "to", "until")
+                and _all_of(evidence, left, _ENDS)
+                and _all_of(evidence, right, _STARTS)
+            ):
+                for mention in (left, right):
+                    _fault(reading, mention, next(members(mention.tails)))
+
+
+def _all_of(evidence: Evidence, mention: Mention, concepts: frozenset[str]) -> bool:
+    return bool(mention.tails) and all(evidence.fields[triple].concepts & concepts for triple in members(mention.tails))
 
 
 def _fault(reading: Reading, mention: Mention, triple: int) -> None:
@@ -106,6 +175,8 @@ def _pulls(reading: Reading, mention: Mention, cues: dict[int, int], owner: dict
             distance += COMMA_COST if gap == COMMA or (gap == COLON and step > 0) else 0.0
             if other := owner.get(index):
                 index = other.first - 1 if step < 0 else other.stop
+                if step < 0 and other.stop >= mention.first - 1 and _is_modifier(reading, other, owner):
+                    continue
                 if any(evidence.relations[triple] == relation for triple in members(other.tails)):
                     distance = listed
                 else:
@@ -114,8 +185,17 @@ def _pulls(reading: Reading, mention: Mention, cues: dict[int, int], owner: dict
                 continue
             item = words.items[index]
             if index in cues:
-                # In `120 cm high 80 cm wide`, and in `width 80 height 120`, a cue has a value on each side.
-                found[index] = distance + (COMMA_COST if step > 0 and words.breaks[index + 1] == COLON else 0.0)
+                # In `120 cm high 80 cm wide`, and in `width: 80 height: 120`, a cue has a value on each side.
+                behind = (
+                    step < 0
+                    and item.folded in _AFTER_THEIR_FIGURE
+                    and index - 1 in owner
+                    and words.breaks[index] <= SPACE
+                )
+                ahead = step > 0 and (
+                    words.breaks[index + 1] == COLON or _points_ahead(reading, index, cues[index], owner)
+                )
+                found[index] = distance + (TURNED_COST if ahead or behind else 0.0)
             if item.opener:
                 distance += OPENER_COST if item.folded in ("and", "but", "while", "whereas", "or") else WORD_COST
             else:
@@ -132,8 +212,8 @@ def _kind(evidence: Evidence, node: int) -> str:
     return "name" if name.proper else "word"
 
 
-def _could_fill(reading: Reading, mention: Mention, cue: int, triples: int) -> bool:
-    """Whether a value is of the kind that a cue's field holds, and stands where that field's value would."""
+def _could_fill(reading: Reading, mention: Mention, triples: int) -> bool:
+    """Whether a value is of the kind that a cue's field holds."""
     evidence = reading.evidence
     kind = _kind(evidence, mention.node)
     return mention.whole and any(
@@ -157,8 +237,10 @@ def _check_direction(reading: Reading, mentions: list[Mention], cues: dict[int, 
         triple = next(members(triples & evidence.as_head[mention.node]))
         field, link = evidence.fields[triple], words.folded(cue + 1)
         named = words.items[cue].key in field.keys
+        # The `city served` is served by the airport.
+        inverse = named and evidence.relations[triple].endswith("ed")
         if (
-            (link == "by" and not field.link and words.folded(cue).endswith(("ed", "en")))
+            (link == "by" and not field.link and words.folded(cue).endswith(("ed", "en")) and not inverse)
             or (named and link == field.link)
             or "near" in field.concepts
         ):

@@ -1,18 +1,22 @@
 """Checks every number, unit and date of a text."""
 
+import calendar
+import re
 from bisect import bisect_left
 from collections import Counter
 from typing import NamedTuple
 
 from dsg.support.evidence import Evidence, members
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
-from dsg.support.values import Date, Quantity, find_values
+from dsg.support.values import Date, Quantity, Value
 from dsg.support.values.agreement import CLOSE, DIFFERENT, EQUAL, WRONG_UNIT, agreement
 from dsg.support.values.dates import Day
 from dsg.support.values.units import UNITS
-from dsg.support.words import SPACE, WORD_LISTS, keys_of
+from dsg.support.words import COLON, SPACE, WORD_LISTS, keys_of
 
 _FALL, _RISE = keys_of(WORD_LISTS["fall"]), keys_of(WORD_LISTS["rise"])
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_AFTERNOON = re.compile(r"(?::\d\d)?\s?p\.?m\b", re.IGNORECASE)
 _UNIT_COLUMNS = keys_of(["unit", "currency", "uom"])
 # A number is compared with so many of the data's on each side of it, to keep the time linear.
 _NEIGHBOURS = 8
@@ -106,9 +110,8 @@ def _is_year(quantity: Quantity) -> bool:
     )
 
 
-def check_figures(reading: Reading) -> None:
+def check_figures(reading: Reading, values: list[Value]) -> None:
     """Give each value of the text to the facts that back it, or record it as wrong."""
-    values = find_values(reading.words)
     if not values:
         return
     facts, roles = _Facts(reading.evidence), reading.roles
@@ -120,6 +123,22 @@ def check_figures(reading: Reading) -> None:
         else:
             _check_quantity(reading, value, facts)
     reading.mentions.sort(key=lambda mention: mention.first)
+
+
+def attribute_figures(reading: Reading) -> None:
+    """Give a wrong number or date to the unstated figure whose field is named beside it: `costs $294`."""
+    evidence, words = reading.evidence, reading.words
+    for place, (first, stop, kind, known) in enumerate(reading.faults):
+        if known is None and kind in ("number", "date"):
+            for index in (stop, first - 1, first - 2, stop + 1, first - 3):
+                between = words.breaks[index + 1 : first + 1] if index < first else words.breaks[stop : index + 1]
+                if index < 0 or max(between) > COLON:
+                    continue
+                triples = members(evidence.pointing.get(words.items[index].key, 0))
+                meant = [t for t in triples if t not in reading.stated and evidence.names[evidence.tails[t]].figure]
+                if len(meant) == 1:
+                    reading.faults[place] = first, stop, kind, meant[0]
+                    break
 
 
 def _in_a_name(reading: Reading, value: Date | Quantity) -> bool:
@@ -141,6 +160,8 @@ def _check_date(reading: Reading, date: Date, facts: _Facts) -> None:
     backing = [fact for day in date.readings for fact in facts.implying(day)]
     if backing:
         _accept(reading, date, backing)
+        if any(reading.words.folded(date.first - 1) in _weekday(fact.value) for fact in backing):
+            reading.back(date.first - 1, date.first, RELATION)
         return
     day, words = date.readings[0], reading.words
     same_year = facts.implying(Day(day.year)) if day.year and day.month else []
@@ -156,6 +177,14 @@ def _check_date(reading: Reading, date: Date, facts: _Facts) -> None:
         reading.fault(date.first, date.stop, "date", triples[0] if triples else None)
 
 
+def _weekday(day: Quantity | Day) -> tuple[str, ...]:
+    """The names of a full date's day of the week."""
+    if not (isinstance(day, Day) and day.year and day.month and day.day):
+        return ()
+    name = _WEEKDAYS[(calendar.weekday(day.year, day.month, 1) + day.day - 1) % 7]
+    return name, name[:3]
+
+
 def _in_columns(reading: Reading, date: Date, facts: _Facts) -> bool:
     """Whether the data gives a date's month and day as values of their own."""
     day, numbers = date.readings[0], {code.lstrip("0") for code in facts.codes}
@@ -166,11 +195,16 @@ def _in_columns(reading: Reading, date: Date, facts: _Facts) -> bool:
 def _check_quantity(reading: Reading, said: Quantity, facts: _Facts) -> None:
     direction = _direction(reading, said)
     graded = [(_grade(said, fact, direction), fact) for fact in facts.near(said)]
+    if said.amount and said.amount < 12 and _AFTERNOON.match(reading.words.text, reading.words.ends[said.first]):
+        hour = said._replace(amount=said.amount + 12)
+        graded += [(_grade(hour, fact, 0), fact) for fact in facts.near(hour)]
     if _is_year(said) and said.amount:
         graded += [(EQUAL, fact) for fact in facts.implying(Day(int(said.amount)))]
     best = max((grade for grade, _ in graded), default=DIFFERENT)
     chosen = [fact for grade, fact in graded if grade == best]
-    if best >= CLOSE:
+    if _is_bullet(reading, said):
+        reading.back(said.first, said.stop, FUNCTION)
+    elif best >= CLOSE:
         _accept(reading, said, chosen)
         reading.stated.update(fact.unit_triple for fact in chosen if said.units and fact.unit_triple is not None)
     elif best > DIFFERENT:
@@ -202,6 +236,13 @@ def _direction(reading: Reading, said: Quantity) -> int:
             return -1 if items[index].key in _FALL else 1
     follows = said.stop < len(items) and breaks[said.stop] <= SPACE
     return -1 if follows and items[said.stop].key in _FALL else 0
+
+
+def _is_bullet(reading: Reading, said: Quantity) -> bool:
+    """The `2.` that opens a line of a numbered list."""
+    gaps = reading.words.gaps
+    opens = "\n" in gaps[said.first] or (said.first == 0 and said.written == "1")
+    return opens and len(said.written) <= 2 and said.stop == said.first + 1 and gaps[said.stop] in (". ", ") ")
 
 
 def _is_idiom(reading: Reading, said: Quantity) -> bool:

@@ -4,7 +4,7 @@ from dsg.support.evidence import members
 from dsg.support.labels import Field
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
 from dsg.support.thesaurus import OPPOSITES
-from dsg.support.words import COLON, COMMA, SPACE, key_of, keys_of
+from dsg.support.words import COLON, COMMA, SPACE, Span, key_of, keys_of
 
 _REACH = 6
 # After `not`, these turn back on what went before: `batteries are not included`.
@@ -23,7 +23,11 @@ _PREDICATES = keys_of(
         "provide",
     ]
 )
-_REFUSALS = keys_of(["ban", "prohibit", "forbidden", "unwelcome", "unsuitable", "unavailable", "exclude", "avoid"])
+_LINKS = frozenset(["is", "are", "was", "were", "s", "has", "have", "can", "with"])
+_WORK_TO_DO = ("assembly", "requires", "needs")
+_REFUSALS = keys_of(
+    ["ban", "prohibit", "forbidden", "unwelcome", "unsuitable", "unavailable", "exclude", "avoid", "missing", "absent"]
+)
 
 
 def check_polarity(reading: Reading) -> None:
@@ -39,6 +43,7 @@ def check_polarity(reading: Reading) -> None:
     if any(item.negator for item in items):
         for mention in reading.main_mentions():
             _check_denial(reading, mention)
+        _check_absences(reading)
 
 
 def _unaffixed(reading: Reading, index: int) -> str:
@@ -57,7 +62,10 @@ def _check_answer(reading: Reading, triple: int, answer: bool, places: dict[str,
     spots = spots or [
         (i, True) for key in field.keys for other in OPPOSITES.get(key, ()) for i in places.get(other, ())
     ]
-    claims = [(*_claim(reading, index, field), opposite) for index, opposite in sorted(spots)[:20]]
+    claims = [
+        (*_claim(reading, index, field), opposite != _is_done(reading, index, field))
+        for index, opposite in sorted(spots)[:20]
+    ]
     right = [
         (first, stop) for first, stop, denied, opposite in claims if (denied == opposite) == (answer != field.denies)
     ]
@@ -66,11 +74,36 @@ def _check_answer(reading: Reading, triple: int, answer: bool, places: dict[str,
         if right:
             reading.back(first, stop, RELATION)
         else:
-            reading.fault(first, stop, "polarity", triple)
+            reading.fault(*_with_verb(reading, first, stop), "polarity", triple)
     if right:
         reading.stated.add(triple)
         reading.back(*right[0])
         reading.answered.append(Mention(*right[0], node, 1, 1 << triple, True))
+
+
+def _is_done(reading: Reading, index: int, field: Field) -> bool:
+    """`arrives assembled` says that no assembly is required, and `must be assembled` that some is."""
+    words = reading.words
+    pending = {words.folded(index - 1), words.folded(index - 2)} & {"be", "easily", "quickly", "self"}
+    return words.folded(index) == "assembled" and not pending and field.surface[0].folded in _WORK_TO_DO
+
+
+def _with_verb(reading: Reading, first: int, stop: int) -> Span:
+    """A wrong answer with the words that give it: `has parking`, `parking is available`, `parking: yes`."""
+    words, roles = reading.words, reading.roles
+    end = stop
+    while end < min(len(words), stop + 3) and words.breaks[end] <= COLON and words.folded(end) in _LINKS:
+        end += 1
+    if words.breaks[end] <= COLON and (words.items[end].key in _PREDICATES or words.folded(end) in ("yes", "true")):
+        stop = end + 1
+    start = first
+    while start > first - 3 and words.breaks[start] <= SPACE and roles[start - 1] in (FUNCTION, FRAMING, RELATION):
+        start -= 1
+        if words.items[start].opener:
+            break
+        if words.folded(start) in _LINKS or words.items[start].key in _PREDICATES:
+            return start, stop
+    return first, stop
 
 
 def _is_about(reading: Reading, index: int, triple: int) -> bool:
@@ -97,16 +130,23 @@ def _claim(reading: Reading, index: int, field: Field) -> tuple[int, int, bool]:
         elif items[stop].key not in field.pointers and items[stop].key not in field.keys:
             break
         stop += 1
-    if (first := _negator_before(reading, index, field)) is not None:
+    # In `no radio, card slot or jack`, the denial reaches over the commas.
+    listed = any(
+        words.folded(at) in ("or", "nor") for at in range(stop, stop + (4 if words.breaks[stop] == COMMA else 1))
+    )
+    if (first := _negator_before(reading, index, field, listed)) is not None:
+        # `not free of`, `not out of`.
+        if not items[first].negator and (outer := _negator_before(reading, first, field)) is not None:
+            return outer, stop, denied
         return first, stop, not denied
     if end := _negator_after(reading, stop, field):
         return index, end, not denied
     return index, stop, denied
 
 
-def _negator_before(reading: Reading, index: int, field: Field) -> int | None:
+def _negator_before(reading: Reading, index: int, field: Field, listed: bool = False) -> int | None:
     words, roles = reading.words, reading.roles
-    listed, strangers = False, 0
+    strangers = 0
     for at in range(index - 1, max(-1, index - 1 - _REACH), -1):
         item = words.items[at]
         if words.breaks[at + 1] > (COMMA if listed else SPACE):
@@ -136,7 +176,7 @@ def _negator_after(reading: Reading, stop: int, field: Field) -> int:
         item = items[at]
         if (words.breaks[at] > COLON and not (item.folded == "no" and words.breaks[at + 1] > COLON)) or item.opener:
             break
-        if item.key in _REFUSALS or item.folded == "separately":
+        if item.key in _REFUSALS or item.folded in ("separately", "unnecessary"):
             return at + 1
         if item.negator:
             end = at + 1
@@ -153,6 +193,26 @@ def _negator_after(reading: Reading, stop: int, field: Field) -> int:
         if not item.function and not item.framing:
             break
     return 0
+
+
+def _check_absences(reading: Reading) -> None:
+    """`has no warranty`, where the data gives one of two years."""
+    words, evidence = reading.words, reading.evidence
+    for at, item in enumerate(words.items):
+        noun = at + 1 + (words.folded(at + 1) in ("a", "an", "any"))
+        if item.folded not in ("no", "without") or max(words.breaks[at + 1 : noun + 1]) > SPACE:
+            continue
+        if words.breaks[noun + 1] <= SPACE and reading.roles[noun + 1] != FUNCTION:
+            continue
+        for triple in members(evidence.pointing.get(words.items[noun].key, 0)):
+            amounts = [getattr(value, "amount", 0) for value in evidence.names[evidence.tails[triple]].values]
+            if (
+                any(amounts)
+                and triple not in evidence.answers
+                and evidence.fields[triple].keys[0] == words.items[noun].key
+            ):
+                reading.fault(at, noun + 1, "polarity", triple)
+                break
 
 
 def _check_denial(reading: Reading, mention: Mention) -> None:

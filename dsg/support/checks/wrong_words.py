@@ -1,11 +1,15 @@
 """Finds single words that are wrong by themselves: names, and words that stand in a value's place."""
 
+from collections.abc import Mapping
+
 from dsg.support.evidence import members
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, WRONG, Mention, Reading
 from dsg.support.thesaurus import CLASSES, PLACES
-from dsg.support.words import COLON, SENTENCE, SPACE
+from dsg.support.words import COLON, SENTENCE, SPACE, WORD_LISTS, keys_of
 
 _NO_NAME_ENDINGS = ("ing", "ed", "ly", "able", "ible", "ful", "ous", "ive", "less")
+_MOST_OMITTED = 32
+_COMMON = keys_of(WORD_LISTS["common"])
 _SUBJECT_VERBS = ("is", "was", "has", "s")
 
 
@@ -19,7 +23,7 @@ def check_names(reading: Reading) -> None:
     if NOVEL not in roles:
         return
     whole = {mention.node for mention in reading.mentions if mention.whole and not mention.nested}
-    missing = any(name.proper and node not in whole for node, name in enumerate(evidence.names))
+    missing = any(name.proper and name.answer is None and node not in whole for node, name in enumerate(evidence.names))
     for index, item in enumerate(words.items):
         if roles[index] != NOVEL:
             continue
@@ -46,14 +50,18 @@ def _opens_with_name(reading: Reading, index: int, missing: bool) -> bool:
     if not item.text[1:].islower() or (joined and words.items[index + 1].capital and reading.roles[index + 1] == NOVEL):
         return True
     is_subject = joined and words.folded(index + 1) in _SUBJECT_VERBS
-    if item.folded.endswith(_NO_NAME_ENDINGS):
-        return missing and is_subject
+    if item.folded.endswith(_NO_NAME_ENDINGS) or item.key in _COMMON or words.breaks[index + 1] == COLON:
+        return is_subject and missing and not _names_a_subject(reading)
     return missing and (
         is_subject
         or not joined
         or not words.items[index + 1].function
         or words.items[index + 1].key in ("are", "can", "and", "de")
     )
+
+
+def _names_a_subject(reading: Reading) -> bool:
+    return any(mention.node == reading.evidence.heads[0] for mention in reading.mentions[:20] if reading.evidence.heads)
 
 
 def _check_partial(reading: Reading, mention: Mention, before: Mention | None) -> None:
@@ -83,9 +91,9 @@ def _check_partial(reading: Reading, mention: Mention, before: Mention | None) -
                 and words.items[mention.first].capital
             ):
                 reading.fault(before.first, mention.stop, "name")
-        elif name.proper and reading.cased:
-            short = roles[index] == FUNCTION and len(item.text) == 1 and words.breaks[index] != SENTENCE
-            if item.capital and (roles[index] == NOVEL or short):
+        elif name.proper and reading.cased and (item.capital or not words.items[mention.first].text.islower()):
+            plain = roles[index] == FRAMING or (roles[index] == FUNCTION and len(item.text) == 1)
+            if item.capital and (roles[index] == NOVEL or (plain and words.breaks[index] != SENTENCE)):
                 reading.fault(index, index + 1, "name", next(members(mention.tails), None))
         elif (
             roles[index] == NOVEL and name.proper and not item.ideograph and not item.folded.endswith(_NO_NAME_ENDINGS)
@@ -97,8 +105,11 @@ def _lacks_end(reading: Reading, mention: Mention) -> bool:
     return reading.evidence.names[mention.node].essential & ~mention.bits > mention.bits
 
 
-def check_substitutes(reading: Reading) -> None:
-    """Record the ordinary words that make a claim alone, or stand where an omitted value should."""
+def check_substitutes(reading: Reading, choices: Mapping[str, frozenset[str]]) -> None:
+    """Record the ordinary words that make a claim alone, or stand where an omitted value should.
+
+    `choices` holds the keys of the values that each relation has in other rows.
+    """
     words, evidence, roles = reading.words, reading.evidence, reading.roles
     if NOVEL not in roles:
         return
@@ -110,11 +121,14 @@ def check_substitutes(reading: Reading) -> None:
     by_class = {CLASSES.get(key): triple for triple in omitted for key in evidence.names[evidence.tails[triple]].keys}
     plain = [triple for triple in omitted if not (reading.cased and evidence.names[evidence.tails[triple]].proper)]
     typed = next((triple for triple in plain if evidence.fields[triple].typing), None)
+    others = [(t, choices[evidence.relations[t]]) for t in omitted if evidence.relations[t] in choices][:_MOST_OMITTED]
     wanted = sum(1 << triple for triple in plain)
     for index, item in enumerate(words.items):
         if roles[index] != NOVEL or item.ideograph:
             continue
-        if item.key in CLASSES:
+        if meant := [triple for triple, keys in others if item.key in keys]:
+            reading.fault(index, index + 1, "name" if item.capital else "word", meant[0])
+        elif item.key in CLASSES:
             reading.fault(index, index + 1, "word", by_class.get(CLASSES[item.key]))
         elif item.key in PLACES:
             reading.fault(index, index + 1, "name")

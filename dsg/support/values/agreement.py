@@ -54,6 +54,8 @@ def _compare(said: Quantity, amount: float, true: float, converted: bool = False
     error, zeros = abs(amount - true), _last_place(amount)
     if (said.hedge == OVER and amount < true) or (said.hedge == UNDER and amount > true):
         return CLOSE if error <= min(max(zeros, said.step), _BOUND * abs(true)) else DIFFERENT
+    if said.hedge in (OVER, UNDER) and not converted:
+        return DIFFERENT
     if said.hedge == ABOUT:
         return CLOSE if error <= min(max(zeros, said.step), _ABOUT * abs(true)) else DIFFERENT
     # 336,000 rounds 336,265, but 150 is not taken to round 149, nor 2000 to round 1998.

@@ -1,6 +1,7 @@
 """Reads one number, in digits, English words or Chinese characters."""
 
 import re
+from math import gcd
 from typing import NamedTuple
 
 from dsg.support.words import SPACE, Words
@@ -21,7 +22,14 @@ SCALES |= {f"{name}s": size for name, size in SCALES.items()} | {"mn": 1e6, "mln
 
 _CHINESE_DIGITS = {name: n for n, name in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
 _CHINESE_PLACES = {"十": 10, "百": 100, "千": 1000}
-NUMERAL_STARTS = frozenset([*CARDINALS, *ORDINALS, *_CHINESE_DIGITS, "十"])
+# `½` folds to `1/2`.
+_FRACTIONS = {
+    f"{top}/{bottom}": top / bottom
+    for bottom in (2, 3, 4, 8, 16, 32)
+    for top in range(1, bottom)
+    if gcd(top, bottom) == 1
+}
+NUMERAL_STARTS = frozenset([*_FRACTIONS, *CARDINALS, *ORDINALS, *_CHINESE_DIGITS, "十"])
 
 # Each way to write a number: its pattern, the thousands separator and the decimal mark.
 _SPELLINGS = [
@@ -46,9 +54,25 @@ class Numeral(NamedTuple):
 def read_numeral(words: Words, index: int) -> Numeral:
     """The number that starts at word `index`, which is digits or one of `NUMERAL_STARTS`."""
     word = words.items[index]
-    if word.digits:
-        return _digits(words, index)
-    return _chinese(words, index) if word.ideograph else _english(words, index)
+    if word.ideograph:
+        return _chinese(words, index)
+    if fraction := _fraction(words, index):
+        return fraction
+    whole = _digits(words, index) if word.digits else _english(words, index)
+    if whole.amount is None or whole.step != 1 or whole.ordinal or words.gaps[whole.stop] not in ("", " ", "-"):
+        return whole
+    if [words.folded(at) for at in range(whole.stop, whole.stop + 3)] == ["and", "a", "half"]:
+        return Numeral(whole.stop + 3, whole.amount + 0.5, 0.1)
+    fraction = _fraction(words, whole.stop)
+    return fraction._replace(amount=whole.amount + (fraction.amount or 0)) if fraction else whole
+
+
+def _fraction(words: Words, index: int) -> Numeral | None:
+    """`1/2` or `½`."""
+    written, stop = words.folded(index), index + 1
+    if stop < len(words.items) and words.gaps[stop] == "/" and "/" not in (words.gaps[index], words.gaps[stop + 1]):
+        written, stop = f"{written}/{words.folded(stop)}", stop + 1
+    return Numeral(stop, _FRACTIONS[written], 0.001) if written in _FRACTIONS else None
 
 
 def _digits(words: Words, index: int) -> Numeral:

@@ -19,9 +19,10 @@ _HEDGES = {
 }
 _MINUS = re.compile(r"(?:^|[^\w)%]|[\u3400-\u9fff])[-−–]$")
 _OUT_OF = re.compile(
-    r"(?:[\s-](?:stars?\s)?(?:out[\s-]of|of)[\s-](?:a\s)?|\s?/\s?)(5|10|100|five|ten)(?![.,]?\d|[a-z/])", re.IGNORECASE
+    r"(?:[\s-]?(?:stars?\s)?(?:out[\s-]of|out|of)[\s-](?:a\s)?|\s?/\s?)(5|10|100|five|ten)(?![.,]?\d|[a-z/])",
+    re.IGNORECASE,
 )
-_SHARES_UNIT = re.compile(r"\s?(?:[-–x×*]|to|by|and|or|至|到)\s?", re.IGNORECASE)
+_SHARES_UNIT = re.compile(r"[\s()]{0,5}(?:[-–x×*]|to|by|and|or|至|到)[\s():]{0,5}", re.IGNORECASE)
 
 
 class Quantity(NamedTuple):

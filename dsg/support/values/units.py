@@ -31,7 +31,7 @@ def _load() -> dict[str, Units]:
 
 UNITS = _load()
 _NAMES = "|".join(re.escape(name).replace(r"\ ", r"[\s-]") for name in sorted(UNITS, key=len, reverse=True))
-_AFTER = re.compile(rf"(?:\s?\(|[\s-])?\s?({_NAMES})(?:(?<![a-z])|(?![a-zà-ÿ])|(?=x\s?\d))", re.IGNORECASE)
+_AFTER = re.compile(rf"(?:\s?\(|[\s-])?\s{{0,2}}({_NAMES})(?:(?<![a-z])|(?![a-zà-ÿ])|(?=x\s?\d))", re.IGNORECASE)
 _BEFORE = re.compile(
     r"((?<![a-z])(?:(?:us|au?|ca?|r)\$|usd|eur|gbp|chf|jpy|cny|rmb|inr|aud|cad|sek|rs)|[$€£¥₹₩₽])\.?\s?$", re.IGNORECASE
 )
