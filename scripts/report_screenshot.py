@@ -3,15 +3,17 @@
     python scripts/report_screenshot.py [PAGE] [-o docs/report.png]
 
 Without a page, it writes one on invented people and scripted outputs, which come from no model.
-Needs playwright, and chromium on the PATH.
+Needs playwright and Pillow, and chromium on the PATH.
 """
 
 import argparse
+import io
 import random
 import shutil
 import tempfile
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from dsg.analysis.report import write_report
@@ -58,19 +60,20 @@ def write_illustration(path: Path) -> None:
     draw = random.Random(1)
     people = [person(number, draw) for number in range(len(GIVEN) * len(FAMILY))]
     systems = {name: [describe(one.triples, habits, draw) for one in people] for name, habits in HABITS.items()}
-    write_report(path, people, systems, title="Invented people, scripted outputs", train=people)
+    write_report(path, people, systems, title="Invented people, scripted outputs", metrics=[], train=people)
 
 
 def photograph(page_path: Path, picture: Path) -> None:
     """From the top of the page to the end of its first example."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1240, "height": 900}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1240, "height": 900})
         page.goto(page_path.resolve().as_uri())
         height = page.locator(".card").first.evaluate("card => Math.ceil(card.getBoundingClientRect().bottom) + 11")
         page.set_viewport_size({"width": 1240, "height": height})
         page.locator(".card").first.locator(".fact").first.hover()
-        page.screenshot(path=picture)
+        shot = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    shot.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3, dither=Image.Dither.NONE).save(picture, optimize=True)
 
 
 def main() -> None:
