@@ -1,8 +1,10 @@
 """The audit of a corpus, or of a system's outputs."""
 
+import gc
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -114,20 +116,32 @@ def audit(
         rows = [(text,) for text in _outputs(outputs, len(examples))]
     model = Entailment(nli) if isinstance(nli, str | os.PathLike) else nli
     read: dict[tuple[int, str], Reading] = {}
-    kept = read if outputs is None else None
-    support = support or LexicalSupport.fit(examples if learn else (), strict=strict, kept=kept)
-    found = (
-        conclude(example, read.pop((place, text), None) or match(example, text), support)
-        for place, (example, row) in enumerate(zip(examples, rows, strict=True))
-        for text in row
-    )
-    audited = iter(second_opinion(list(found), model)) if model else found
-
+    with _without_cycle_collection():
+        kept = read if outputs is None else None
+        support = support or LexicalSupport.fit(examples if learn else (), strict=strict, kept=kept)
+        found = [
+            conclude(example, read.pop((place, text), None) or match(example, text), support)
+            for place, (example, row) in enumerate(zip(examples, rows, strict=True))
+            for text in row
+        ]
+    audited = iter(second_opinion(found, model) if model else found)
     pairs = []
     for row in rows:
         first, *first.others = islice(audited, len(row))
         pairs.append(first)
     return Audit(pairs, support, inputs, of_outputs=outputs is not None)
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """The audit makes many small objects and no cycles, so a search for cycles would waste a quarter of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _outputs(outputs: StrPath | Iterable[str], rows: int) -> list[str]:

@@ -8,6 +8,7 @@ import logging
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from tqdm import tqdm
@@ -97,7 +98,7 @@ def _open_sentences(pair: PairAudit) -> list[Span]:
     """The sentences in which the words have found no certain error."""
     words = Words(pair.text)
     starts = [index for index, gap in enumerate(words.breaks) if gap == SENTENCE]
-    sentences = [words.span(first, stop) for first, stop in zip(starts, starts[1:], strict=False)]
+    sentences = [words.span(first, stop) for first, stop in pairwise(starts)]
     certain = [finding for finding in pair.findings if finding.kind not in _CLEARABLE]
     return [span for span in sentences if not any(_overlap(span, finding[:2]) for finding in certain)]
 

@@ -2,6 +2,8 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 from dsg.analysis.repetition import repeated_words
@@ -121,19 +123,19 @@ def _stretches(words: Words, flags: list[bool]) -> list[Span]:
     """The runs of flagged words, cut at the ends of sentences."""
     found = []
     for first, stop in runs(flags) if True in flags else ():
-        cuts = [first, *(index for index in range(first + 1, stop) if words.breaks[index] == SENTENCE), stop]
-        found += zip(cuts, cuts[1:], strict=False)
+        cuts = [index for index in range(first + 1, stop) if words.breaks[index] == SENTENCE]
+        found += pairwise([first, *cuts, stop])
     return found
 
 
 def _characters(words: Words, first: int, stop: int) -> Span:
     """The characters of some words, with the signs that belong to a number at either end."""
-    start, end = words.span(first, stop)
-    if words.items[first].digits and words.gaps[first].endswith(tuple("$€£¥₹")):
+    start, end = words.starts[first], words.ends[stop - 1]
+    if words.items[first].digits and words.gaps[first].endswith(("$", "€", "£", "¥", "₹")):
         start -= 1
     if (
         words.items[stop - 1].digits
-        and words.gaps[stop].startswith(tuple("%€"))
+        and words.gaps[stop].startswith(("%", "€"))
         and (len(words.gaps[stop]) > 1 or stop == len(words) or words.gaps[stop] == "%")
     ):
         end += 1
@@ -166,7 +168,7 @@ def _backing(reading: Reading, flags: list[bool]) -> list[tuple[int, int, int]]:
     stated = sum(1 << triple for triple in reading.stated)
     found, shown = set(), 0
     mentions = [m for m in reading.mentions + reading.answered if roles[m.first] != WRONG and not flags[m.first]]
-    for mention in sorted(mentions, key=lambda mention: mention.nested):
+    for mention in sorted(mentions, key=attrgetter("nested")):
         # A subject that no triple states is still backed by the first that has it.
         heads = evidence.as_head[mention.node]
         triples = (
@@ -174,9 +176,10 @@ def _backing(reading: Reading, flags: list[bool]) -> list[tuple[int, int, int]]:
         )
         shown |= mention.tails
         start, end = _characters(words, mention.first, mention.stop)
-        found.update((start, end, triple) for triple in members(triples))
+        for triple in members(triples):
+            found.add((start, end, triple))
     for index, role in enumerate(roles):
         if role == RELATION and not flags[index]:
-            triples = evidence.pointing.get(words.items[index].key, 0) & stated
-            found.update((words.starts[index], words.ends[index], triple) for triple in members(triples))
+            for triple in members(evidence.pointing.get(words.items[index].key, 0) & stated):
+                found.add((words.starts[index], words.ends[index], triple))
     return sorted(found)

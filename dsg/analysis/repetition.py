@@ -1,5 +1,8 @@
 """Finds content that a text says again."""
 
+from itertools import pairwise
+from operator import eq
+
 from dsg.support.reading import FUNCTION, VALUE, Reading
 from dsg.support.words import SEMICOLON, SPACE
 
@@ -11,7 +14,8 @@ def repeated_words(reading: Reading) -> list[bool]:
     flags = [False] * len(reading.roles)
     _mark_restated(reading, flags)
     keys = [item.folded for item in reading.words.items]
-    if len(set(keys)) < len(keys):
+    # Every stutter and run has a word, or a pair of words, that comes again.
+    if True in map(eq, keys, keys[1:]) or len(set(pairwise(keys))) < len(keys) - 1:
         _mark_stutters(reading, keys, flags)
         _mark_runs(reading, keys, flags)
     return flags
@@ -22,6 +26,8 @@ def _mark_restated(reading: Reading, flags: list[bool]) -> None:
     evidence = reading.evidence
     seen: dict[int, int] = {}
     mentions = reading.main_mentions()
+    if len({mention.node for mention in mentions}) == len(mentions):
+        return
     readings_at = [0] * len(flags)
     for mention in mentions:
         readings_at[mention.first] += 1

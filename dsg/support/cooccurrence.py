@@ -101,8 +101,7 @@ def learn_wordings(readings: Iterable[Reading]) -> Wordings:
 
 def _gaps(reading: Reading, novel: dict[int, str]) -> Iterator[tuple[tuple[str, ...], str, set[str]]]:
     """Each unworded relation and unsaid value, with its subject and the keys that could stand for it."""
-    evidence, words = reading.evidence, reading.words
-    present = {item.key for item in words.items}
+    evidence, present = reading.evidence, reading.keys
     for mention in reading.main_mentions():
         for triple in members(mention.tails, 4):
             if evidence.fields[triple].pointers.isdisjoint(present) and not evidence.fields[triple].typing:

@@ -1,17 +1,25 @@
 """An example's data, indexed for reading a text against it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from dsg.data.example import Example
 from dsg.support.labels import Field, Name, field_of, name_of
 
 
-def members(bits: int, most: int = 16) -> Iterator[int]:
+def members(bits: int, most: int = 16) -> list[int]:
     """The first `most` members of a bit set. The limit keeps a word that hundreds of nodes share from costing more."""
-    while bits and most:
-        lowest = bits & -bits
-        yield lowest.bit_length() - 1
-        bits, most = bits ^ lowest, most - 1
+    if not bits & (bits - 1):
+        return [bits.bit_length() - 1] if bits else []
+    found: list[int] = []
+    while bits and len(found) < most:
+        found.append(first_of(bits))
+        bits &= bits - 1
+    return found
+
+
+def first_of(bits: int) -> int:
+    """The lowest member of a bit set that is not empty."""
+    return (bits & -bits).bit_length() - 1
 
 
 class Evidence:
@@ -31,26 +39,24 @@ class Evidence:
 
         self.as_head, self.as_tail = [0] * len(numbers), [0] * len(numbers)
         self.pointing: dict[str, int] = {}
+        self.naming: dict[str, int] = {}
         self.answers: dict[int, bool] = {}
-        for triple, field in enumerate(self.fields):
+        self.allowed: set[str] = set()
+        for triple, (head, tail, field) in enumerate(zip(self.heads, self.tails, self.fields, strict=True)):
             if (answer := self._answer(triple)) is not None:
                 self.answers[triple] = answer
                 # `status: Out of stock` answers a question that its relation does not ask.
-                if self.labels[self.tails[triple]].lower().endswith(("stock", "sold out")):
+                if self.labels[tail].lower().endswith(("stock", "sold out")):
                     field = self.fields[triple] = field_of(f"stock {self.relations[triple]}")
-            self.as_head[self.heads[triple]] |= 1 << triple
-            self.as_tail[self.tails[triple]] |= 1 << triple
-            for key in field.pointers:
-                self.pointing[key] = self.pointing.get(key, 0) | 1 << triple
-
-        self.naming: dict[str, int] = {}
-        self.allowed: set[str] = set().union(*[field.allowed for field in self.fields])
+            self.as_head[head] |= 1 << triple
+            self.as_tail[tail] |= 1 << triple
+            self.allowed |= field.allowed
+            _add(self.pointing, field.pointers, 1 << triple)
         for node, name in enumerate(self.names):
             if name.values:
-                self.allowed.update(item.key for item in name.surface if not item.digits)
+                self.allowed.update([item.key for item in name.surface if not item.digits])
             if name.answer is None or self.as_head[node]:
-                for key in name.index:
-                    self.naming[key] = self.naming.get(key, 0) | 1 << node
+                _add(self.naming, name.index, 1 << node)
 
     def _answer(self, triple: int) -> bool | None:
         """The value of a yes/no field. Spreadsheets also write 1 and 0."""
@@ -58,3 +64,8 @@ class Evidence:
         if label in ("0", "1") and self.fields[triple].asks:
             return label == "1"
         return self.names[self.tails[triple]].answer
+
+
+def _add(sets: dict[str, int], keys: Iterable[str], member: int) -> None:
+    for key in keys:
+        sets[key] = sets[key] | member if key in sets else member

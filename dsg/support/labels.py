@@ -1,13 +1,16 @@
 """What one label of the data says: a node's wording or a relation's name. Both recur, so both are cached."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from dsg.support import thesaurus
 from dsg.support.values import MONTHS, Date, Value, find_values
-from dsg.support.values.numerals import SCALES
+from dsg.support.values.numerals import NUMERAL_STARTS, SCALES
 from dsg.support.values.units import Units, unit_in_name
 from dsg.support.words import COMMA, FUNCTION_WORDS, WORD_LISTS, Word, Words, key_of, keys_of, spaced, word
 
@@ -27,12 +30,16 @@ _TYPING = keys_of(["instance", "type", "occupation", "profession", "category", "
 _ASKING = keys_of(WORD_LISTS["asking"])
 
 
-class Name(NamedTuple):
+# Other words for a name, each group with the bits that it states.
+_Spellings = Sequence[tuple[int, list[Word]]]
+
+
+class Name(Struct, frozen=True, gc=False):
     """A node's wording.
 
     Each content word has a bit. `index` gives the bits that a key states, and `essential` holds those without which the
     node is not named: not a bracketed qualifier, nor `County`. A `figure` is named by its values, not by its words.
-    `dotted` holds the keys of initials, such as `A.F.C.`, without their stops.
+    `abbreviated` holds the keys of the acronyms that the name itself has, such as `NASA` and `A.F.C.`.
     """
 
     keys: tuple[str, ...]
@@ -43,51 +50,72 @@ class Name(NamedTuple):
     proper: bool
     answer: bool | None
     surface: tuple[Word, ...]
-    dotted: tuple[str, ...] = ()
+    abbreviated: tuple[str, ...] = ()
 
 
 @lru_cache(maxsize=1 << 15)
 def name_of(label: str) -> Name:
     """Read a node's wording."""
     plain = _QUOTED.sub(r"\1", label).replace("_", " ") if '"' in label or "_" in label else label
+    answer = _ANSWERS.get(plain.strip().lower())
+    # Most names are a few words with spaces between, which need no search for figures, qualifiers or initials.
+    if plain.isascii() and plain.replace(" ", "").isalpha() and NUMERAL_STARTS.isdisjoint(plain.lower().split()):
+        items = list(map(word, plain.split()))
+        return _name(items, [item for item in items if not item.function] or items, answer)
+
     words = Words(plain)
     values = tuple(find_values(words))
-    answer = _ANSWERS.get(plain.strip().lower())
-    surface = list(words.items)
-    if values:
-        surface += [
-            word(MONTHS[day.month - 1]) for v in values if isinstance(v, Date) for day in v.readings if day.month
-        ]
-        if _is_figure(words, values):
-            return Name((), {}, 0, values, True, False, answer, tuple(surface))
-
+    days = [day for value in values if isinstance(value, Date) for day in value.readings]
+    months = [word(MONTHS[day.month - 1]) for day in days if day.month]
+    if values and _is_figure(words, values):
+        return Name((), {}, 0, values, True, False, answer, (*words.items, *months))
     places = [i for i, item in enumerate(words.items) if not item.function] or list(range(len(words)))
-    content = [words.items[i] for i in places]
-    keys = tuple(item.key for item in content)
-    index = dict.fromkeys((item.key for item in words.items), 0)
-    for bit, key in enumerate(keys):
-        index[key] |= 1 << bit
-    dotted = _dotted(words, places) if "." in plain else []
-    for bits, others in _other_spellings(content, keys) + dotted:
+    cuts = [bit for bit, place in enumerate(places) if bit and words.breaks[place] == COMMA]
+    is_list = len(cuts) > 1 and "(" not in plain
+    content, dotted = [words.items[place] for place in places], _dotted(words, places) if "." in plain else []
+    name = _name(words.items, content, answer, None if is_list or not cuts else cuts[0], dotted)
+    return replace(name, values=values, surface=(*name.surface, *months)) if values else name
+
+
+def _name(
+    items: list[Word], content: list[Word], answer: bool | None, qualifier: int | None = None, dotted: _Spellings = ()
+) -> Name:
+    """Index a name's words. Those of `content` from `qualifier` on are not essential."""
+    index = {item.key: 0 for item in items}
+    keys: list[str] = []
+    abbreviated = tuple(others[0].key for _, others in dotted) if dotted else ()
+    essential, proper, initials, bit, before, joined = 0, False, "", 1, "", {}
+    for item in content:
+        index[item.key] |= bit
+        keys.append(item.key)
+        essential |= 0 if item.framing else bit
+        proper = proper or item.capital
+        initials += item.text[0]
+        if item.text.isupper() and len(item.text) > 1:
+            abbreviated += (item.key,)
+        if before:
+            joined[before + item.key] = bit | bit >> 1
+        before, bit = item.folded, bit << 1
+    surface = items
+    for bits, others in (*_other_spellings(content, keys), *_acronyms(initials), *dotted):
         for other in others:
             # A function word inside another name only joins its words, but `she` alone states `female`.
             if other.key not in keys:
                 index[other.key] = index.get(other.key, 0) | (0 if other.folded in ("of", "d") else bits)
-        surface += others
-    for bit, (left, right) in enumerate(pairwise(content)):
-        index.setdefault(left.folded + right.key, 3 << bit)
-    proper = any(item.capital for item in content)
-    undotted = tuple(others[0].key for _, others in dotted)
-    return Name(keys, index, _essential(words, places), values, False, proper, answer, tuple(surface), undotted)
+        surface = surface + others
+    main = (bit if qualifier is None else 1 << qualifier) - 1
+    return Name(
+        tuple(keys), joined | index, essential & main or main, (), False, proper, answer, tuple(surface), abbreviated
+    )
 
 
-def _dotted(words: Words, places: list[int]) -> list[tuple[int, list[Word]]]:
+def _dotted(words: Words, places: list[int]) -> _Spellings:
     """Each run of initials as one word, then what that stands for, with the bits that they state."""
     found = []
     for match in _INITIALS.finditer(words.text):
         first, stop = words.touching(*match.span())
         joined = word(match[0].replace(".", "").replace(" ", ""))
-        meanings = [item for _, backed in thesaurus.equivalents([joined.key]) for item in backed]
+        meanings = [item for *_, backed in thesaurus.equivalents([joined.key]) for item in backed]
         found.append((sum(1 << bit for bit, place in enumerate(places) if first <= place < stop), [joined, *meanings]))
     return found
 
@@ -98,29 +126,28 @@ def _is_figure(words: Words, values: tuple[Value, ...]) -> bool:
     return not any(item.capital or item.ideograph or i < values[0].first or not words.gaps[i] for i, item in outside)
 
 
-def _essential(words: Words, places: list[int]) -> int:
-    cuts = [bit for bit, place in enumerate(places) if bit and words.breaks[place] == COMMA]
-    is_list = len(cuts) > 1 and "(" not in words.text
-    main = range(cuts[0] if cuts and not is_list else len(places))
-    return sum(1 << bit for bit in main if not words.items[places[bit]].framing) or sum(1 << bit for bit in main)
-
-
-def _other_spellings(content: list[Word], keys: tuple[str, ...]) -> list[tuple[int, list[Word]]]:
-    """Synonyms, demonyms, the parts of camelCase and acronyms, each with the bits that it states."""
-    found = [((1 << stretch.stop) - (1 << stretch.start), backed) for stretch, backed in thesaurus.equivalents(keys)]
+def _other_spellings(content: list[Word], keys: list[str]) -> _Spellings:
+    """Synonyms, demonyms and the parts of camelCase."""
+    found = [((1 << stop) - (1 << first), backed) for first, stop, backed in thesaurus.equivalents(keys)]
     for bit, item in enumerate(content):
         if not (item.text[1:].islower() or item.text.isupper()) and (parts := spaced(item.text)) != item.text:
             found.append((1 << bit, Words(parts).items))
-    initials = "".join(item.text[0] for item in content)
+    return found
+
+
+@lru_cache(maxsize=1 << 14)
+def _acronyms(initials: str) -> _Spellings:
+    """Each run of capitals among a name's initials, also without its first or its last."""
+    found = []
     for match in _CAPITALS.finditer(initials):
-        stretches = {match.span(), (match.start(), match.end() - 1), (match.start() + 1, match.end())}
-        for first, stop in sorted(stretches):
+        start, end = match.span()
+        for first, stop in ((start, end - 1), (start, end), (start + 1, end)):
             if stop - first > 1 and (acronym := initials[first:stop]).lower() not in FUNCTION_WORDS:
                 found.append(((1 << stop) - (1 << first), [word(acronym)]))
     return found
 
 
-class Field(NamedTuple):
+class Field(Struct, frozen=True, gc=False):
     """A relation's name.
 
     `pointers` are the keys that point at its value and `allowed` all that it backs; `rivals` point at a field that is
@@ -162,7 +189,7 @@ def field_of(relation: str) -> Field:
     verbs = [word(item.folded[:-2] + "ed") for item in named if len(item.text) > 5 and item.folded[-2:] in ("er", "or")]
     verbs += [word(item.folded[:-4] + end) for item in named if _ABLE.fullmatch(item.folded) for end in ("ed", "ing")]
     pointers = [*distinctive, *verbs, *(item for entry in wordings for item in entry.pointers)]
-    synonyms = [item for _, backed in thesaurus.equivalents([item.key for item in content]) for item in backed]
+    synonyms = [item for *_, backed in thesaurus.equivalents([item.key for item in content]) for item in backed]
     surface = (*content, *pointers, *synonyms, *(item for entry in wordings for item in entry.others))
     allowed = frozenset(item.key for item in (*surface, *joined))
     concepts = [entry.concept for entry in wordings]

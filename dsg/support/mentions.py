@@ -1,6 +1,6 @@
 """Finds where a text names the nodes of the data, and which triples it thereby states."""
 
-from dsg.support.evidence import Evidence, members
+from dsg.support.evidence import Evidence, first_of, members
 from dsg.support.reading import WRONG, Mention, Reading
 from dsg.support.respelling import respell
 from dsg.support.words import COMMA, SPACE
@@ -12,9 +12,10 @@ def find_mentions(reading: Reading) -> None:
     items, naming = words.items, evidence.naming
     keys = respell(reading)
     done = 0
-    for first, key in enumerate(keys):
-        if first < done or not (nodes := naming.get(key, 0)):
+    for first in [index for index, key in enumerate(keys) if key in naming]:
+        if first < done:
             continue
+        nodes = naming[key := keys[first]]
         if items[first].function and not any(evidence.names[node].index[key] for node in members(nodes)):
             continue
         stop, longest, touched, seen = first + 1, nodes, nodes, {key}
@@ -22,7 +23,7 @@ def find_mentions(reading: Reading) -> None:
             here = naming.get(keys[index], 0)
             if not (nodes := nodes & here) or words.breaks[index] > COMMA:
                 break
-            name = evidence.names[next(members(nodes))]
+            name = evidence.names[first_of(nodes)]
             if name.index[keys[index]]:
                 if keys[index] in seen and name.keys.count(keys[index]) < 2 and not _is_respelt(reading, keys, index):
                     break
@@ -40,7 +41,7 @@ def _add(reading: Reading, keys: list[str], first: int, stop: int, nodes: int, o
     """Give a stretch to whichever of `nodes` it names best, and note the `others` that it holds whole."""
     evidence, items, said = reading.evidence, reading.words.items, keys[first:stop]
     scored = []
-    for node in [*members(nodes), *members(others)]:
+    for node in members(nodes) + members(others) if others else members(nodes):
         name, bits = evidence.names[node], 0
         for key in said:
             bits |= name.index.get(key, 0)
@@ -81,8 +82,7 @@ def find_stated(reading: Reading) -> None:
             tails |= mention.tails
     if not evidence.heads:
         return
-    subject = max(evidence.heads, key=lambda node: evidence.as_head[node].bit_count())
-    present = {item.key for item in reading.words.items}
+    subject, present = max(evidence.heads, key=list(map(int.bit_count, evidence.as_head)).__getitem__), reading.keys
     for triple, (head, tail, field) in enumerate(zip(evidence.heads, evidence.tails, evidence.fields, strict=True)):
         if triple in evidence.answers:
             continue

@@ -4,6 +4,8 @@ Each word scores for or against being invented. Within a sentence, a stretch who
 unsupported, as is one that holds a wrong word. It then grows over the words that only serve it.
 """
 
+from itertools import pairwise
+
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, WRONG, Reading
 from dsg.support.words import JOINED, SEMICOLON, SPACE, Span, runs
 
@@ -22,7 +24,9 @@ def unsupported_words(reading: Reading, strict: bool = False) -> list[bool]:
     if NOVEL not in roles and not reading.faults:
         return flags
     facts = _first_statements(reading)
-    scores = [SCORES[role] / (2 if item.ideograph else 1) for role, item in zip(roles, words.items, strict=True)]
+    scores = list(map(SCORES.__getitem__, roles))
+    if not words.text.isascii():
+        scores = [score / 2 if item.ideograph else score for score, item in zip(scores, words.items, strict=True)]
     for first, stop in runs(facts):
         scores[first] = NEW_FACT
         scores[first + 1 : stop] = [NEW_FACT / 4] * (stop - first - 1)
@@ -36,7 +40,7 @@ def unsupported_words(reading: Reading, strict: bool = False) -> list[bool]:
         scores[index] = 0.0
 
     starts = [index for index, gap in enumerate(words.breaks) if gap >= SEMICOLON]
-    for start, end in zip(starts, starts[1:], strict=False):
+    for start, end in pairwise(starts):
         novel = roles[start:end].count(NOVEL)
         if (
             novel

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from dsg.support.evidence import Evidence
 from dsg.support.words import Words
 
@@ -21,7 +23,7 @@ class Finding(NamedTuple):
     triple: int | None = None
 
 
-class Mention(NamedTuple):
+class Mention(Struct, frozen=True, gc=False):
     """Words `[first, stop)` name a node, by the `bits` of its `Name`. They are the tail of the triples in the set `tails`.
 
     A `nested` mention lies inside the name of another node.
@@ -39,7 +41,7 @@ class Mention(NamedTuple):
 class Reading:
     """`roles` has an entry for each word, and `stated` holds the triples that the text says, and `answered` where it answers yes/no fields."""
 
-    __slots__ = ("answered", "cased", "evidence", "faults", "mentions", "roles", "stated", "words")
+    __slots__ = ("answered", "cased", "evidence", "faults", "keys", "mentions", "roles", "stated", "words")
 
     def __init__(self, evidence: Evidence, text: str) -> None:
         self.evidence = evidence
@@ -49,6 +51,7 @@ class Reading:
             FUNCTION if item.function else RELATION if item.key in allowed else FRAMING if item.framing else NOVEL
             for item in items
         ]
+        self.keys = {item.key for item in items}
         self.mentions: list[Mention] = []
         self.answered: list[Mention] = []
         self.faults: list[tuple[int, int, str, int | None]] = []

@@ -1,5 +1,9 @@
 """Recognises a word of the data in another spelling: abbreviated, joined, split, as a demonym or with a slip."""
 
+from collections import defaultdict
+from functools import cached_property
+
+from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 
 from dsg.support.evidence import Evidence
@@ -22,31 +26,38 @@ def respell(reading: Reading) -> list[str]:
     ]
     if not unknown:
         return keys
+    # Whatever a word may be another spelling of, it shares two letters with it or is an initial.
+    openings, allowed = {key[:2] for key in naming}, {key[:2] for key in evidence.allowed}
     spellings = _Spellings(evidence)
     for index in unknown:
         item = items[index]
         if keys[index] != item.key or item.ideograph:
             continue
-        if _join(reading, keys, index, index + 2) or _join(reading, keys, index - 1, index + 1):
+        starts = [
+            at for at in (index, index - 1) if keys[at][:2] in openings or keys[at][:2] in allowed or len(keys[at]) < 2
+        ]
+        if starts and any(_join(reading, keys, first, first + 2) for first in starts):
             continue
-        if item.capital and _spell_acronym(reading, keys, index, spellings):
+        if item.capital and spellings.may_spell(item) and _spell_acronym(reading, keys, index, spellings):
             continue
-        if key := spellings.closest(item, dotted=words.gaps[index + 1].startswith(".") and index + 1 < len(items)):
-            keys[index] = key
+        if item.key[:2] in openings or len(item.key) < 2:
+            dotted = words.gaps[index + 1].startswith(".") and index + 1 < len(items)
+            keys[index] = spellings.closest(item, dotted) or item.key
     return keys
 
 
 def _join(reading: Reading, keys: list[str], first: int, stop: int) -> bool:
     """Read two words as one: `river side`, `water-proof`."""
     words = reading.words
-    if first < 0 or stop > len(keys) or words.breaks[first + 1] > SPACE:
+    if first < 0 or stop > len(keys) or words.breaks[first + 1] > SPACE or keys[first + 1] == "s":
         return False
     key = key_of(words.items[first].folded + words.items[first + 1].folded)
     if key in reading.evidence.naming:
         keys[first:stop] = [key, key]
     elif key in reading.evidence.allowed:
         reading.back(first, stop, RELATION)
-        words.items[first] = words.items[first]._replace(key=key)
+        words.items[first] = replace(words.items[first], key=key)
+        reading.keys.add(key)
     else:
         return False
     return True
@@ -63,6 +74,8 @@ def _spell_acronym(reading: Reading, keys: list[str], index: int, spellings: "_S
     while stop < min(len(items), index + 8) and breaks[stop] <= SPACE and (items[stop].capital or items[stop].function):
         stop += 1
     places = [i for i in range(first, stop) if items[i].capital and (len(items[i].text) == 1 or not items[i].function)]
+    if len(places) < 2:
+        return False
     initials = "".join(items[i].folded[:1] or " " for i in places)
     for acronym, (key, given) in spellings.acronyms.items():
         if (at := initials.find(acronym)) >= 0 and index in (spelt := places[at : at + len(acronym)]):
@@ -76,22 +89,38 @@ def _spell_acronym(reading: Reading, keys: list[str], index: int, spellings: "_S
 
 
 class _Spellings:
-    """The data's words by their first letter, and its acronyms, each with its key and whether the data has it as such."""
+    """The data's words, indexed when they are first needed."""
 
     def __init__(self, evidence: Evidence) -> None:
-        self.by_initial: dict[str, list[Word]] = {}
-        self.acronyms: dict[str, tuple[str, bool]] = {}
-        for name in evidence.names:
-            for item in name.surface if name.answer is None else ():
+        self.names = [name for name in evidence.names if name.answer is None and name.keys]
+
+    @cached_property
+    def by_initial(self) -> dict[str, list[Word]]:
+        found: dict[str, list[Word]] = defaultdict(list)
+        for name in self.names:
+            for item in name.surface:
                 if name.index.get(item.key) and not item.digits:
-                    self.by_initial.setdefault(item.folded[:1], []).append(item)
-                    if len(item.text) > 1 and item.text.isupper() and len(self.acronyms) < _MOST_COMPARED:
-                        self.acronyms[item.folded] = item.key, item.key in name.keys or item.key in name.dotted
+                    found[item.folded[:1]].append(item)
+        return found
+
+    @cached_property
+    def acronyms(self) -> dict[str, tuple[str, bool]]:
+        """Each with its key, and whether the data has it as such."""
+        found = [
+            (item.folded, (item.key, item.key in name.abbreviated))
+            for name in self.names
+            for item in name.surface
+            if item.text.isupper() and len(item.text) > 1 and name.index.get(item.key)
+        ]
+        return dict(found[:_MOST_COMPARED])
+
+    def may_spell(self, item: Word) -> bool:
+        """Whether a word could be part of an acronym in full. A name's own initials can only be spelt as letters."""
+        return len(item.text) == 1 or any(name.abbreviated for name in self.names)
 
     def closest(self, item: Word, dotted: bool) -> str:
         """The key of the data's word that `item` is a spelling of, or nothing."""
-        said = item.folded
-        for known in self.by_initial.get(said[:1], [])[:_MOST_COMPARED]:
+        for known in self.by_initial[item.folded[:1]][:_MOST_COMPARED]:
             if _is_spelling(item, known, dotted):
                 return known.key
         return ""

@@ -1,7 +1,6 @@
 """Looks up other ways to say a value or a relation."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dsg.support.lexicon import rows, sections
@@ -33,12 +32,16 @@ CLASSES = {key: name for name, words in sections("classes.txt").items() for key 
 OPPOSITES = {key_of(name): keys_of(words) for name, words in sections("opposites.txt").items()}
 
 
-def equivalents(keys: Sequence[str]) -> Iterator[tuple[range, list[Word]]]:
-    """Each stretch of `keys` that has other names, and the words of those names."""
-    for first, key in enumerate(keys):
-        for phrase, backed in _EQUIVALENTS.get(key, ()):
-            if tuple(keys[first : first + len(phrase)]) == phrase:
-                yield range(first, first + len(phrase)), backed
+def equivalents(keys: list[str]) -> list[tuple[int, int, list[Word]]]:
+    """Each stretch `[first, stop)` of `keys` that has other names, and the words of those names."""
+    if _EQUIVALENTS.keys().isdisjoint(keys):
+        return []
+    return [
+        (first, first + len(phrase), backed)
+        for first, key in enumerate(keys)
+        for phrase, backed in _EQUIVALENTS.get(key, ())
+        if tuple(keys[first : first + len(phrase)]) == phrase
+    ]
 
 
 class Wording(NamedTuple):

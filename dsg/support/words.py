@@ -5,10 +5,10 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from itertools import accumulate
-from typing import NamedTuple
 
 import Stemmer
 from anyascii import anyascii
+from msgspec import Struct
 
 from dsg.support.lexicon import sections
 
@@ -31,9 +31,12 @@ _MARKUP = re.compile(
     r"(?:\s+[\w-]+=[^<>]{0,500})?\s?/?>|&(?:nbsp|amp|[lr][sd]quo|quot|[mn]dash|#\d{2,5});",
     re.IGNORECASE,
 )
+# The same for ASCII, in half the time.
+_ASCII_WORD = re.compile(r"([A-Za-z]+(?:'t\b)?|[0-9]+(?:[.,][0-9]+)*)")
 _IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SENTENCE_END = re.compile(r"[.!?]\S*\s|[。！？\n]")
+_NO_FUNCTION_WORDS = frozenset(["US", "IT", "WHO", "AM", "AS", "S", "M", "D"])
 _NEGATORS = frozenset(WORD_LISTS["negator"])
 _OPENERS = frozenset(WORD_LISTS["opener"])
 _ABBREVIATIONS = frozenset(WORD_LISTS["abbreviation"])
@@ -60,7 +63,7 @@ def keys_of(words: list[str]) -> frozenset[str]:
 _FRAMING = keys_of(WORD_LISTS["framing"])
 
 
-class Word(NamedTuple):
+class Word(Struct, frozen=True, gc=False):
     """One spelling. `key` is its folded stem."""
 
     text: str
@@ -78,19 +81,19 @@ class Word(NamedTuple):
 @lru_cache(maxsize=1 << 17)
 def word(text: str) -> Word:
     """Look up one spelling."""
-    folded, key = fold(text), key_of(text)
-    acronym = text in ("US", "IT", "WHO", "AM", "AS", "S", "M", "D")
+    folded = fold(text)
+    key = _STEMMER.stemWord(folded)
     return Word(
         text,
         folded,
         key,
-        function=(folded in FUNCTION_WORDS and not acronym) or text == "x",
+        function=(folded in FUNCTION_WORDS and text not in _NO_FUNCTION_WORDS) or text == "x",
         framing=key in _FRAMING,
         negator=folded in _NEGATORS,
         opener=folded in _OPENERS,
-        capital=text[0].isupper() or (len(text) > 1 and text[1].isupper()),
+        capital=text[0].isupper() or text[1:2].isupper(),
         digits=text[0].isdecimal(),
-        ideograph=bool(_IDEOGRAPH.match(text)),
+        ideograph=not text.isascii() and bool(_IDEOGRAPH.match(text)),
     )
 
 
@@ -118,7 +121,8 @@ class Words:
     __slots__ = ("breaks", "ends", "gaps", "items", "starts", "text")
 
     def __init__(self, text: str) -> None:
-        parts = _WORD.split(_MARKUP.sub(_blank, text) if "<" in text or "&" in text else text)
+        plain = _MARKUP.sub(_blank, text) if "<" in text or "&" in text else text
+        parts = (_ASCII_WORD if text.isascii() else _WORD).split(plain)
         offsets = list(accumulate(map(len, parts)))
         self.text = text
         self.items = list(map(word, parts[1::2]))
@@ -162,11 +166,8 @@ def spaced(name: str) -> str:
 
 def runs(flags: list[bool]) -> list[Span]:
     """The ranges in which `flags` is true."""
-    found, first = [], -1
-    for index, flag in enumerate([*flags, False]):
-        if flag and first < 0:
-            first = index
-        elif not flag and first >= 0:
-            found.append((first, index))
-            first = -1
+    found, stop, padded = [], 0, [*flags, False, True]
+    while (first := padded.index(True, stop)) < len(flags):
+        stop = padded.index(False, first)
+        found.append((first, stop))
     return found

@@ -3,7 +3,7 @@
 from copy import copy
 from itertools import pairwise
 
-from dsg.support.evidence import members
+from dsg.support.evidence import first_of, members
 from dsg.support.reading import Reading
 from dsg.support.words import COMMA, SENTENCE, SPACE, Words
 
@@ -14,7 +14,7 @@ _REACH = 4
 
 def find_axes(reading: Reading) -> dict[int, str]:
     """The words that name axes. Only a table of sizes has any, since `W` and `L` are also watts and litres."""
-    if sum(field.dimension == "length" for field in reading.evidence.fields) < 2:
+    if [field.dimension for field in reading.evidence.fields].count("length") < 2:
         return {}
     concepts = frozenset().union(*(field.concepts for field in reading.evidence.fields))
     items = reading.words.items
@@ -48,6 +48,8 @@ def without_axes(words: Words, axes: dict[int, str]) -> Words:
 
 def check_axes(reading: Reading, axes: dict[int, str]) -> None:
     """Record the sizes that are given to another axis."""
+    if not axes:
+        return
     groups: list[list[int]] = []
     for index in axes:
         if groups and index - groups[-1][-1] <= _REACH:
@@ -60,12 +62,12 @@ def check_axes(reading: Reading, axes: dict[int, str]) -> None:
         for letter, number in zip(letters, _numbers(reading.words, letters), strict=False)
     }
     tails: dict[tuple[int, int], int] = {}
-    for mention in reading.main_mentions() if said else ():
+    for mention in reading.main_mentions():
         if mention.first in said:
-            tails[mention[:2]] = tails.get(mention[:2], 0) | mention.tails
+            tails[mention.first, mention.stop] = tails.get((mention.first, mention.stop), 0) | mention.tails
     for (first, stop), triples in tails.items():
         if triples and not any(said[first] in reading.evidence.fields[t].concepts for t in members(triples)):
-            reading.fault(first, stop, "field", next(members(triples)))
+            reading.fault(first, stop, "field", first_of(triples))
 
 
 def _numbers(words: Words, letters: list[int]) -> list[int]:

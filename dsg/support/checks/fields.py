@@ -6,7 +6,9 @@ A value is wrong when another field's cue holds it more closely than its own doe
 
 from itertools import accumulate, pairwise
 
-from dsg.support.evidence import Evidence, members
+from msgspec.structs import replace
+
+from dsg.support.evidence import Evidence, first_of, members
 from dsg.support.reading import FUNCTION, VALUE, WRONG, Mention, Reading
 from dsg.support.values import Date
 from dsg.support.words import COLON, COMMA, SENTENCE, SPACE
@@ -32,13 +34,13 @@ def check_fields(reading: Reading) -> None:
     """Record the values that the text gives to another field."""
     evidence, words = reading.evidence, reading.words
     mentions = _merged(reading)
-    rivals = frozenset().union(*[field.rivals for field in evidence.fields])
+    _check_ranges(reading, mentions)
+    keys = reading.keys & set(evidence.pointing).union(*[field.rivals for field in evidence.fields])
     cues = {
         index: evidence.pointing.get(item.key, 0)
-        for index, item in enumerate(words.items)
-        if (item.key in evidence.pointing or item.key in rivals) and reading.roles[index] not in (VALUE, WRONG)
+        for index, item in enumerate(words.items if keys else ())
+        if item.key in keys and reading.roles[index] not in (VALUE, WRONG)
     }
-    _check_ranges(reading, mentions)
     if not cues or not mentions:
         return
     if "respectively" in words.text:
@@ -60,7 +62,7 @@ def check_fields(reading: Reading) -> None:
     crossed: dict[tuple[int, int], Mention] = {}
     for mention, distances in pulls.items():
         own = min((distance for cue, distance in distances.items() if cues[cue] & mention.tails), default=FAR)
-        triple = next(members(mention.tails))
+        triple = first_of(mention.tails)
         for cue, distance in distances.items():
             if cues[cue] & mention.tails or cues[cue] & evidence.as_head[mention.node]:
                 continue
@@ -113,7 +115,7 @@ def _merged(reading: Reading) -> list[Mention]:
     merged: dict[int, Mention] = {}
     for mention in reading.main_mentions():
         known = merged.get(mention.first)
-        merged[mention.first] = known._replace(tails=known.tails | mention.tails) if known else mention
+        merged[mention.first] = replace(known, tails=known.tails | mention.tails) if known else mention
     return list(merged.values())
 
 
@@ -148,7 +150,7 @@ def _check_ranges(reading: Reading, mentions: list[Mention]) -> None:
                 and _all_of(evidence, right, _STARTS)
             ):
                 for mention in (left, right):
-                    _fault(reading, mention, next(members(mention.tails)))
+                    _fault(reading, mention, first_of(mention.tails))
 
 
 def _all_of(evidence: Evidence, mention: Mention, concepts: frozenset[str]) -> bool:
@@ -163,7 +165,7 @@ def _fault(reading: Reading, mention: Mention, triple: int) -> None:
 def _pulls(reading: Reading, mention: Mention, cues: dict[int, int], owner: dict[int, Mention]) -> _Pulls:
     """The distance to each cue within reach, on either side."""
     words, evidence = reading.words, reading.evidence
-    relation = evidence.relations[next(members(mention.tails))]
+    relation = evidence.relations[first_of(mention.tails)]
     found = {}
     for step, index, distance in ((-1, mention.first - 1, 0.0), (1, mention.stop, AFTER_COST)):
         listed = 0.0 if step < 0 else distance
@@ -234,7 +236,7 @@ def _check_direction(reading: Reading, mentions: list[Mention], cues: dict[int, 
             continue
         if max(words.breaks[cue + 1 : mention.first + 1]) > SPACE:
             continue
-        triple = next(members(triples & evidence.as_head[mention.node]))
+        triple = first_of(triples & evidence.as_head[mention.node])
         field, link = evidence.fields[triple], words.folded(cue + 1)
         named = words.items[cue].key in field.keys
         # The `city served` is served by the airport.

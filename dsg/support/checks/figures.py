@@ -4,7 +4,9 @@ import calendar
 import re
 from bisect import bisect_left
 from collections import Counter
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from dsg.support.evidence import Evidence, members
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
@@ -22,7 +24,7 @@ _UNIT_COLUMNS = keys_of(["unit", "currency", "uom"])
 _NEIGHBOURS = 8
 
 
-class _Fact(NamedTuple):
+class _Fact(Struct, frozen=True, gc=False):
     """A value of a node, as the tail of the triples `tails`. One in a relation's name has no node."""
 
     value: Quantity | Day
@@ -50,7 +52,7 @@ class _Facts:
                 fact = _Fact(Day(0), node, 1 << triple, field.dimension, "change" in field.concepts)
                 if isinstance(value, Quantity) and not value.units:
                     column, units = columns.get((evidence.heads[triple], field.dimension), (None, ()))
-                    value, fact = value._replace(units=field.units or units), fact._replace(unit_triple=column)
+                    value, fact = value._replace(units=field.units or units), replace(fact, unit_triple=column)
                 self._add(value, fact)
                 if isinstance(value, Quantity) and value.amount and field.scale != value.scale == 1:
                     self._add(value._replace(amount=value.amount * field.scale), fact)
@@ -64,15 +66,15 @@ class _Facts:
             for day in value.readings:
                 self._add_day(day, fact)
             return
-        self.codes.setdefault(value.written, []).append(fact._replace(value=value))
+        self.codes.setdefault(value.written, []).append(replace(fact, value=value))
         if value.amount is not None:
             self.sized += [(size, len(self.all)) for size in _sizes(value, value.amount)]
-            self.all.append(fact._replace(value=value))
+            self.all.append(replace(fact, value=value))
             if _is_year(value):
                 self._add_day(Day(int(value.amount)), fact)
 
     def _add_day(self, day: Day, fact: _Fact) -> None:
-        self.days.setdefault(day.year % 100, []).append(fact._replace(value=day))
+        self.days.setdefault(day.year % 100, []).append(replace(fact, value=day))
 
     def near(self, said: Quantity) -> list[_Fact]:
         if said.amount is None:
@@ -208,7 +210,7 @@ def _check_quantity(reading: Reading, said: Quantity, facts: _Facts) -> None:
         _accept(reading, said, chosen)
         reading.stated.update(fact.unit_triple for fact in chosen if said.units and fact.unit_triple is not None)
     elif best > DIFFERENT:
-        triple = next(members(chosen[0].tails), None)
+        triple = min(members(chosen[0].tails), default=None)
         reading.fault(said.first, said.stop, "unit" if best == WRONG_UNIT else "number", triple)
     elif _is_idiom(reading, said):
         reading.back(said.first, said.stop, NOVEL if said.ordinal else FRAMING)

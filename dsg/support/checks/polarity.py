@@ -4,9 +4,10 @@ from dsg.support.evidence import members
 from dsg.support.labels import Field
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
 from dsg.support.thesaurus import OPPOSITES
-from dsg.support.words import COLON, COMMA, SPACE, Span, key_of, keys_of
+from dsg.support.words import COLON, COMMA, SPACE, WORD_LISTS, Span, key_of, keys_of
 
 _REACH = 6
+_NEGATORS = keys_of(WORD_LISTS["negator"])
 # After `not`, these turn back on what went before: `batteries are not included`.
 _PREDICATES = keys_of(
     [
@@ -40,7 +41,7 @@ def check_polarity(reading: Reading) -> None:
                 places.setdefault(_unaffixed(reading, index) or item.key, []).append(index)
         for triple, answer in evidence.answers.items():
             _check_answer(reading, triple, answer, places)
-    if any(item.negator for item in items):
+    if not _NEGATORS.isdisjoint(reading.keys):
         for mention in reading.main_mentions():
             _check_denial(reading, mention)
         _check_absences(reading)
@@ -218,7 +219,7 @@ def _check_absences(reading: Reading) -> None:
 def _check_denial(reading: Reading, mention: Mention) -> None:
     """`was not born in London`, where the data says that she was."""
     words, evidence = reading.words, reading.evidence
-    triple = next(members(mention.tails), None)
+    triple = min(members(mention.tails), default=None)
     if triple is None or not mention.whole or evidence.fields[triple].denies:
         return
     for at in range(mention.first - 1, max(-1, mention.first - 5), -1):

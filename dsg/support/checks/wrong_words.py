@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from dsg.support.evidence import members
+from dsg.support.evidence import first_of, members
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, WRONG, Mention, Reading
 from dsg.support.thesaurus import CLASSES, PLACES
 from dsg.support.words import COLON, SENTENCE, SPACE, WORD_LISTS, keys_of
@@ -40,7 +40,7 @@ def check_names(reading: Reading) -> None:
         left = mention.first > 0 and roles[mention.first - 1] == WRONG and words.breaks[mention.first] <= SPACE
         right = words.breaks[mention.stop] <= SPACE and roles[mention.stop] == WRONG
         if not mention.whole and (left or right) and words.items[mention.first].capital:
-            reading.fault(mention.first, mention.stop, "name", next(members(mention.tails), None))
+            reading.fault(mention.first, mention.stop, "name", min(members(mention.tails), default=None))
 
 
 def _opens_with_name(reading: Reading, index: int, missing: bool) -> bool:
@@ -94,11 +94,11 @@ def _check_partial(reading: Reading, mention: Mention, before: Mention | None) -
         elif name.proper and reading.cased and (item.capital or not words.items[mention.first].text.islower()):
             plain = roles[index] == FRAMING or (roles[index] == FUNCTION and len(item.text) == 1)
             if item.capital and (roles[index] == NOVEL or (plain and words.breaks[index] != SENTENCE)):
-                reading.fault(index, index + 1, "name", next(members(mention.tails), None))
+                reading.fault(index, index + 1, "name", min(members(mention.tails), default=None))
         elif (
             roles[index] == NOVEL and name.proper and not item.ideograph and not item.folded.endswith(_NO_NAME_ENDINGS)
         ):
-            reading.fault(index, index + 1, "name", next(members(mention.tails), None))
+            reading.fault(index, index + 1, "name", min(members(mention.tails), default=None))
 
 
 def _lacks_end(reading: Reading, mention: Mention) -> bool:
@@ -135,7 +135,7 @@ def check_substitutes(reading: Reading, choices: Mapping[str, frozenset[str]]) -
         elif typed is not None and _is_predicate(reading, index):
             reading.fault(index, index + 1, "word", typed)
         elif wanted and (triples := _cued(reading, index) & wanted):
-            reading.fault(index, index + 1, "word", next(members(triples)))
+            reading.fault(index, index + 1, "word", first_of(triples))
 
 
 def _is_predicate(reading: Reading, index: int) -> bool:

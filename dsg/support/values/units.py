@@ -31,7 +31,9 @@ def _load() -> dict[str, Units]:
 
 UNITS = _load()
 _NAMES = "|".join(re.escape(name).replace(r"\ ", r"[\s-]") for name in sorted(UNITS, key=len, reverse=True))
-_AFTER = re.compile(rf"(?:\s?\(|[\s-])?\s{{0,2}}({_NAMES})(?:(?<![a-z])|(?![a-zà-ÿ])|(?=x\s?\d))", re.IGNORECASE)
+_AFTER = re.compile(
+    rf"(?:\s?\(|[\s-])?\s{{0,2}}(?![\s(-])({_NAMES})(?:(?<![a-z])|(?![a-zà-ÿ])|(?=x\s?\d))", re.IGNORECASE
+)
 _BEFORE = re.compile(
     r"((?<![a-z])(?:(?:us|au?|ca?|r)\$|usd|eur|gbp|chf|jpy|cny|rmb|inr|aud|cad|sek|rs)|[$€£¥₹₩₽])\.?\s?$", re.IGNORECASE
 )
@@ -45,7 +47,7 @@ def _lookup(name: str) -> Units:
 
 def unit_after(text: str, position: int) -> tuple[Units, int]:
     """The unit that follows a number which ends at `position`, and where the unit ends."""
-    match = _AFTER.match(text, position)
+    match = None if text[position : position + 1] in ",.;)" else _AFTER.match(text, position)
     if not match or (match[1].lower() == "in" and not _AFTER_INCHES.match(text, match.end())):
         return (), position
     if match[1] in '"”':
