@@ -1,0 +1,110 @@
+"""How well `dsg audit`, at its defaults, finds marked spans and planted errors.
+
+    python benchmarks/audit_quality.py [DATA] [--development]
+
+The rules were set on the development texts: every second item of spans/, the development sets of WebNLG and the cleaned
+E2E, and tables/development. The others are held out.
+"""
+
+import argparse
+import random
+import re
+import tempfile
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from corpora import add_data_argument, webnlg
+from marked_tables import MarkedRow, marked_rows
+from planting import Planted, Planter
+
+from dsg.analysis.audit import PairAudit, audit, audit_pair
+from dsg.data import Example, read_examples
+from dsg.data.example import pairs
+
+Auditor = Callable[[list[Example]], list[PairAudit]]
+
+
+def clean_texts(data: Path, development: bool) -> dict[str, list[Example]]:
+    """Human references, one to an example."""
+    parts = webnlg(data)
+    if development:
+        sets = {"WebNLG": parts["dev"], "E2E": read_examples(data / "e2e" / "devel-fixed.no-ol.csv.xz")}
+    else:
+        with tempfile.TemporaryDirectory() as tmp, zipfile.ZipFile(data / "e2e" / "e2e-dataset.zip") as archive:
+            e2e = read_examples(archive.extract("e2e-dataset/testset_w_refs.csv", tmp))
+        sets = {"WebNLG seen": parts["seen"], "WebNLG unseen": parts["unseen"], "E2E": e2e}
+    return {name: pairs(examples) for name, examples in sets.items()}
+
+
+def marked_texts(data: Path, development: bool) -> list[Example]:
+    """Half of spans/. The texts about one item stay together."""
+    examples = read_examples(data / "spans" / "quintd-wikidata.jsonl")
+    items = sorted({int(example.id.split("-")[0]) for example in examples})
+    chosen = set(items[0 if development else 1 :: 2])
+    return [example for example in examples if int(example.id.split("-")[0]) in chosen]
+
+
+def touches(spans: Sequence[Sequence[int]], start: int, end: int) -> bool:
+    return any(left < end and start < right for left, right in spans)
+
+
+def span_scores(audited: list[PairAudit]) -> str:
+    """Word-level precision, recall and F1. A word is a run of letters or digits, and counts if a span touches it."""
+    both = flagged = marked = 0
+    for pair in audited:
+        for match in re.finditer(r"[^\W_]+", pair.text):
+            ours, theirs = (
+                touches(pair.unsupported, *match.span()),
+                touches(pair.example.extra["marked"], *match.span()),
+            )
+            both, flagged, marked = both + (ours and theirs), flagged + ours, marked + theirs
+    return f"precision {100 * both / flagged:.1f}, recall {100 * both / marked:.1f}, F1 {200 * both / (flagged + marked):.1f}"
+
+
+def is_caught(error: Planted, pair: PairAudit) -> bool:
+    return any(touches(pair.unsupported, *place) for place in error.places)
+
+
+def planted_scores(corpus: list[Example], auditor: Auditor, clean: int, planted: int) -> str:
+    """False alarms on a sample, and recall on errors planted in those of its texts that raised none."""
+    sample = random.Random(0).sample(corpus, min(clean, len(corpus)))
+    quiet = [pair.example for pair in auditor(sample) if not pair.unsupported]
+    cells = [f"false alarms {100 - 100 * len(quiet) / len(sample):.1f}% of {len(sample)}"]
+    for kind, plant in Planter(corpus).kinds.items():
+        if errors := [error for error in map(plant, quiet) if error][:planted]:
+            caught = sum(map(is_caught, errors, auditor([error.example for error in errors])))
+            cells.append(f"{kind} {100 * caught / len(errors):.1f}% of {len(errors)}")
+    return "; ".join(cells)
+
+
+def table_scores(rows: list[MarkedRow]) -> str:
+    """The same for the invented tables, each row alone."""
+    flagged: Counter[str] = Counter()
+    total: Counter[str] = Counter()
+    for clean, errors in rows:
+        total["false alarms"] += 1
+        if audit_pair(clean, clean.texts[0]).unsupported:
+            flagged["false alarms"] += 1
+            continue
+        for kind, error in errors:
+            total[kind] += 1
+            flagged[kind] += is_caught(error, audit_pair(error.example, error.example.texts[0]))
+    return "; ".join(f"{kind} {100 * flagged[kind] / count:.1f}% of {count}" for kind, count in total.items())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_data_argument(parser)
+    parser.add_argument("--development", action="store_true", help="score the development texts")
+    args = parser.parse_args()
+    marked = audit(marked_texts(args.data, args.development))
+    print(f"spans: {span_scores(marked.pairs)}; {marked.summary.headline()}")
+    for name, corpus in clean_texts(args.data, args.development).items():
+        print(f"{name}: {planted_scores(corpus, lambda examples: audit(examples).pairs, 2500, 1000)}")
+    print(f"tables: {table_scores(marked_rows('development' if args.development else 'held_out'))}")
+
+
+if __name__ == "__main__":
+    main()
