@@ -120,7 +120,7 @@ def audit(
         kept = read if outputs is None else None
         support = support or LexicalSupport.fit(examples if learn else (), strict=strict, kept=kept)
         found = [
-            conclude(example, read.pop((place, text), None) or match(example, text), support)
+            conclude(example, read.pop((place, text)) if (place, text) in read else match(example, text), support)
             for place, (example, row) in enumerate(zip(examples, rows, strict=True))
             for text in row
         ]

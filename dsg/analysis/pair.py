@@ -25,8 +25,8 @@ _CONTRADICTIONS = {"field": "said of the wrong field", "polarity": "the wrong wa
 class PairAudit:
     """What one text invents, omits and repeats. Spans are `[start, end)` character offsets into `text`.
 
-    `findings` says why each span is unsupported, and `backing` holds (start, end, triple index). Where a row has several
-    texts, this is the audit of the first and `others` holds the rest.
+    `findings` says why each span is unsupported, and `backing` holds (start, end, triple index). Where a row has
+    several texts, this is the audit of the first and `others` holds the rest.
     """
 
     example: Example = field(repr=False)
@@ -121,7 +121,7 @@ def conclude(example: Example, reading: Reading, support: Support) -> PairAudit:
 
 def _stretches(words: Words, flags: list[bool]) -> list[Span]:
     """The runs of flagged words, cut at the ends of sentences."""
-    found = []
+    found: list[Span] = []
     for first, stop in runs(flags) if True in flags else ():
         cuts = [index for index in range(first + 1, stop) if words.breaks[index] == SENTENCE]
         found += pairwise([first, *cuts, stop])

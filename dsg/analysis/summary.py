@@ -39,7 +39,8 @@ class Summary:
         """The main figures, in a line."""
         return (
             f"{self.pairs:,} {'text' if self.pairs == 1 else 'texts'}: {self.unsupported_share:.1%} of the words "
-            f"unsupported, {self.coverage:.1%} of the triples covered, {self.words / max(1, self.pairs):.1f} words a text"
+            f"unsupported, {self.coverage:.1%} of the triples covered, "
+            f"{self.words / max(1, self.pairs):.1f} words a text"
         )
 
     def __str__(self) -> str:

@@ -23,7 +23,7 @@ def first_of(bits: int) -> int:
 
 
 class Evidence:
-    """Nodes are numbered by their distinct wordings, triples by their place. Sets of either are the bits of an integer."""
+    """Nodes are numbered by their distinct wordings, triples by their place. Sets of either are an integer's bits."""
 
     def __init__(self, example: Example) -> None:
         numbers: dict[str, int] = {}

@@ -63,7 +63,8 @@ def name_of(label: str) -> Name:
         items = list(map(word, plain.split()))
         return _name(items, [item for item in items if not item.function] or items, answer)
 
-    words = Words(plain)
+    # DBpedia writes `16.7 (kilometrePerSeconds)`.
+    words = Words(spaced(plain) if plain[:1].isdecimal() and plain.endswith(")") else plain)
     values = tuple(find_values(words))
     days = [day for value in values if isinstance(value, Date) for day in value.readings]
     months = [word(MONTHS[day.month - 1]) for day in days if day.month]
@@ -220,4 +221,5 @@ def _topic(content: list[Word]) -> frozenset[str]:
         return frozenset()
     wordings = thesaurus.WORDINGS.get(asked[0].key, ())
     verb = [key_of(asked[0].folded[:-4] + "ing")] if _ABLE.fullmatch(asked[0].folded) else []
+    verb += [key_of("".join(item.folded for item in asked))]
     return frozenset([asked[0].key, *verb, *(item.key for entry in wordings for item in entry.pointers)])

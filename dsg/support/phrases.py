@@ -1,7 +1,8 @@
 """Joins unbacked words into phrases.
 
 Each word scores for or against being invented. Within a sentence, a stretch whose total passes a threshold is
-unsupported, as is one that holds a wrong word. It then grows over the words that only serve it.
+unsupported, as is one that holds a wrong word. It then grows over the words that only serve it. A text that invents
+once seldom invents only once, so there a single unbacked word after a sentence's last fact is enough.
 """
 
 from itertools import pairwise
@@ -9,7 +10,7 @@ from itertools import pairwise
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, WRONG, Reading
 from dsg.support.words import JOINED, SEMICOLON, SPACE, Span, runs
 
-# By role. A value counts strongly against where it states a triple for the first time, and hardly at all when it recurs.
+# By role. A value counts strongly against where it first states a triple, and hardly at all when it recurs.
 SCORES = {FUNCTION: 0.0, FRAMING: 0.1, RELATION: -0.1, VALUE: -0.1, NOVEL: 1.0, WRONG: 1.2}
 NEW_FACT = -2.0
 THRESHOLD = 2.5
@@ -24,39 +25,65 @@ def unsupported_words(reading: Reading, strict: bool = False) -> list[bool]:
     if NOVEL not in roles and not reading.faults:
         return flags
     facts = _first_statements(reading)
-    scores = list(map(SCORES.__getitem__, roles))
-    if not words.text.isascii():
-        scores = [score / 2 if item.ideograph else score for score, item in zip(scores, words.items, strict=True)]
-    for first, stop in runs(facts):
-        scores[first] = NEW_FACT
-        scores[first + 1 : stop] = [NEW_FACT / 4] * (stop - first - 1)
     # A contradiction marks its own words only: the rest of its sentence was meant to state a fact.
-    meant = {
-        index for first, stop, kind, triple in reading.faults if triple is not None for index in range(first, stop)
-    }
+    meant = {i for first, stop, _, triple in reading.faults if triple is not None for i in range(first, stop)}
+    scores = _scores(reading, facts, meant)
+    sentences = list(pairwise(index for index, gap in enumerate(words.breaks) if gap >= SEMICOLON))
+    for start, end in sentences:
+        if NOVEL not in roles[start:end]:
+            continue
+        empty = True not in facts[start:end] and meant.isdisjoint(range(start, end))
+        if empty and sum(score for score in scores[start:end] if score > 0) >= EMPTY_SENTENCE:
+            flags[start:end] = [True] * (end - start)
+            continue
+        for first, stop, total in _stretches(scores, start, end):
+            if NOVEL in roles[first:stop] and (strict or total >= THRESHOLD):
+                first, stop = _grown(reading, facts, first, stop, (start, end))
+                flags[first:stop] = [True] * (stop - first)
+    if not strict and flags.count(True) > len(meant):
+        for index in meant:
+            facts[index] = True
+        for sentence in sentences:
+            _mark_ending(reading, facts, flags, sentence)
+    _close_gaps(reading, flags)
+    return flags
+
+
+def _scores(reading: Reading, facts: list[bool], meant: set[int]) -> list[float]:
+    scores = list(map(SCORES.__getitem__, reading.roles))
+    if not reading.words.text.isascii():
+        scores = [score / (1 + item.ideograph) for score, item in zip(scores, reading.words.items, strict=True)]
+    for first, stop in runs(facts):
+        scores[first:stop] = [NEW_FACT] + [NEW_FACT / 4] * (stop - first - 1)
     for first, stop, _, _ in reading.faults:
         scores[first + 1 : stop] = [0.0] * (stop - first - 1)
     for index in meant:
         scores[index] = 0.0
+    return scores
 
-    starts = [index for index, gap in enumerate(words.breaks) if gap >= SEMICOLON]
-    for start, end in pairwise(starts):
-        novel = roles[start:end].count(NOVEL)
-        if (
-            novel
-            and not any(facts[start:end])
-            and meant.isdisjoint(range(start, end))
-            and sum(max(0, s) for s in scores[start:end]) >= EMPTY_SENTENCE
-        ):
-            flags[start:end] = [True] * (end - start)
-            continue
-        for first, stop, total in _stretches(scores, start, end):
-            inside = roles[first:stop]
-            if NOVEL in inside and (strict or total >= THRESHOLD):
-                first, stop = _grown(reading, facts, first, stop, (start, end))
-                flags[first:stop] = [True] * (stop - first)
-    _close_gaps(reading, flags)
-    return flags
+
+def _mark_ending(reading: Reading, facts: list[bool], flags: list[bool], sentence: Span) -> None:
+    """Mark what follows a sentence's last fact, from the first unbacked word on."""
+    start, end = sentence
+    unbacked = end
+    for index in range(end - 1, start - 1, -1):
+        if facts[index]:
+            break
+        if reading.roles[index] in (NOVEL, WRONG):
+            unbacked = index
+    if unbacked < end:
+        first = _lead_up(reading, unbacked, start)
+        flags[first:end] = [True] * (end - first)
+
+
+def _lead_up(reading: Reading, first: int, start: int) -> int:
+    """Where the words that lead up to word `first` begin, in a sentence that begins at `start`."""
+    words, roles = reading.words, reading.roles
+    while (
+        first > start and words.breaks[first] <= SPACE and roles[first - 1] != VALUE and not words.items[first].opener
+    ):
+        first -= 1
+    return first
 
 
 def _first_statements(reading: Reading) -> list[bool]:
@@ -71,7 +98,7 @@ def _first_statements(reading: Reading) -> list[bool]:
 
 
 def _stretches(scores: list[float], start: int, end: int) -> list[tuple[int, int, float]]:
-    """Each stretch that rises to a peak, and its total. One ends where the running total has fallen far from its peak."""
+    """Each stretch that rises to a peak, and its total. One ends where the total has fallen far from its peak."""
     found, first, stop, total, peak = [], start, start, 0.0, 0.0
     for index in range(start, end):
         if not peak and scores[index] < 0.5:
@@ -88,13 +115,7 @@ def _stretches(scores: list[float], start: int, end: int) -> list[tuple[int, int
 
 def _grown(reading: Reading, facts: list[bool], first: int, stop: int, sentence: Span) -> Span:
     """Take in the words that lead up to a phrase, and those that end its clause."""
-    words, roles = reading.words, reading.roles
-    left = first
-    while (
-        left > sentence[0] and words.breaks[left] <= SPACE and roles[left - 1] != VALUE and not words.items[left].opener
-    ):
-        left -= 1
-    right = stop
+    words, left, right = reading.words, _lead_up(reading, first, sentence[0]), stop
     while right < sentence[1] and words.breaks[right] <= SPACE and not facts[right] and not words.items[right].opener:
         right += 1
     if right < sentence[1] and facts[right] and words.breaks[right] <= SPACE:
@@ -119,6 +140,6 @@ def _close_gaps(reading: Reading, flags: list[bool]) -> None:
         ):
             flags[stop] = True
             stop += 1
-        if following and following - stop <= 3 and max(words.breaks[stop : following + 1], default=0) < SEMICOLON:
-            if all(role in (FUNCTION, FRAMING, NOVEL) for role in roles[stop:following]):
-                flags[stop:following] = [True] * (following - stop)
+        near = following and following - stop <= 3 and max(words.breaks[stop : following + 1], default=0) < SEMICOLON
+        if near and all(role in (FUNCTION, FRAMING, NOVEL) for role in roles[stop:following]):
+            flags[stop:following] = [True] * (following - stop)

@@ -24,7 +24,7 @@ class Finding(NamedTuple):
 
 
 class Mention(Struct, frozen=True, gc=False):
-    """Words `[first, stop)` name a node, by the `bits` of its `Name`. They are the tail of the triples in the set `tails`.
+    """Words `[first, stop)` name a node, by the `bits` of its `Name`, as the tail of the set of triples `tails`.
 
     A `nested` mention lies inside the name of another node.
     """
@@ -39,7 +39,10 @@ class Mention(Struct, frozen=True, gc=False):
 
 
 class Reading:
-    """`roles` has an entry for each word, and `stated` holds the triples that the text says, and `answered` where it answers yes/no fields."""
+    """`roles` has an entry for each word, and `keys` holds all their keys.
+
+    `stated` holds the triples that the text says, and `answered` where it does so without naming their tails.
+    """
 
     __slots__ = ("answered", "cased", "evidence", "faults", "keys", "mentions", "roles", "stated", "words")
 

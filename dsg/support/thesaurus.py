@@ -45,7 +45,7 @@ def equivalents(keys: list[str]) -> list[tuple[int, int, list[Word]]]:
 
 
 class Wording(NamedTuple):
-    """How texts word the relations whose names hold `concept`. `pointers` point at the value; `others` are only allowed."""
+    """How texts word the relations whose names hold `concept`. `pointers` point at the value; `others` do not."""
 
     concept: str
     pointers: list[Word]

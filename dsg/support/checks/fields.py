@@ -1,7 +1,8 @@
 """Checks that each value is said of its own field: not width for height, nor birth for death.
 
 A word that names a field (a cue) pulls on the values near it, the more strongly the fewer words and breaks lie between.
-A value is wrong when another field's cue holds it more closely than its own does, and more closely than that field's value.
+A value is wrong when another field's cue holds it more closely than its own does, and more closely than that
+field's value.
 """
 
 from itertools import accumulate, pairwise
@@ -72,7 +73,7 @@ def check_fields(reading: Reading) -> None:
             held = distance <= min(RIVAL, closest[cue] + RIVAL_MARGIN) and own - distance >= RIVAL_MARGIN
             if (key in field.rivals or passed_over) and held and margin >= 0:
                 _fault(reading, mention, triple)
-            if key in field.allowed:
+            if key in field.allowed or _follows_its_name(reading, mention, cues):
                 continue
             if distance <= ALONE and margin >= ALONE_MARGIN and _could_fill(reading, mention, cues[cue]):
                 _fault(reading, mention, triple)
@@ -120,9 +121,11 @@ def _merged(reading: Reading) -> list[Mention]:
 
 
 def _is_modifier(reading: Reading, mention: Mention, owner: dict[int, Mention]) -> bool:
-    """A pronoun, or a name that only qualifies its own subject: `NASA's Apollo 12`, `the US-based school`."""
-    words = reading.words
-    if mention.stop - mention.first == 1 and words.items[mention.first].function:
+    """A pronoun, an initial, `the film`, or a name that only qualifies its own subject: `NASA's Apollo 12`."""
+    words, item = reading.words, reading.words.items[mention.first]
+    if mention.stop - mention.first == 1 and (item.function or (len(item.text) == 1 and item.capital)):
+        return True
+    if item.text.islower() and any(reading.evidence.fields[triple].typing for triple in members(mention.tails)):
         return True
     after = mention.stop + (words.folded(mention.stop) in ("s", "based", "born", "made"))
     head = owner.get(after)
@@ -205,6 +208,14 @@ def _pulls(reading: Reading, mention: Mention, cues: dict[int, int], owner: dict
                 listed = distance
             index += step
     return found
+
+
+def _follows_its_name(reading: Reading, mention: Mention, cues: dict[int, int]) -> bool:
+    """Whether a word of a value's own field, too common to be a cue, leads straight up to it: `described in X`."""
+    words, at = reading.words, mention.first - 1
+    while at > max(0, mention.first - 3) and words.items[at].function:
+        at -= 1
+    return at >= 0 and at not in cues and words.items[at].key in reading.evidence.fields[first_of(mention.tails)].keys
 
 
 def _kind(evidence: Evidence, node: int) -> str:

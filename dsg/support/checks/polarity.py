@@ -4,7 +4,7 @@ from dsg.support.evidence import members
 from dsg.support.labels import Field
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
 from dsg.support.thesaurus import OPPOSITES
-from dsg.support.words import COLON, COMMA, SPACE, WORD_LISTS, Span, key_of, keys_of
+from dsg.support.words import COLON, COMMA, SPACE, WORD_LISTS, Span, Words, key_of, keys_of
 
 _REACH = 6
 _NEGATORS = keys_of(WORD_LISTS["negator"])
@@ -22,6 +22,7 @@ _PREDICATES = keys_of(
         "support",
         "offer",
         "provide",
+        "supply",
     ]
 )
 _LINKS = frozenset(["is", "are", "was", "were", "s", "has", "have", "can", "with"])
@@ -177,7 +178,7 @@ def _negator_after(reading: Reading, stop: int, field: Field) -> int:
         item = items[at]
         if (words.breaks[at] > COLON and not (item.folded == "no" and words.breaks[at + 1] > COLON)) or item.opener:
             break
-        if item.key in _REFUSALS or item.folded in ("separately", "unnecessary"):
+        if item.key in _REFUSALS or item.folded in ("separately", "unnecessary") or _costs_extra(words, at):
             return at + 1
         if item.negator:
             end = at + 1
@@ -191,9 +192,13 @@ def _negator_after(reading: Reading, stop: int, field: Field) -> int:
             if words.breaks[end] > SPACE or items[end].opener:
                 return at + 1
             return end + 1 if items[end].key in _PREDICATES or items[end].key in field.pointers else 0
-        if not item.function and not item.framing:
+        if not item.function and not item.framing and words.folded(at + 1) != "extra":
             break
     return 0
+
+
+def _costs_extra(words: Words, index: int) -> bool:
+    return words.folded(index) == "extra" and words.breaks[index + 1] > SPACE
 
 
 def _check_absences(reading: Reading) -> None:

@@ -26,7 +26,7 @@ _SHARES_UNIT = re.compile(r"[\s()]{0,5}(?:[-–x×*]|to|by|and|or|至|到)[\s():
 
 
 class Quantity(NamedTuple):
-    """Words `[first, stop)` as a number. One without an `amount`, such as `1.2.3`, is known only by how it is `written`."""
+    """Words `[first, stop)` as a number. One without an `amount`, such as `1.2.3`, is known only as `written`."""
 
     first: int
     stop: int

@@ -38,6 +38,7 @@ _BEFORE = re.compile(
     r"((?<![a-z])(?:(?:us|au?|ca?|r)\$|usd|eur|gbp|chf|jpy|cny|rmb|inr|aud|cad|sek|rs)|[$€£¥₹₩₽])\.?\s?$", re.IGNORECASE
 )
 _ANYWHERE = re.compile(rf"(?<![a-z])({_NAMES})(?![a-z])")
+_PER_TIME = re.compile(r"(?:\s?/\s?|\s(?:per|an?)\s)(?:(?P<seconds>s|secs?|seconds?)|h|hrs?|hours?)\b", re.IGNORECASE)
 _AFTER_INCHES = re.compile(r"\s*(?:$|[^\w\s]|(?:wide|high|tall|deep|long|thick|across|in|x|by|and)\b)")
 
 
@@ -54,7 +55,10 @@ def unit_after(text: str, position: int) -> tuple[Units, int]:
         quoted = text.count('"', max(0, position - 200), position) % 2 or "“" in text[max(0, position - 80) : position]
         if quoted or match.start(1) > position:
             return (), position
-    return _lookup(match[1]), match.end()
+    units = _lookup(match[1])
+    if units and units[0].dimension == "length" and (per := _PER_TIME.match(text, match.end())):
+        return (Unit("speed", units[0].size * (3.6 if per["seconds"] else 0.001)),), per.end()
+    return units, match.end()
 
 
 def currency_before(text: str, position: int) -> tuple[Units, int]:
