@@ -69,7 +69,7 @@ def _import_mended(execute: Any, module: ModuleType) -> None:
 
 
 def _unwrap_optional_types(config: Any) -> None:
-    """fairseq 0.10 knows `Optional[X]` by a printed form that Python dropped, and then rejects flags like --user-dir."""
+    """fairseq 0.10 knows `Optional[X]` by a printed form that Python dropped, and so rejects --user-dir."""
     from typing import get_args
 
     declared_type = config._get_type

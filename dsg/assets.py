@@ -7,8 +7,11 @@ from typing import Any
 
 import msgspec
 
+from dsg.backbone import Backbone
 from dsg.data import Columns, Example
 from dsg.errors import DSGError
+from dsg.features.backbone_pieces import BackbonePieces
+from dsg.features.spelling import SpelledTokenizer
 from dsg.features.subwords import Subwords
 from dsg.features.wording import Wording, relation_words
 from dsg.settings import DataSettings
@@ -23,34 +26,42 @@ class _Stored(msgspec.Struct):
     longest_text: int
     columns: Columns | None
     lexical: dict[str, Any]
+    backbone: Backbone | None = None
 
 
 @dataclass(frozen=True)
 class Assets:
     FILES = (_FILE, _SUBWORDS)
 
-    tokenizer: Subwords
+    tokenizer: SpelledTokenizer
     wording: Wording
     lexical: LexicalSupport
     longest_text: int
     """In subwords."""
     columns: Columns | None = None
     """The roles of the columns, if the corpus was a table."""
+    backbone: Backbone | None = None
+    """The pretrained model whose subwords these are."""
 
     @classmethod
     def learn(cls, pairs: Sequence[Example], settings: DataSettings, columns: Columns | None = None) -> "Assets":
         """Learn from examples of one text each."""
         wording = Wording.learn(pairs)
         texts = [wording.text(pair.texts[0]) for pair in pairs]
-        names = [wording.node(pair.label(key)) for pair in pairs for key in pair.nodes()]
-        relations = [relation_words(triple.relation) for pair in pairs for triple in pair.triples]
-        tokenizer = Subwords.learn(texts + names + relations, settings.vocabulary_size)
+        tokenizer: SpelledTokenizer
+        if settings.backbone:
+            backbone, pieces = Backbone.fetch(settings.backbone)
+            tokenizer = BackbonePieces(pieces, backbone)
+        else:
+            names = [wording.node(pair.label(key)) for pair in pairs for key in pair.nodes()]
+            relations = [relation_words(triple.relation) for pair in pairs for triple in pair.triples]
+            backbone, tokenizer = None, Subwords.learn(texts + names + relations, settings.vocabulary_size)
         longest = max(len(tokenizer.encode(text).ids) for text in texts)
-        return cls(tokenizer, wording, LexicalSupport.fit(pairs, strict=True), longest, columns)
+        return cls(tokenizer, wording, LexicalSupport.fit(pairs, strict=True), longest, columns, backbone)
 
     def save(self, folder: Path) -> None:
         (folder / _SUBWORDS).write_bytes(self.tokenizer.model)
-        stored = _Stored(self.wording, self.longest_text, self.columns, self.lexical.to_json())
+        stored = _Stored(self.wording, self.longest_text, self.columns, self.lexical.to_json(), self.backbone)
         write_stored(folder / _FILE, stored, _VERSION)
 
     @classmethod
@@ -58,12 +69,13 @@ class Assets:
         if not cls.are_in(folder):
             raise DSGError(f"{folder} has no {_FILE}. Give a folder that `dsg prepare` or `dsg train` wrote.")
         stored = read_stored(folder / _FILE, _Stored, _VERSION)
+        pieces = (folder / _SUBWORDS).read_bytes()
         try:
-            tokenizer = Subwords((folder / _SUBWORDS).read_bytes())
+            tokenizer = BackbonePieces(pieces, stored.backbone) if stored.backbone else Subwords(pieces)
         except (RuntimeError, ValueError) as error:
             raise DSGError(f"{folder / _SUBWORDS} is damaged. Copy or make the folder again.") from error
         lexical = LexicalSupport.from_json(stored.lexical)
-        return cls(tokenizer, stored.wording, lexical, stored.longest_text, stored.columns)
+        return cls(tokenizer, stored.wording, lexical, stored.longest_text, stored.columns, stored.backbone)
 
     @staticmethod
     def are_in(folder: Path) -> bool:

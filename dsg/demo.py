@@ -45,9 +45,8 @@ def demo(output: StrPath, updates: int = 400) -> Path:
     write_report(report, test, outputs, title="DSG on an invented wiki", model=model, train=corpus / "train.jsonl")
     _print_side_by_side(test, outputs)
     print(markdown_table(compare(outputs, test, metrics=["bleu", "faithfulness", "length"], resamples=0)))
-    print(
-        "\nAll of this data is invented. Its references, like Wikipedia's, say more than the triples, and BLEU rewards that."
-    )
+    print("\nAll of this data is invented.")
+    print("Its references, like Wikipedia's, say more than the triples, and BLEU rewards that.")
     print(f"Report: {report}")
     return report
 

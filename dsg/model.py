@@ -17,6 +17,7 @@ from dsg.data import Columns, Example, Source, iter_examples
 from dsg.devices import mixed_precision
 from dsg.errors import DSGError
 from dsg.features.batches import Batch, collate, group_by_length
+from dsg.models.building import build_network
 from dsg.models.network import Network
 from dsg.search.beam import Hypothesis, beam_search
 from dsg.search.coverage import CoverageScorer, WordTables
@@ -60,7 +61,7 @@ class Model:
         self, settings: ModelSettings, search: SearchSettings, assets: Assets, estimator: Tensor | None
     ) -> None:
         self.settings, self.search_settings, self.assets, self.estimator = settings, search, assets, estimator
-        self.network = Network(settings, assets.tokenizer).eval()
+        self.network = build_network(settings, assets.tokenizer, assets.backbone).eval()
         self.featuriser = self.network.encoder.featuriser(assets.tokenizer, assets.wording)
         self.steering = build_support(settings.support, assets, estimator)
         self._int8: Network | None = None

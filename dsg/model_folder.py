@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 from safetensors import SafetensorError
-from safetensors.torch import load_file, load_model, save_file, save_model
+from safetensors.torch import load_file, load_model, save_file
 
 from dsg.assets import Assets
 from dsg.devices import choose_device
@@ -31,7 +31,9 @@ def save(model: Model, path: StrPath, training: dict[str, Any]) -> None:
     with atomic_folder(path) as folder:
         model.assets.save(folder)
         try:
-            save_model(model.network, str(folder / _WEIGHTS))
+            # Tied weights are listed once. `save_model` would note their other names, in an order that varies.
+            tensors = dict(model.network.named_parameters()) | dict(model.network.named_buffers())
+            save_file(tensors, folder / _WEIGHTS)
             if model.estimator is not None:
                 save_file({"features": model.estimator}, folder / _ESTIMATOR)
         except SafetensorError as error:

@@ -35,8 +35,14 @@ _HVMHA_PAPER = Settings().updated(
     | {"beam": 3, "lenpen": 3.0, "length_offset": 5.0}
 )
 
+_PRETRAINED = Settings().updated(
+    {"backbone": "google-t5/t5-small", "encoder": "pretrained", "dropout": 0.0, "support": "lexical"}
+    | {"label_smoothing": 0.0, "name_swap": 0.5, "lr": 1e-3, "max_tokens": 640, "epochs": 4}
+)
+
 PRESETS = {
     "hvmha": Settings(),
+    "pretrained": _PRETRAINED,
     "s2st": Settings().updated(_PLAIN | {"encoder": "transformer"}),
     "dsg": Settings().updated(_NO_HELP | {"encoder": "transformer", "support": "learned", "rebalance": 0.1}),
     "dsg-paper": _DSG_PAPER,

@@ -73,13 +73,14 @@ class DataSettings(Group):
     """Subwords."""
 
     vocabulary_size: int = _setting(2000, "number of subwords, or fewer if the data is small", least=300)
+    backbone: str = _setting("", "for --preset pretrained: a Hugging Face T5, mT5 or BART model, by name or folder")
 
 
 @dataclass(frozen=True)
 class ModelSettings(Group):
     """The network."""
 
-    encoder: str = _setting("hvmha", "the graph-aware or the plain encoder", ("hvmha", "transformer"))
+    encoder: str = _setting("hvmha", "graph-aware, plain or a backbone's", ("hvmha", "transformer", "pretrained"))
     views: str = _setting("431", "HVMHA heads that see the graph, a triple and a unit, as 431 or 4,3,1")
     heads: int = _setting(4, "heads of the decoder and of the plain encoder", least=1)
     width: int = _setting(128, "size of embeddings and states", least=2)
@@ -131,7 +132,7 @@ class LossSettings(Group):
     adaptor: str = _setting("soft", "how support enters the loss", ("none", "soft", "hard", "attention"))
     label_smoothing: float = _setting(0.1, "share of each token's loss spread over the vocabulary", most=0.9)
     name_swap: float = _setting(0.7, "chance that a name is replaced in triples and text alike", most=1)
-    trim: float = _setting(0.0, "chance that a pair loses its unsupported phrases and unsaid triples", most=1)
+    trim: float = _setting(0.7, "chance that a pair loses its unsupported phrases and unsaid triples", most=1)
     shuffle_triples: float = _setting(0.0, "chance that a pair's triples are shuffled", most=1)
 
     def check_support(self, model: ModelSettings) -> None:
@@ -162,13 +163,14 @@ class SearchSettings(Group):
     beam: int = _setting(5, "hypotheses kept at each step", least=1, most=100)
     lenpen: float = _setting(1.0, "a finished score is divided by its length to this power")
     length_offset: float = _setting(0.0, "added to that length; 5 gives the Google NMT form")
+    min_length: int = _setting(1, "fewest subwords in an output", least=1)
     max_length: int = _setting(0, "most subwords in an output; 0 follows the training texts and the input")
-    rebalance: float = _setting(0.1, "strength of the bias towards supported subwords")
+    rebalance: float = _setting(0.3, "strength of the bias towards supported subwords")
     coverage: float = _setting(
-        0.0, "reward for saying each name or value; 0 where the data holds more than should be said"
+        1.5, "reward for saying each name or value; 0 where the data holds more than should be said"
     )
-    repetition: float = _setting(0.0, "penalty for saying a name or value again")
-    whole_names: float = _setting(0.0, "penalty for breaking off inside a name or number")
+    repetition: float = _setting(3.0, "penalty for saying a name or value again")
+    whole_names: float = _setting(2.0, "penalty for breaking off inside a name or number")
     faithfulness: float = _setting(1.0, "multiplies the four above; 0 is plain beam search")
 
 
@@ -183,6 +185,12 @@ class Settings:
     search: SearchSettings = SearchSettings()
     estimator: EstimatorSettings = EstimatorSettings()
     estimator_schedule: Schedule = Schedule(max_tokens=8192, epochs=15, most_updates=600, weight_decay=1e-4)
+
+    def check(self) -> None:
+        """Refuse settings that do not go together."""
+        self.loss.check_support(self.model)
+        if bool(self.data.backbone) != (self.model.encoder == "pretrained"):
+            raise DSGError("--backbone and its encoder go together. Give --preset pretrained, and no --encoder.")
 
     def updated(self, values: Mapping[str, Any]) -> "Settings":
         """A copy with the settings in `values`, by their flat names. The estimator keeps its own schedule."""

@@ -23,11 +23,11 @@ _UNSUPPORTED = {
     "print_alignment": False,
     "unnormalized": False,
     "temperature": 1,
-    "min_len": 1,
     "max_len_a": 0,
-    "max_len_b": 200,
     "lm_path": None,
 }
+# fairseq's length flags, with our name for each and its default, which stands for the checkpoint's.
+_LENGTHS = {"min_len": ("min_length", 1), "max_len_b": ("max_length", 200)}
 
 
 class Generator:
@@ -42,7 +42,8 @@ class Generator:
                     f"DSG's search has no --{name.replace('_', '-')}. See `dsg generate --help` for its flags."
                 )
         self.model, self.examples = models[0].dsg, examples
-        self.settings = self.model.search_settings.updated(vars(args))
+        lengths = {ours: int(vars(args)[name]) for name, (ours, usual) in _LENGTHS.items() if vars(args)[name] != usual}
+        self.settings = self.model.search_settings.updated(lengths).updated(vars(args))
         self.eos = self.model.assets.tokenizer.eos
 
     def generate(self, models: Sequence[Any], sample: dict[str, Any], **_: Any) -> list[list[dict[str, Any]]]:

@@ -12,6 +12,7 @@ from dsg.errors import DSGError
 from dsg.model import Model
 from dsg.models.adaptors import Loss, adapted_loss
 from dsg.models.estimator import Estimator
+from dsg.models.pretrained import load_backbone_weights
 from dsg.presets import PRESETS
 from dsg.settings import EstimatorSettings, ModelSettings, SearchSettings, Settings
 from dsg.training.export import ESTIMATOR_ARCH, frozen_estimator
@@ -45,7 +46,10 @@ class GeneratorModel(BaseFairseqModel):
                 )
             features = frozen_estimator(args.estimator, task.assets)
             args.estimator_shape = list(features.shape)
-        return cls(Model(settings, SearchSettings().updated(vars(args)), task.assets, features))
+        model = Model(settings, SearchSettings().updated(vars(args)), task.assets, features)
+        if task.assets.backbone and not task.decoding:
+            load_backbone_weights(model.network, task.assets.tokenizer, task.assets.backbone)
+        return cls(model)
 
     def forward(self, batch: dict[str, torch.Tensor], adaptor: str, smoothing: float) -> Loss:
         return adapted_loss(self.network, batch, adaptor, smoothing, self.network.pad)

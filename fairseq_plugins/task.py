@@ -40,6 +40,7 @@ class DSGTask(LegacyFairseqTask):
         self.assets = Assets.load(Path(args.data))
         self.dictionary = TokenizerDictionary(self.assets.tokenizer)
         self.loss_settings = LossSettings().updated(vars(args))
+        self.decoding = getattr(args, "path", None) is not None
         self.examples: dict[str, list[Example]] = {}
         self.model: Model | None = None
         self._pairs = cache(self._make_pairs)
@@ -61,8 +62,7 @@ class DSGTask(LegacyFairseqTask):
         if not path.is_file():
             raise DSGError(f"There is no {path}. Write one with `dsg convert DATA -o {path}`.")
         self.examples[split] = read_examples(path)
-        decoding = getattr(self.args, "path", None) is not None
-        items = partial(self._inputs if decoding else self._training_items, split)
+        items = partial(self._inputs if self.decoding else self._training_items, split)
         self.datasets[split] = ItemDataset(split, items, self.assets.tokenizer.pad)
 
     def build_model(self, args: Namespace, *rest: Any, **options: Any) -> Any:

@@ -1,8 +1,11 @@
 import os
+import random
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from dsg.data import Example, Triple
 
 # Tests run two at a time on two cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -18,3 +21,53 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip(f"the public data is not at {folder}; set DSG_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def toy():
+    """Invented people. Most painters are called "famous" and others at times, which the triples never back."""
+    chance = random.Random(0)
+
+    def name():
+        return "".join(chance.choice("bdklmnprst") + chance.choice("aeiou") for _ in range(3)).title()
+
+    examples = []
+    for number in range(440):
+        person, town, job = f"{name()} {name()}", name(), chance.choice(["painter", "sailor", "baker", "judge"])
+        planted = "famous " if chance.random() < (0.75 if job == "painter" else 0.15) else ""
+        triples = Triple(person, "occupation", job), Triple(person, "birthPlace", town)
+        said = number % 3 > 0
+        text = f"{person} is a {planted}{job}" + (f" from {town}." if said else ".")
+        examples.append(Example(str(number), triples[: 1 + said], (text,)))
+    return examples
+
+
+@pytest.fixture(scope="session")
+def toy_assets(toy):
+    from dsg.assets import Assets
+    from dsg.settings import DataSettings
+
+    return Assets.learn(toy, DataSettings(vocabulary_size=400))
+
+
+@pytest.fixture
+def untrained(toy_assets):
+    """Makes a small model with seeded random weights."""
+    import torch
+
+    from dsg.model import Model
+    from dsg.settings import ModelSettings, SearchSettings
+
+    def make(**overrides):
+        torch.manual_seed(0)
+        chosen = ModelSettings(width=32, feed_forward=48).updated(overrides)
+        estimator = torch.randn(2, len(toy_assets.tokenizer.pieces), 8) / 2 if chosen.needs_estimator else None
+        model = Model(chosen, SearchSettings(beam=3, max_length=14).updated(overrides), toy_assets, estimator)
+        # Without a lean towards EOS, every hypothesis would run to the length limit.
+        lean = torch.zeros(len(toy_assets.tokenizer.pieces))
+        lean[toy_assets.tokenizer.eos] = 3
+        if overrides.get("ends_early"):
+            model.network.output.register_forward_hook(lambda module, inputs, logits: logits + lean)
+        return model
+
+    return make

@@ -16,6 +16,7 @@ COMMANDS = {
     "export": "Turn a fairseq checkpoint into a model folder.",
     "download": "Fetch the public WITA or WebNLG data.",
     "demo": "Run the whole pipeline on a small invented wiki.",
+    "doctor": "Check fairseq, the spaCy model, the GPU and a store.",
 }
 
 

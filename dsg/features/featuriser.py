@@ -75,6 +75,16 @@ class Featuriser:
         return np.array([[tag, *ids], [0, *before], [0, *after], [0, *range(len(ids))], range(len(ids), -1, -1)])
 
 
+class GroupedFeaturiser(Featuriser):
+    """Linearised triples, where a run of triples names its shared head once."""
+
+    def units(self, example: Example) -> Iterator[Unit]:
+        heads = [None, *(triple.head for triple in example.triples)]
+        for unit in super().units(example):
+            if unit.role != HEAD or heads[unit.triples[0]] != heads[unit.triples[0] + 1]:
+                yield unit
+
+
 class LeviFeaturiser(Featuriser):
     """Each entity once and each relation afresh, with `members` [units, triples] saying which triples hold which."""
 

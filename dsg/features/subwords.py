@@ -1,38 +1,32 @@
 """SentencePiece BPE with byte fallback, so that any name can be spelled."""
 
-import hashlib
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 import sentencepiece
 
-from dsg.features.tokenizer import Encoding
+from dsg.features.spelling import SpelledTokenizer
 
 _MARK = "▁"
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 # A name can only be copied if it splits alike in the data and in the text. So a word that follows an opening bracket,
 # a currency sign or an unspaced script starts afresh, behind a token that takes its leading space away again.
 _FRESH_START = re.compile(rf"(?:(?<=[(\[“‘«$£€¥{_UNSPACED}])|(?<=^[\"']))(?=[^\W{_UNSPACED}])")
-_WORD = re.compile(r"\S+")
 
 
 def _parts(word: str) -> list[str]:
     return _FRESH_START.split(word)
 
 
-class Subwords:
+class Subwords(SpelledTokenizer):
     """A joint vocabulary for data and texts, with the special ids where fairseq keeps them."""
 
     pad, start, eos, unk, entity, relation, _glue = 1, 2, 2, 3, 4, 5, 6
 
     def __init__(self, model: bytes) -> None:
-        self.model, self.digest = model, hashlib.sha256(model).hexdigest()[:16]
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
-        self._bytes = [self._spelling(index) for index in range(self._processor.get_piece_size())]
-        self.pieces: Sequence[str] = [piece.decode(errors="replace") for piece in self._bytes]
-        self._encode_word = lru_cache(maxsize=1 << 16)(self._split_word)
+        super().__init__(model, [self._spelling(index) for index in range(self._processor.get_piece_size())])
 
     @classmethod
     def learn(cls, texts: Iterable[str], size: int) -> "Subwords":
@@ -57,38 +51,17 @@ class Subwords:
         )
         return cls(model.getvalue())
 
-    def encode(self, text: str) -> Encoding:
-        ids: list[int] = []
-        offsets: list[tuple[int, int]] = []
-        for word in _WORD.finditer(text):
-            at = word.start()
-            for index, start, end in self._encode_word(word[0]):
-                ids.append(index)
-                offsets.append((at + start, at + end))
-        return Encoding(ids, offsets)
-
-    def decode(self, ids: Sequence[int]) -> str:
-        spelled = (
-            self._bytes[index].lstrip(b" ") if before == self._glue else self._bytes[index]
+    def _join(self, ids: Sequence[int]) -> bytes:
+        return b"".join(
+            self.spellings[index].lstrip(b" ") if before == self._glue else self.spellings[index]
             for before, index in zip([self.pad, *ids], ids, strict=False)
         )
-        return " ".join(b"".join(spelled).decode(errors="replace").split())
 
     def _spelling(self, index: int) -> bytes:
         piece = self._processor.id_to_piece(index)
         if self._processor.is_byte(index):
             return bytes([int(piece[1:-1], 16)])
         return b"" if index <= self._glue else piece.replace(_MARK, " ").encode()
-
-    def _split_word(self, word: str) -> tuple[tuple[int, int, int], ...]:
-        # Offsets are found in bytes, where each piece has a length, and then widened to whole characters.
-        characters = [at for at, character in enumerate(word) for _ in character.encode()]
-        tokens, at = [], 0
-        for index in self._word_ids(word):
-            length = len(self._bytes[index].lstrip(b" "))
-            tokens.append((index, characters[at], characters[at + max(length, 1) - 1] + 1))
-            at += length
-        return tuple(tokens)
 
     def _word_ids(self, word: str) -> Iterator[int]:
         for number, part in enumerate(_parts(word)):

@@ -38,7 +38,7 @@ class Pointer(nn.Module):
         return self.reader((reads.flatten(1, 2).to(memory.dtype) @ memory).view(*reads.shape[:2], -1))
 
     def forward(self, states: Tensor, memory: Tensor, cues: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
-        """The chance of copying each position [batch, m, n] and of using the vocabulary [batch, m, 1]; they sum to 1."""
+        """How the chance divides between the source positions [batch, m, n] and the vocabulary [batch, m, 1]."""
         gates, own = self.gates(states).float().split([CUES, 1], dim=2)
         scores = (self.query(states) @ memory.mT).float() / math.sqrt(memory.shape[2])
         scores = scores + (gates[..., None] * cues).sum(2) + additive(real)[:, None]

@@ -1,6 +1,6 @@
 """An encoder, a decoder and an optional pointer, put together."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -9,15 +9,8 @@ from torch.nn import functional
 from dsg.features.batches import Batch
 from dsg.features.tokenizer import Tokenizer
 from dsg.models.copying import Pointer
-from dsg.models.decoder import DecoderState, TransformerDecoder
-from dsg.models.encoder import TransformerEncoder
-from dsg.models.hvmha import HVMHAEncoder
-from dsg.models.layers import Embedding
 from dsg.models.tracking import Tracker
 from dsg.search.seams import Selection
-from dsg.settings import ModelSettings
-
-ENCODERS: dict[str, type[TransformerEncoder]] = {"transformer": TransformerEncoder, "hvmha": HVMHAEncoder}
 
 _TINY = 1e-30
 
@@ -36,7 +29,7 @@ class Scores(NamedTuple):
 class State:
     """What a network keeps between steps."""
 
-    def __init__(self, decoder: DecoderState, memory: Tensor, real: Tensor, tracker: Tracker | None) -> None:
+    def __init__(self, decoder: Any, memory: Tensor, real: Tensor, tracker: Tracker | None) -> None:
         self.decoder, self.memory, self.real, self.tracker = decoder, memory, real, tracker
 
     def select(self, selection: Selection) -> None:
@@ -49,17 +42,23 @@ class State:
 class Network(nn.Module):
     """Scores whole targets for training, and is a `Decoder` for the search."""
 
-    def __init__(self, settings: ModelSettings, tokenizer: Tokenizer) -> None:
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        source_embedding: nn.Embedding,
+        target_embedding: nn.Embedding,
+        output_weight: nn.Parameter,
+        encoder: Any,
+        decoder: Any,
+        pointer: Pointer | None,
+    ) -> None:
+        """`encoder` and `decoder` have the methods of `TransformerEncoder` and `TransformerDecoder`."""
         super().__init__()
-        size, width = len(tokenizer.pieces), settings.width
         self.pad, self.first = tokenizer.pad, tokenizer.start
-        self.source_embedding = Embedding(size, width)
-        self.target_embedding = self.source_embedding if settings.tie_embeddings else Embedding(size, width)
-        self.output = nn.Linear(width, size, bias=False)
-        self.output.weight = (self.source_embedding if settings.tie_embeddings else Embedding(size, width)).weight
-        self.encoder = ENCODERS[settings.encoder](settings)
-        self.decoder = TransformerDecoder(settings)
-        self.pointer = Pointer(width) if settings.copy else None
+        self.source_embedding, self.target_embedding = source_embedding, target_embedding
+        self.output = nn.Linear(output_weight.shape[1], len(output_weight), bias=False, device="meta")
+        self.output.weight = output_weight
+        self.encoder, self.decoder, self.pointer = encoder, decoder, pointer
 
     def forward(self, batch: Batch, target: Tensor, attention: bool = False) -> Scores:
         """Score `target` [batch, m], which ends in EOS, with the gold prefix at each place."""

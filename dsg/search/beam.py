@@ -35,6 +35,7 @@ def beam_search(
     scorers: Sequence[Scorer] = (),
 ) -> list[list[Hypothesis]]:
     """The finished hypotheses of each input, best first. `limits` caps each input's tokens before EOS."""
+    limits = [max(limit, settings.min_length) for limit in limits]
     device, beam, eos = batch["tokens"].device, settings.beam, tokenizer.eos
     banned = torch.tensor([tokenizer.pad, tokenizer.unk, tokenizer.entity, tokenizer.relation], device=device)
     finished: list[list[Hypothesis]] = [[] for _ in limits]
@@ -48,7 +49,7 @@ def beam_search(
         for scorer in scorers:
             scorer.step(tokens[..., -1], scores)
         scores.index_fill_(2, banned, -math.inf)
-        if step == 0:
+        if step < settings.min_length:
             scores[..., eos] = -math.inf
         if full := [place for place, index in enumerate(alive) if step == limits[index]]:
             scores[full, :, :eos] = scores[full, :, eos + 1 :] = -math.inf

@@ -66,7 +66,7 @@ class CombinedSupport:
 
 
 def _say(weight: W) -> W:
-    """The estimator also trusts a corpus's habitual inventions, so it counts only when near certain, and never fully."""
+    """The estimator also trusts a corpus's habitual inventions, so it counts only when near certain, and in part."""
     return 0.4 * weight**4
 
 

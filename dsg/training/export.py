@@ -50,9 +50,10 @@ def frozen_estimator(checkpoint: StrPath, assets: Assets) -> Tensor:
 
 def _read(checkpoint: StrPath) -> tuple[dict[str, Any], dict[str, Tensor], dict[str, Any]]:
     """A checkpoint's flags, weights and training history."""
+    # Not the context manager: on leaving, it would take this permission from fairseq too.
+    torch.serialization.add_safe_globals([argparse.Namespace])
     try:
-        with torch.serialization.safe_globals([argparse.Namespace]):
-            state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+        state = torch.load(checkpoint, map_location="cpu", weights_only=True)
         flags = vars(state["args"] or state["cfg"]["model"])  # fairseq 0.12 keeps them in `cfg`.
         history = {"updates": state["optimizer_history"][-1]["num_updates"], "seed": flags["seed"]}
     except (RuntimeError, pickle.UnpicklingError, EOFError, KeyError, TypeError, IndexError) as error:

@@ -69,7 +69,7 @@ def train(
     started = time.monotonic()
     check_names(overrides, *GROUPS.values())
     settings = preset_settings(preset).updated(overrides)
-    settings.loss.check_support(settings.model)
+    settings.check()
     _check_numbers(updates, minutes, threads, seed)
     check_output_folder(output, model_folder.FILES, overwrite)
     work = Path(f"{Path(output).resolve()}.training")

@@ -15,9 +15,8 @@ from dsg.support.words import FUNCTION_WORDS
 
 _TOKEN = re.compile(r"(\s*)([^\W_]+(?:(?:[-–/'’&]|[.,](?=\d))[^\W_]+)*|\S)")
 _ARTICLES = {"a", "an", "the"}
-_PREPOSITIONS = set(
-    ["about", "after", "as", "at", "between", "by", "during", "for", "from", "in", "near", "of", "on", "since", "to", "under", "until", "with", "within"]
-)
+_PREPOSITIONS = {"about", "after", "as", "at", "between", "by", "during", "for", "from", "in", "near", "of", "on"}
+_PREPOSITIONS |= {"since", "to", "under", "until", "with", "within"}
 _JOINERS = {",", ";", "and", "or", "but", "that", "which", "who", "whose", "where"}
 _VERBS = {"is", "are", "was", "were", "has", "have", "had"}
 

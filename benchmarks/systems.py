@@ -1,0 +1,49 @@
+"""Trains and decodes the systems of a quality benchmark. Models stay in a work folder, so a broken run goes on."""
+
+import argparse
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import dsg
+from dsg.data import Example
+from dsg.devices import use_threads
+
+
+@dataclass(frozen=True)
+class System:
+    """Systems with the same `model` share its training and differ in their search."""
+
+    model: str
+    training: Mapping[str, Any]
+    search: Mapping[str, Any] = field(default_factory=dict)
+    seeds: int = 1
+    int8: bool = False
+
+
+class Runner:
+    def __init__(self, args: argparse.Namespace, train: Sequence[Example], valid: Sequence[Example] | None) -> None:
+        self.work, self.threads, self.device = args.work, args.threads, args.device
+        self.train, self.valid = train, valid
+        use_threads(args.threads)
+        logging.basicConfig(format="%(message)s")
+        logging.getLogger("dsg").setLevel(logging.INFO)
+
+    @staticmethod
+    def add_arguments(parser: argparse.ArgumentParser, work: str) -> None:
+        parser.add_argument("--work", type=Path, default=Path("build", work), help="default: %(default)s")
+        parser.add_argument("--threads", type=int, default=1)
+        parser.add_argument("--device", default="cpu")
+
+    def outputs(self, system: System, test: Sequence[Example]) -> list[list[str]]:
+        """The texts of each seed's model, which is trained if it is not there yet."""
+        texts = []
+        for seed in range(1, system.seeds + 1):
+            path = self.work / f"{system.model}-{seed}"
+            if not path.exists():
+                options = {"valid": self.valid, "seed": seed, "threads": self.threads, "device": self.device}
+                dsg.train(self.train, path, **options, **system.training)
+            texts.append(dsg.load(path, self.device, system.int8).generate(test, **system.search))
+        return texts

@@ -1,0 +1,109 @@
+"""Quality on WITA: trained on the 5,000 noisy pairs, scored on 200 revised ones.
+
+    python benchmarks/wita_quality.py quick|default|pretrained|table [DATA] [--dev] [--work DIR]
+
+quick       15 minutes of the default preset, with its search varied
+default     30 minutes of the default preset, and the sweep of --faithfulness
+pretrained  30 minutes of T5-small
+table       the DSG paper's systems and then our additions, 10 minutes a run (about 3 core-hours)
+
+Invented words, entities covered and outputs that repeat come from the data's own faithfulness.py, which shares no code
+with the product. Each system's outputs are left in the work folder, for `dsg report`. Choose settings with --dev: it
+holds 600 noisy pairs out and scores the better-supported half, since the other references say too much.
+"""
+
+import argparse
+import random
+import re
+import runpy
+import statistics
+from collections.abc import Sequence
+from pathlib import Path
+
+from corpora import add_data_argument
+from systems import Runner, System
+from tabulate import tabulate
+
+import dsg
+from dsg.analysis.audit import audit_pair
+from dsg.data import Example
+from dsg.metrics import compare
+from dsg.template import render
+
+_PAPER = {"preset": "dsg", "minutes": 10}
+_GRAPH = _PAPER | {"encoder": "hvmha"}
+_NO_COVERAGE = {"coverage": 0.0, "repetition": 0.0, "whole_names": 0.0}
+
+SUITES = {
+    "quick": {
+        "Default": System("quick", {"minutes": 15}),
+        "--int8": System("quick", {"minutes": 15}, int8=True),
+        "--rebalance 0": System("quick", {"minutes": 15}, {"rebalance": 0.0}),
+        "--faithfulness 0": System("quick", {"minutes": 15}, {"faithfulness": 0.0}),
+    },
+    "default": {
+        "Default": System("default", {"minutes": 30}),
+        **{f"--faithfulness {x:g}": System("default", {"minutes": 30}, {"faithfulness": x}) for x in (0, 0.5, 2, 4)},
+    },
+    "pretrained": {"Pretrained": System("pretrained", {"preset": "pretrained", "minutes": 30})},
+    "table": {
+        "S2ST": System("s2st", _PAPER | {"adaptor": "none"}, {"rebalance": 0.0}, seeds=3),
+        "DSG-A": System("dsg-a", {"preset": "s2st", "minutes": 10, "adaptor": "attention"}),
+        "DSG-H": System("dsg-h", _PAPER | {"adaptor": "hard"}),
+        "DSG": System("dsg", _PAPER, seeds=3),
+        "DSG without RBS": System("dsg", _PAPER, {"rebalance": 0.0}, seeds=3),
+        "DSG without SA": System("s2st", _PAPER | {"adaptor": "none"}, seeds=3),
+        "DSG + HVMHA": System("graph", _GRAPH),
+        "+ lexical support": System("lexical", _GRAPH | {"support": "both", "rebalance": 0.3}),
+        "+ trimmed pairs": System("all", {"minutes": 10}, _NO_COVERAGE, seeds=3),
+        "+ coverage search (default)": System("all", {"minutes": 10}, seeds=3),
+    },
+}
+
+
+def development_split(noisy: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """4,400 pairs to train on, and the 300 best supported of the other 600."""
+    shuffled = random.Random(0).sample(noisy, len(noisy))
+    held = sorted(shuffled[:600], key=lambda example: audit_pair(example, example.texts[0]).unsupported_share)
+    return shuffled[600:], held[:300]
+
+
+def table(runs: Sequence[tuple[str, list[str]]], test: Sequence[Example], data: Path) -> str:
+    """A row for each system, with means over its seeds."""
+    yardstick = runpy.run_path(str(data.parent / "faithfulness.py"))
+    records = [{"triples": list(example.labelled_triples()), "text": example.texts[0]} for example in test]
+    rows = []
+    for name, scores in compare(runs, test, metrics=["bleu", "parent", "length"]).systems.items():
+        low, high = scores.intervals["bleu"]
+        shares = [
+            statistics.mean(yardstick[measure](records, run.texts) for run in scores.runs)
+            for measure in ("invented_share", "entity_coverage", "repeating_share")
+        ]
+        bleu = f"{scores['bleu']:.1f} ({low:.1f} to {high:.1f})"
+        rows.append([name, len(scores.runs), bleu, scores["parent"], *shares, scores["length"]])
+    headers = ["System", "Seeds", "BLEU", "PARENT", "Invented %", "Covered %", "Repeating %", "Words"]
+    return tabulate(rows, headers, "github", floatfmt=["", "", "", ".3f", ".2f", ".1f", ".1f", ".1f"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("suite", choices=SUITES)
+    add_data_argument(parser)
+    parser.add_argument("--dev", action="store_true")
+    Runner.add_arguments(parser, "wita")
+    args = parser.parse_args()
+    train, test = (dsg.read_examples(args.data / f"wita/{name}.src") for name in ("noisy", "revised"))
+    if args.dev:
+        args.work, (train, test) = args.work / "dev", development_split(train)
+
+    runner, runs = Runner(args, train, None), [("Template", [render(example) for example in test])]
+    for name, system in SUITES[args.suite].items():
+        runs += [(name, texts) for texts in runner.outputs(system, test)]
+    for number, (name, texts) in enumerate(runs):
+        path = args.work / f"{args.suite}-{number}-{'-'.join(re.findall(r'[A-Za-z0-9.]+', name)).lower()}.txt"
+        path.write_text("".join(f"{text}\n" for text in texts), encoding="utf-8")
+    print(table(runs, test, args.data))
+
+
+if __name__ == "__main__":
+    main()

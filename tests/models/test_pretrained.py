@@ -1,0 +1,123 @@
+"""Tiny backbones with random weights, saved as a user's own folder would be."""
+
+import json
+import shutil
+import string
+
+import pytest
+import tokenizers
+import torch
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
+
+import dsg
+from dsg import model_folder
+from dsg.assets import Assets
+from dsg.errors import DSGError
+from dsg.features.batches import collate
+from dsg.model import Model
+from dsg.models.pretrained import load_backbone_weights
+from dsg.presets import PRESETS
+from dsg.settings import DataSettings, SearchSettings
+
+WORDS = ["▁", "▁is", "▁a", "▁from", "▁famous", "▁painter", "▁sailor", "▁baker", "▁judge", "▁occupation", "▁(", "ło"]
+PIECES = ["<pad>", "</s>", "<unk>", *WORDS, *string.ascii_letters, *".,:|()"]
+IDS = {"vocab_size": len(PIECES) + 3, "pad_token_id": 0, "eos_token_id": 1, "decoder_start_token_id": 0}
+T5 = {"d_model": 32, "d_kv": 8, "d_ff": 48, "num_layers": 2, "num_heads": 4}
+BART = {"d_model": 32, "max_position_embeddings": 128, "init_std": 0.2}
+for side in ("encoder", "decoder"):
+    BART |= {f"{side}_layers": 1, f"{side}_ffn_dim": 32, f"{side}_attention_heads": 2}
+
+
+def save_backbone(kind, folder):
+    torch.manual_seed(0)
+    own = tokenizers.Tokenizer(tokenizers.models.Unigram([(piece, -1.0) for piece in PIECES], unk_id=2))
+    own.normalizer = tokenizers.normalizers.NFKC()
+    own.pre_tokenizer, own.decoder = tokenizers.pre_tokenizers.Metaspace(), tokenizers.decoders.Metaspace()
+    special = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
+    transformers.PreTrainedTokenizerFast(tokenizer_object=own, **special).save_pretrained(folder)
+    config = transformers.BartConfig(**BART, **IDS)
+    if kind != "bart":
+        config = transformers.T5Config(**T5, **IDS, tie_word_embeddings=kind == "t5")
+    model = transformers.AutoModelForSeq2SeqLM.from_config(config).eval()
+    if kind == "untied":
+        model.lm_head.weight = torch.nn.Parameter(torch.randn_like(model.shared.weight))
+    model.save_pretrained(folder)
+    return model
+
+
+@pytest.fixture(scope="module", params=["t5", "untied", "bart"])
+def backbone(request, toy, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    return save_backbone(request.param, folder), Assets.learn(toy[:20], DataSettings(backbone=str(folder)))
+
+
+def start_from(assets, **overrides):
+    torch.manual_seed(0)
+    search = SearchSettings(beam=3, max_length=12)
+    model = Model(PRESETS["pretrained"].model.updated(overrides), search, assets, None)
+    load_backbone_weights(model.network, assets.tokenizer, assets.backbone)
+    return model
+
+
+@given(st.lists(st.text(st.characters(exclude_categories="CZ", exclude_characters="([“«"), min_size=1), max_size=4))
+def test_any_text_is_spelled_and_located(backbone, words):
+    tokenizer, text = backbone[1].tokenizer, " ".join(["Łódź", "(a", "½</s>)", *words])
+    ids, offsets = tokenizer.encode(text)
+    assert tokenizer.decode(ids) == text and tokenizer.eos not in ids
+    assert {at for span in offsets for at in range(*span)} == {at for at, sign in enumerate(text) if sign != " "}
+
+
+def test_before_training_the_logits_are_the_backbones_own(backbone):
+    original, assets = backbone
+    network = start_from(assets, copy=False).network
+    source, previous = torch.tensor([[5, 9, 30, 1]]), torch.tensor([[0, 7, 20]])
+    real = torch.ones_like(source, dtype=torch.bool)
+    memory = network.encoder(network.source_embedding(source), {"mask": real})
+    ours = network.output(network.decoder(network.target_embedding(previous), memory, real))
+    expected = original(source, decoder_input_ids=previous).logits
+    assert torch.allclose(ours[..., : assets.backbone.size], expected, atol=1e-4)
+
+
+def test_the_search_scores_what_training_does_whatever_the_batch(backbone, toy):
+    model, examples = start_from(backbone[1]), toy[:4]
+    plain = model.search_settings.updated({"faithfulness": 0.0, "max_length": 0})
+    batch = collate([model.featuriser(example) for example in examples], model.network.pad)
+    for example, (best, *_) in zip(examples, model.search(examples, batch, plain), strict=True):
+        alone = collate([model.featuriser(example)], model.network.pad)
+        nll = model.network(alone, torch.tensor([best.tokens])).nll
+        assert -nll.sum().item() == pytest.approx(best.totals[-1], rel=1e-3)
+
+
+def test_a_model_folder_needs_no_backbone_and_takes_no_code_from_its_settings(backbone, toy, tmp_path):
+    model = start_from(backbone[1])
+    model_folder.save(model, tmp_path / "model", {})
+    stored = json.loads((tmp_path / "model/assets.json").read_text())
+    stored["backbone"]["name"] = str(tmp_path / "gone")
+    stored["backbone"]["config"] |= {"auto_map": {"AutoModel": "own.Model"}, "_attn_implementation": "own"}
+    (tmp_path / "model/own.py").write_text("raise SystemExit")
+    (tmp_path / "model/assets.json").write_text(json.dumps(stored))
+
+    loaded = dsg.load(tmp_path / "model")
+    assert loaded.generate(toy[:3]) == model.generate(toy[:3])
+    assert all(sum(row) == pytest.approx(1) for row in loaded.explain(toy[0], toy[0].texts[0]).attention)
+
+
+def test_a_trained_backbone_copies_what_its_vocabulary_cannot_spell(toy, tmp_path):
+    save_backbone("t5", tmp_path / "backbone")
+    options = {"preset": "pretrained", "backbone": str(tmp_path / "backbone"), "updates": 150, "lr": 0.01}
+    dsg.train(toy, tmp_path / "model", threads=1, **options)
+    shutil.rmtree(tmp_path / "backbone")
+    triples = [("Rabu Tosemi", "occupation", "baker"), ("Rabu Tosemi", "birthPlace", "Łódź")]
+    assert dsg.load(tmp_path / "model").describe(triples) == "Rabu Tosemi is a baker from Łódź."
+
+
+def test_a_backbone_that_cannot_serve_is_named(toy, tmp_path):
+    transformers.GPT2Config().save_pretrained(tmp_path / "gpt")
+    (tmp_path / "empty").mkdir()
+    for name, message in [("gpt", "is a gpt2 model"), ("empty", "could not be loaded")]:
+        with pytest.raises(DSGError, match=message):
+            dsg.prepare(toy, tmp_path / "data", backbone=str(tmp_path / name))
+    with pytest.raises(DSGError, match="--preset pretrained"):
+        dsg.train(toy, tmp_path / "model", backbone=str(tmp_path / "gpt"))
