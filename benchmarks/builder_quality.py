@@ -30,7 +30,7 @@ LABELS = Path(__file__).with_name("builder_labels.tsv")
 DUMPS = {"leads": "enwiki-leads-multistream.xml.bz2", "plain": "enwiki-plain-paragraphs.xml.bz2"}
 # Wider than the builder's own filter, so it also catches a few signs that a reader does see.
 MARKUP = re.compile(
-    r"[{}|<>]|\[\[|\]\]|''|&#?\w+;|__|==|[(\[][\s,;:]*[)\]]|\(\s*[,;:]|[,;:]\s*\)|[,;] ?[,;]|\s\s|\s[,;]"
+    r"[{}|<>]|\[\[|\]\]|''|&#?\w+;|__|==|[(\[][\s,;:'\x22]*[)\]]|\(\s*[,;:]|[,;:]\s*\)|[,;] ?[,;]|\s\s|\s[,;]"
 )
 
 

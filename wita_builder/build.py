@@ -14,7 +14,7 @@ from typing import Any
 from dsg.errors import DSGError
 from dsg.files import StrPath, refuse_overwrite
 from wita_builder.align.mentions import default_model, model_version
-from wita_builder.manifest import MANIFEST, versions, why_empty, write_manifest
+from wita_builder.manifest import ATTRIBUTION, MANIFEST, versions, why_empty, write_manifest
 from wita_builder.pipeline.batching import batched
 from wita_builder.pipeline.counts import reasons, tabulate
 from wita_builder.pipeline.dump_file import Inputs
@@ -87,8 +87,8 @@ def build_corpus(
             model = task.spacy_model or default_model(kb_info["language"])
             software["spacy_model"] = model_version(model)
             task = replace(task, spacy_model=model)
-        for name in SPLITS:
-            refuse_overwrite(folder / f"{name}.jsonl", [*dumps, *selection.exclude])
+        exclude = Inputs(selection.exclude, "", None) if selection.exclude else None
+        _check_output(folder, [kb, *(file.path for each in (leads.inputs, exclude) if each for file in each.files)])
         excluded = excluded_subjects(selection.exclude)
         location = os.fspath(kb) if "://" in os.fspath(kb) else os.path.abspath(kb)
         job = _Job(uuid.uuid4().hex, location, kb_info, task)
@@ -101,9 +101,16 @@ def build_corpus(
             counts.update(splitter.counts)
             settings = {"task": "entdesc" if is_entdesc else "pairs", "language": kb_info["language"], "limit": limit}
             settings |= asdict(task) | asdict(selection)
-            settings["exclude"] = Inputs(selection.exclude, "", None).descriptions if selection.exclude else []
+            settings["exclude"] = exclude.descriptions if exclude else []
             entries = {"settings": settings, "inputs": leads.inputs.report(), "kb": kb_info, "versions": software}
             return _finish(folder, leads, splitter, counts, entries)
+
+
+def _check_output(folder: Path, inputs: Sequence[StrPath]) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise DSGError(f"{folder} is a file, and the output is a folder. Choose another output path.")
+    for name in [*(f"{split}.jsonl" for split in SPLITS), MANIFEST, ATTRIBUTION]:
+        refuse_overwrite(folder / name, inputs)
 
 
 def _open_leads(
@@ -156,7 +163,6 @@ def _finish(
             write_manifest(folder, leads.site, entries | {"splits": dict.fromkeys(SPLITS, 0), "empty": reason})
         raise DSGError(reason)
     sizes = splitter.sizes()
-    (folder / MANIFEST).unlink(missing_ok=True)
     splitter.write(folder)
     manifest = write_manifest(folder, leads.site, entries | {"splits": sizes})
     logger.info(

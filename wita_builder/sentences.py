@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text, refuse_overwrite
 from wita_builder.pipeline.counts import reasons, tabulate
 from wita_builder.pipeline.dump_file import Inputs
@@ -33,8 +34,11 @@ def extract_sentences(
     """
     leads = Leads(Inputs(dumps, "pages", limit, checksum="crc32"), language, for_entdesc=False)
     refuse_overwrite(output, [file.path for file in leads.inputs.files])
+    if os.path.isdir(output):
+        raise DSGError(f"{output} is a folder, and the output is a file. Choose another output path.")
     with ExitStack() as stack:
-        beside = Path(stack.enter_context(tempfile.TemporaryDirectory()), "out") if os.fspath(output) == "-" else output
+        is_stream = os.fspath(output) == "-" or (os.path.exists(output) and not os.path.isfile(output))
+        beside = Path(stack.enter_context(tempfile.TemporaryDirectory()), "out") if is_stream else output
         leads.extract(stack.enter_context(open_runner(Path(beside), execution or Execution())))
         with atomic_text(output) as file:
             for lead in leads:

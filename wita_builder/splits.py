@@ -1,6 +1,7 @@
 """Selects pairs and deals them into splits, holding nine bytes a pair in memory."""
 
 import hashlib
+import os
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from dsg.data import iter_examples
+from dsg.data import Columns, Example, Source, iter_examples
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_path
+from wita_builder.manifest import MANIFEST
 from wita_builder.names import name_key
 from wita_builder.records import Pair, PairShard
 from wita_builder.settings import Selection
@@ -21,11 +23,20 @@ _PAPER_SIZES = {"valid": 5000, "test": 400}
 _DUPLICATE = len(SPLITS)
 
 
+def corpus_examples(source: Source, columns: Columns | None = None) -> Iterator[Example]:
+    """The examples of any data, or of all splits of a folder that `wita build` wrote."""
+    parts = [source]
+    if isinstance(source, str | os.PathLike) and Path(source, MANIFEST).is_file():
+        parts = [path for name in SPLITS if (path := Path(source, f"{name}.jsonl")).stat().st_size]
+    for part in parts:
+        yield from iter_examples(part, columns)
+
+
 def excluded_subjects(sources: Sequence[StrPath]) -> set[str]:
     """The name keys of the subjects of some data: item ids, titles, roots and the heads of triples."""
     names: set[str] = set()
     for source in sources:
-        for example in iter_examples(source):
+        for example in corpus_examples(source):
             own = [str(value) for key in ("subject", "title") if (value := example.extra.get(key))]
             # Our own records say which head is the subject. Elsewhere any may be.
             names.update(own)
@@ -85,7 +96,7 @@ class Splitter:
         return {"train": total - sum(sizes.values()), **sizes}
 
     def write(self, folder: Path) -> None:
-        """Write each split in dump order."""
+        """Write each split in dump order. An earlier corpus and its manifest stay until all three are written."""
         sizes = self.sizes()
         split_of = np.full(self._selected_count, _DUPLICATE, np.uint8)
         split_of[self._order] = np.repeat([2, 1, 0], [sizes[name] for name in reversed(SPLITS)])
@@ -95,3 +106,6 @@ class Splitter:
             for pair, split in zip(self._selected(lambda reason: None), split_of, strict=True):
                 if split != _DUPLICATE:
                     files[split].write(pair.line)
+            for file in files:
+                file.close()
+            (folder / MANIFEST).unlink(missing_ok=True)

@@ -1,18 +1,15 @@
 """`wita stats`: the table of the DSG paper, for any data that DSG reads."""
 
-import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
-from pathlib import Path
 from statistics import fmean
 
-from dsg.data import Columns, Example, Source, iter_examples
+from dsg.data import Columns, Source
 from dsg.errors import DSGError
-from wita_builder.manifest import MANIFEST
 from wita_builder.names import WORD
-from wita_builder.splits import SPLITS
+from wita_builder.splits import corpus_examples
 
 
 @dataclass(frozen=True)
@@ -49,20 +46,13 @@ class CorpusStats:
     entity_recall: float | None
 
 
-def _examples(source: Source, columns: Columns | None) -> Iterator[Example]:
-    is_built = isinstance(source, str | os.PathLike) and Path(source, MANIFEST).is_file()
-    parts = [Path(str(source), f"{name}.jsonl") for name in SPLITS] if is_built else []
-    for part in [part for part in parts if part.stat().st_size] if is_built else [source]:
-        yield from iter_examples(part, columns)
-
-
 def corpus_stats(source: Source, columns: Columns | None = None) -> CorpusStats:
     """The statistics of a file, or of all splits of a folder that `wita build` wrote."""
     relations: set[str] = set()
     entities: set[str] = set()
     vocabulary: set[str] = set()
     lengths, sizes, recalls = Counter[int](), Counter[int](), Counter[float]()
-    for example in _examples(source, columns):
+    for example in corpus_examples(source, columns):
         relations.update(triple.relation for triple in example.triples)
         entities.update(map(example.label, example.nodes()))
         for text in example.texts:

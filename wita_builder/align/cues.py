@@ -7,7 +7,13 @@ another name. In a pattern `T` is either kind of tail, `~` passes over the earli
 
 import re
 
-_PLACE = r"(?:\b(?:in|of|at|on|within|from|across|throughout) (?:[a-z-]+ ){0,3}|[N@],? \(?)~§|§'s"
+# What is "bounded by", "west of" or "off" a place is not in it.
+_NOT_ELSEWHERE = (
+    r"^(?!.*\b(?:bounded|bordered|bordering|between|off|near|(?<!the )(?:north|south)?(?:north|south|east|west) of)"
+    r"(?!-)\b(?:(?!\bin )[^;]){0,80}§).*?"
+)
+_IN = r"(?:\b(?:in|of|at|on|within|from|across|throughout) (?:[a-z-]+ ){0,3}|[N@],? \(?)~§|§'s"
+_PLACE = rf"{_NOT_ELSEWHERE}(?:{_IN})"
 _BY = r"\bby (?:[a-zN-]+ ){0,3}~§"
 # From "is" to the noun that says what the head is, before any preposition or clause brings up something else
 _PREDICATE = (
@@ -51,7 +57,7 @@ _ENGLISH = {
     "P69": r"\b(?:educated|studied|graduat\w+|alumn\w+|attended)\b…§",
     "P108": r"\b(?:work\w*|professor|employ\w*|teach\w*|taught|research\w*)\b…\b(?:at|for|by) ~§",
     "P54": r"\bplay\w*\b[^;]{0,80}?\b(?:for|with) …§|\bfor ~§",
-    "P102 P463": r"\b(?:member|leader|founder|frontman|singer|vocalist|guitarist|bassist|drummer|fellow)\b"
+    "P102 P463": r"\b(?:member|leader|frontman|singer|vocalist|guitarist|bassist|drummer|fellow)\b"
     r"…\b(?:of|for) …§|T (?:party )?politician",
     "P166": r"\b(?:won|awarded|recipient|received|winner|winning|laureate)\b…§|§[- ](?:winn|laureate)",
     "P1303": r"\bplay\w* …§|§ (?:player|virtuoso)",
@@ -79,8 +85,8 @@ _ENGLISH = {
     "P179": r"\b(?:in|of) ~§",
     "P840": r"\b(?:set|takes place) …§",
     "P364 P407": r"T[- ]language|\b(?:written|published|sung) in ~T",
-    "P159": rf"\b(?:headquarter\w*|based|offices?)\b…(?:{_PLACE})|§-based",
-    "P740": rf"\b(?:formed|founded|established|originat\w+)\b…(?:{_PLACE})|\b(?:band|group|duo|trio) from ~§",
+    "P159": rf"\b(?:headquarter\w*|based|offices?)\b…(?:{_IN})(?! (?:metropolitan )?area)|§-based",
+    "P740": rf"\b(?:formed|founded|established|originat\w+)\b…(?:{_IN})|\b(?:band|group|duo|trio) from ~§",
     "P127 P749": r"\b(?:owned|subsidiary|division|unit)\b…§",
     "P138": r"\b(?:named|name) (?:\w+ )?(?:after|for|from|honou?r)…§",
     # Places
@@ -98,11 +104,12 @@ _ENGLISH = {
     "P31 P279 P105": _WHAT_IT_IS,
     "P136 P452 P135": rf"{_DESCRIBED}|\b(?:known|noted|famous|speciali\w+|writer|author|composer|exponent)\b…T",
     "P641 P118": "T",
-    "P27": rf"{_NATIONALITY}|\b(?:from|of) ~§",
+    "P27": rf"{_NATIONALITY}|\b(?:from|(?:citizen|national|subject) of) ~§",
     "P495": rf"{_NATIONALITY}|\b(?:from|originat\w+ in) ~§",
     "P17": rf"{_PLACE}|{_NATIONALITY}|\bin the (?:[a-z-]+ )?T (?:state|region|province|city|county|district|island)",
     "P131 P30 P276 P706 P4552": _PLACE,
-    "P361 P171": r"\b(?:part|member|one|branch|region|genus|family|order|species)\b…\b(?:of|in) …§|\bin ~§",
+    "P361 P171": rf"{_NOT_ELSEWHERE}(?:\b(?:part|member|one|branch|region|genus|family|order|species)\b…\b(?:of|in) …§"
+    r"|\bin ~§)",
 }
 _ANY_LANGUAGE = {
     "P569": rf"\* ?§|{_LIFE_START}",

@@ -1,5 +1,6 @@
 """Turns a batch of first sentences into (triples, text) records."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from wita_builder.store.base import Entity
 from wita_builder.wikidata.housekeeping import index_reason
 from wita_builder.wikipedia.lead import Lead
 from wita_builder.wikipedia.marks import Span
+
+logger = logging.getLogger(__name__)
 
 
 class _Found(NamedTuple):
@@ -49,10 +52,14 @@ class Aligner:
                 counts["pages.no_item"] += 1
         counts["anchored_pages"] = len(anchored)
         docs = self._nlp.pipe(lead.text for lead in anchored)
-        sentences = (
-            Sentence(lead, doc, items, self._language, counts) for lead, doc in zip(anchored, docs, strict=True)
-        )
-        pairs = [pair for sentence in sentences if (pair := self._align(sentence, items))]
+        pairs = []
+        for lead, doc in zip(anchored, docs, strict=True):
+            try:
+                if pair := self._align(Sentence(lead, doc, items, self._language, counts), items):
+                    pairs.append(pair)
+            except Exception:
+                logger.exception("The page %r could not be aligned and is left out.", lead.title)
+                counts["pages.error"] += 1
         counts["aligned_pages"] = len(pairs)
         return PairShard(pairs, dict(counts))
 
@@ -84,11 +91,11 @@ class Aligner:
         return make_pair(sentence.lead, subject and subject.entity, facts, matched, recall)
 
     def _is_named(self, sentence: Sentence, span: Span, entity: Entity) -> bool:
-        """A link such as [[France|French]] does not bring France up as something to speak about."""
+        """[[France|French]] and "a [[rock]] band" do not bring France and rock up as something to speak about."""
+        if sentence.is_adjective(span) or entity.label[0].islower() or sentence.text[span[0]].islower():
+            return False
         keys = [key for key, _ in self._facts.keys(entity)]
-        return not sentence.is_adjective(span) and bool(
-            similar_keys(sentence.key(span), keys, self._settings.similarity)
-        )
+        return bool(similar_keys(sentence.key(span), keys, self._settings.similarity))
 
     def _facts_of(self, sentence: Sentence, head: Head, span: Span, is_subject: bool) -> Iterator[_Found]:
         # Near matches are looked for among the subject's tails only: a linked hub then costs a few dictionary look-ups.

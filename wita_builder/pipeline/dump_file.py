@@ -7,13 +7,12 @@ import logging
 import lzma
 import os
 import re
-import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, BinaryIO, Literal
 
-from isal import isal_zlib
+from isal import igzip_lib, isal_zlib
 from xopen import xopen
 
 from dsg.errors import DSGError
@@ -25,10 +24,31 @@ MAX_RECORD_BYTES = 32 << 20
 _CHUNK_BYTES = 256 << 10
 _MAX_TRIAL_CHECKSUM_BYTES = 256 << 20
 _MULTISTREAM_INDEX = re.compile(r"multistream-index\d*\.txt")
-_DAMAGE = (EOFError, OSError, UnicodeError, zlib.error, isal_zlib.error, lzma.LZMAError)
+_DAMAGE = (EOFError, OSError, UnicodeError, igzip_lib.IsalError, lzma.LZMAError)
 
 # CRC-32 costs next to nothing, and is enough to notice a change where no manifest will quote it.
 Checksum = Literal["sha256", "crc32"]
+
+
+def _decompress(raw: BinaryIO) -> Iterator[bytes]:
+    with xopen(raw, "rb", threads=0) as file:
+        # Unlike read, read1 hands over all that precedes a damaged place.
+        while chunk := file.read1(_CHUNK_BYTES):  # type: ignore[attr-defined]
+            yield chunk
+
+
+def _gunzip(raw: BinaryIO) -> Iterator[bytes]:
+    """isal's file object would discard the half megabyte that precedes a cut."""
+    data = b""
+    while data := (data or raw.read(_CHUNK_BYTES)).lstrip(b"\0"):
+        member = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
+        while not member.eof:
+            if chunk := member.decompress(data, _CHUNK_BYTES):
+                yield chunk
+            data = raw.read(_CHUNK_BYTES) if member.needs_input and not member.eof else b""
+            if not (chunk or data or member.eof):
+                raise EOFError
+        data = member.unused_data
 
 
 class DumpFile:
@@ -58,16 +78,16 @@ class DumpFile:
         return bytes(head[:size])
 
     def _chunks(self) -> Iterator[bytes]:
-        with self.path.open("rb") as raw, xopen(raw, "rb", threads=0) as file:
+        with self.path.open("rb") as raw:
+            chunks = _gunzip(raw) if raw.peek(2).startswith(b"\x1f\x8b") else _decompress(raw)
             try:
-                # Unlike read, read1 hands over all that precedes a damaged place.
-                chunk = file.read1(_CHUNK_BYTES)  # type: ignore[attr-defined]
+                chunk = next(chunks, b"")
                 encoding = json.detect_encoding(chunk)
                 decoder = codecs.getincrementaldecoder(encoding)()
                 while chunk:
                     self.position = raw.tell()
                     yield chunk if encoding == "utf-8" else decoder.decode(chunk).encode()
-                    chunk = file.read1(_CHUNK_BYTES)  # type: ignore[attr-defined]
+                    chunk = next(chunks, b"")
             except _DAMAGE as error:
                 if getattr(error, "errno", None):  # the disk failed, not the data
                     raise

@@ -8,6 +8,8 @@ from typing import Any
 
 from dsg.errors import DSGError, import_extra
 
+CONNECT_SECONDS = 20
+
 
 class _Inline(Executor):
     def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
@@ -84,7 +86,7 @@ class DaskPool(Pool):
     def __init__(self, address: str) -> None:
         distributed = import_extra("distributed", "cluster")
         try:
-            self._client = distributed.Client(address, timeout=20, set_as_default=False)
+            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise DSGError(f"No Dask scheduler answers at {address} ({error}). Start `dask scheduler`.") from error
         self.deaths = (distributed.KilledWorker,)

@@ -3,6 +3,7 @@
 Only this process touches the dumps and the shards, so workers need no shared disk for them.
 """
 
+import errno
 import logging
 import shutil
 import sqlite3
@@ -157,16 +158,31 @@ class Runner:
 
 
 @contextmanager
+def _writing_in(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except (OSError, sqlite3.OperationalError) as error:
+        if isinstance(error, OSError) and error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise DSGError(
+            f"Writing failed ({error}). Make room for the output and for {folder} (--work-dir moves that), "
+            "and give the command again: finished batches are kept."
+        ) from error
+
+
+@contextmanager
 def open_runner(output: Path, execution: Execution) -> Iterator[Runner]:
     """A runner whose shards lie beside `output`, or in the work folder, until the block ends well."""
     folder = Path(execution.work_dir or output.parent) / f".{output.name}.shards"
-    folder.mkdir(parents=True, exist_ok=True)
     # SQLite's lock works on every system, and ends with its process however that dies.
-    with closing(sqlite3.connect(folder / "lock", timeout=0)) as lock:
+    with _writing_in(folder), closing(sqlite3.connect(folder / "lock", timeout=0)) as lock:
         try:
             lock.execute("BEGIN EXCLUSIVE")
         except sqlite3.OperationalError as error:
-            raise DSGError(f"Another run seems to be using {folder} ({error}). Wait for it to end.") from error
+            if "locked" not in str(error):
+                raise
+            raise DSGError(f"Another run is using {folder}. Wait for it to end.") from error
         workers, scheduler = execution.workers, execution.scheduler
         with closing(DaskPool(scheduler) if scheduler else LocalPool(workers) if workers > 1 else Pool()) as pool:
             yield Runner(folder, pool)

@@ -43,10 +43,10 @@ class Connection:
     def __init__(self, url: str) -> None:
         if "@" in url:
             raise DSGError(f"Keep credentials out of the --kb URL, where logs would show them. {_CREDENTIALS}")
-        valid = re.fullmatch(r"(https?://[\w.:\[\]-]+(?:/[\w./-]+?)??)(?:/([a-z0-9][a-z0-9_.-]*))?/*", url)
+        valid = re.fullmatch(r"(https?://[\w.:\[\]-]+)(?:((?:/[\w.-]+)*)/([a-z0-9][a-z0-9_.-]*))?/*", url)
         if not valid:
             raise DSGError("A --kb URL reads http(s)://HOST:PORT or http(s)://HOST:PORT/NAME, with a lower-case NAME.")
-        self.url, self.name = valid[1], valid[2] or "wita"
+        self.url, self.name = valid[1] + (valid[2] or ""), valid[3] or "wita"
         self._connect()
 
     def _connect(self) -> None:
@@ -105,7 +105,7 @@ class Connection:
 
     def call(self, method: Callable[..., Any], allowed: Sequence[int] = (), **arguments: Any) -> Any:
         """The reply of a method of `client`, or None if it failed with an `allowed` status."""
-        return self.each([None], lambda _: [self._once(method, allowed, arguments)], check=lambda _: None)[0]
+        return self.each([None], lambda _: [self._once(method, allowed, arguments)], _check_whole)[0]
 
     def many(self, method: Callable[..., Any], items: Sequence[Item], body: Callable[..., Any], key: str) -> list[Json]:
         """Send `items` in one request, whose reply lists their results under `key`, and check each result."""
@@ -137,6 +137,12 @@ class Connection:
                 logger.warning("%s is busy; trying again in %g s.", self.url, pause)
                 time.sleep(pause)
         return [replies[index] for index in range(len(items))]
+
+
+def _check_whole(reply: Any) -> None:
+    """A refresh or a deletion can fail on some shards and still have the status 200."""
+    if isinstance(reply, dict) and (failed := reply.get("failures") or reply.get("_shards", {}).get("failed")):
+        raise Busy(f"it failed in part: {failed}")
 
 
 def _check_result(result: Json) -> None:

@@ -43,6 +43,8 @@ class WikipediaDump:
     def __init__(self, file: DumpFile, language: str | None) -> None:
         self.file = file
         head = file.head().lstrip()
+        if re.match(rb'\{\s*"index"', head):
+            raise DSGError(f"{file.path} is a CirrusSearch dump. Give the wiki's XML dump (pages-articles) instead.")
         if head.startswith(b"<doc "):
             self._format = "doc"
         elif head.startswith(b"<") and (b"<mediawiki" in head or PAGE_START.search(head)):

@@ -10,9 +10,12 @@ _SEMICOLON = re.compile(r";(?![^()]{0,200}\))")
 _COMMA = re.compile(r",(?![0-9]|[^()]{0,200}\))")
 _SOUND = re.compile(r"\bpronounced\b|\bpronunciation\b|\bIPA\b|^\s*(?:listen|/[^/]+/)\s*$|[ˈˌː]", re.I)
 _DANGLING = re.compile(
-    r"(?:\b(?:or|and|from|also|as|in|of|via|named|locally|often|commonly|usually|sometimes|either|rarely|UK|US|lit\.)"
-    r"\s[\s-]*|:\s*)$"
+    r"(?:\b(?:or|and|from|also|as|in|of|via|named|locally|often|commonly|usually|sometimes|either|rarely|UK|US|lit\."
+    r"|born|died|flourished)\s[\s-]*|:\s*)$"
 )
+# What WikiExtractor leaves of a template in italics or bold type
+_EMPTY_QUOTES = re.compile(r"""(?<![^\s(])(?:""|')(?=[,;.)]|\s*$)|(?<![^\s(])""\s""")
+_OPEN_RANGE = re.compile(r"\s*–\s.*[0-9]")
 _LEADING_JOINT = re.compile(r"^\s+(?:or|and)\s")
 _ASIDE_ON_SOUND = re.compile(r",\s(?:also\s)?pronounced\s+(?:or\s+)?,")
 _GAP = re.compile(
@@ -22,6 +25,7 @@ _GAP = re.compile(
 )
 _WIDE_GAP = re.compile(
     r"\b(?:of|is|an?|as|about|approximately|around|some|over|located|situated|lies|formula) {2,}|\bformula_[0-9]"
+    r"|[0-9] – ,|\b(?:about|approximately) (?:off|across|wide|away)\b"
     r"|\b(?:of and|approximately (?:from|in|long|of|north|south|east|west))\b"
 )
 _SPACES = re.compile(f"\\s[\\s{MARKS}]*")
@@ -44,7 +48,8 @@ def tidy(sentence: str) -> str:
 
 def has_gap(sentence: str) -> bool:
     """Whether words are missing, as in "a distance of ." where another tool has deleted a template."""
-    return bool(_GAP.search(sentence) or (BOLD not in sentence and _WIDE_GAP.search(sentence)))
+    is_plain = BOLD not in sentence
+    return bool(_GAP.search(sentence) or (is_plain and (_WIDE_GAP.search(sentence) or _EMPTY_QUOTES.search(sentence))))
 
 
 def squeeze(sentence: str) -> str:
@@ -64,7 +69,7 @@ def _clean(content: str) -> str:
     segments = []
     for segment in _SEMICOLON.split(content):
         parts = _kept_parts(segment)
-        if parts and not any(UNKNOWN in part for part in parts):
+        if parts and not any(UNKNOWN in part for part in parts) and not _OPEN_RANGE.match(segment):
             segments.append(",".join(part.rstrip() for part in parts))
     return ";".join(segments).strip()
 
@@ -77,6 +82,7 @@ def _kept_parts(segment: str) -> list[str]:
             # "French: Paris or " keeps its first half; "from " and "French: " go.
             keeps_half = ":" in shown[: dangling.start()] and part.endswith(dangling[0])
             part = shown = part.removesuffix(dangling[0]) if keeps_half else ""
-        if shown.strip(" \u00a0\"'–—-/:") and not _DANGLING.search(shown) and not _SOUND.search(shown):
+        is_hollow = not shown.strip(" \u00a0\"'–—-/:") or _EMPTY_QUOTES.search(shown)
+        if not (is_hollow or _DANGLING.search(shown) or _SOUND.search(shown)):
             kept.append(part if kept else _LEADING_JOINT.sub(" ", part))
     return kept

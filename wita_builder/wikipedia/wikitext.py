@@ -73,11 +73,13 @@ def strip_unseen(text: str) -> str:
 
 
 def _before_first_heading(wikitext: str) -> str:
+    if wikitext.startswith("=="):
+        return ""
     for heading in _HEADING.finditer(wikitext, 0, MAX_LEAD_CHARACTERS):
         end = heading.start()
         comment = wikitext.rfind("<!--", 0, end)
         if comment < 0 or wikitext.find("-->", comment, end) >= 0:
-            return "" if wikitext.startswith("==") else wikitext[:end]
+            return wikitext[:end]
     return wikitext[:MAX_LEAD_CHARACTERS]
 
 

@@ -1,0 +1,141 @@
+"""Two servers: the real OpenSearch, and a local one that replies as Elasticsearch's REST reference says."""
+
+import json
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pytest
+
+from wita_builder.store import connection
+
+
+@pytest.fixture(scope="session")
+def opensearch():
+    script = Path(__file__).parents[3] / "scripts/opensearch.py"
+    with subprocess.Popen([sys.executable, script, "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stdout.readline().strip()
+            assert url.startswith("http://127.0.0.1:"), "OpenSearch did not start; see the captured errors"
+            yield url
+        finally:
+            server.terminate()
+
+
+def failure(status, kind):
+    return {"error": {"type": kind, "reason": kind.replace("_", " ")}, "status": status}
+
+
+class Elasticsearch(ThreadingHTTPServer):
+    """Searches see only what was refreshed, and give 10 hits unless asked for more.
+
+    `faults` maps an endpoint to replies that take the place of the next real ones, and `item_faults` does so for the
+    items inside a reply.
+    """
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.documents, self.searchable, self.faults, self.item_faults = {}, {}, {}, {}
+        self.requests, self.authorization = [], None
+
+    def reply(self, method, path, lines):
+        index, endpoint, key = [*([""] if path[0].startswith("_") else []), *path, "", ""][:3]
+        self.requests.append((endpoint, lines))
+        if self.faults.get(endpoint) and (fault := self.faults[endpoint].pop(0)):
+            return fault["status"], fault
+        if not index and not endpoint:
+            return 200, {"version": {"number": "9.1.0", "build_flavor": "default"}, "tagline": "You Know, for Search"}
+        if not index:
+            return 200, getattr(self, endpoint[1:])(lines)
+        if method == "PUT" and not endpoint:
+            self.documents[index], self.searchable[index] = {}, {}
+        elif index not in self.documents:
+            return 404, failure(404, "index_not_found_exception")
+        elif method == "DELETE":
+            del self.documents[index]
+        elif endpoint == "_refresh":
+            self.searchable[index] = dict(self.documents[index])
+        elif endpoint == "_delete_by_query":
+            [(field, values)] = lines[0]["query"]["terms"].items()
+            for found in [name for name, source in self.searchable[index].items() if source[field] in values]:
+                del self.documents[index][found]
+        elif method == "PUT":
+            self.documents[index][key] = lines[0]
+        else:
+            document = self.get({"_index": index, "_id": key})
+            return 200 if document["found"] else 404, document
+        return 200, {"acknowledged": True}
+
+    def item(self, endpoint, real):
+        return self.item_faults[endpoint].pop(0) if self.item_faults.get(endpoint) else real()
+
+    def put(self, action, source):
+        documents = self.documents[action["_index"]]
+        result = {"result": "updated", "status": 200} if action["_id"] in documents else {"result": "created"}
+        documents[action["_id"]] = source
+        return {"status": 201} | result
+
+    def bulk(self, lines):
+        items = [
+            {"index": line["index"] | self.item("_bulk", lambda a=line["index"], s=source: self.put(a, s))}
+            for line, source in zip(lines[::2], lines[1::2], strict=True)
+        ]
+        return {"errors": any("error" in item["index"] for item in items), "items": items}
+
+    def get(self, wanted):
+        source = self.documents[wanted["_index"]].get(wanted["_id"])
+        fields = {"_source": {name: source[name] for name in wanted.get("_source", source)}} if source else {}
+        return {"_index": wanted["_index"], "_id": wanted["_id"], "found": bool(source), **fields}
+
+    def mget(self, lines):
+        return {"docs": [self.item("_mget", lambda wanted=wanted: self.get(wanted)) for wanted in lines[0]["docs"]]}
+
+    def search(self, header, body):
+        if body.get("size", 10) > 10_000:
+            return failure(400, "illegal_argument_exception")
+        [(field, value)], [order] = body["query"]["term"].items(), body["sort"]
+        found = sorted(source[order] for source in self.searchable[header["index"]].values() if source[field] == value)
+        hits = [{"sort": [key]} for key in found if [key] > body.get("search_after", [])][: body.get("size", 10)]
+        return {"timed_out": False, "_shards": {"total": 1, "failed": 0}, "hits": {"hits": hits}, "status": 200}
+
+    def msearch(self, lines):
+        searches = zip(lines[::2], lines[1::2], strict=True)
+        return {"responses": [self.item("_msearch", lambda each=each: self.search(*each)) for each in searches]}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def answer(self):
+        lines = [json.loads(line) for line in self.rfile.read(int(self.headers["Content-Length"] or 0)).splitlines()]
+        path = [unquote(part) for part in urlsplit(self.path).path[1:].split("/")]
+        if self.headers["Authorization"] != self.server.authorization:
+            status, reply = 401, failure(401, "security_exception")
+        else:
+            status, reply = self.server.reply(self.command, path, lines)
+        self.send_response(status)
+        self.send_header("X-Elastic-Product", "Elasticsearch")
+        self.send_header("Content-Type", "application/vnd.elasticsearch+json;compatible-with=9")
+        self.end_headers()
+        self.wfile.write(json.dumps(reply).encode())
+
+    do_GET = do_PUT = do_POST = do_DELETE = answer
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def elasticsearch(monkeypatch):
+    monkeypatch.setattr(connection, "BACK_OFF_SECONDS", (0.001, 0.002, 0.004))
+    with Elasticsearch() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(autouse=True)
+def _shards_in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
