@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from dsg.analysis.pair import PairAudit
 
 _LISTED, _PRINTED, _WIDTH = 20, 5, 116
+_LIFT = 1.2
 
 
 class Phrase(NamedTuple):
@@ -54,7 +55,7 @@ class Summary:
             lines.append(f"Findings: {', '.join(f'{kind} {count:,}' for kind, count in self.kinds.items())}.")
         sections = {
             "Commonest unsupported phrases": [
-                f"{count:,} × {text} (with {', '.join(relations) or 'no relation'})"
+                f"{count:,} × {text}" + (f" (with {', '.join(relations)})" if relations else "")
                 for text, count, relations in self.phrases
                 if count > 1
             ],
@@ -126,6 +127,8 @@ def _commonest_phrases(flagged: list[PairAudit], given: Counter[str], total: int
         count = len(holders[phrase])
         beside = Counter(r for pair in holders[phrase] for r in {triple.relation for triple in pair.example.triples})
         # A relation goes with a phrase by how much more often it stands beside it than it would by chance.
-        ranked = sorted(beside, key=lambda relation: (given[relation] * count / total - beside[relation], relation))
+        chance = {relation: given[relation] * count / total for relation in beside}
+        linked = [relation for relation in beside if beside[relation] >= _LIFT * chance[relation]]
+        ranked = sorted(linked, key=lambda relation: (chance[relation] - beside[relation], relation))
         phrases.append(Phrase(phrase, count, ranked[:3]))
     return phrases

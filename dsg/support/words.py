@@ -135,8 +135,10 @@ class Words:
         breaks[0] = breaks[-1] = SENTENCE
 
     def _is_short(self, before: Word, index: int) -> bool:
-        """Whether the full stop before word `index` closes an initial or an abbreviation."""
+        """Whether the full stop before word `index` closes an initial or an abbreviation, or is in `3 . 5`."""
         after = self.items[index]
+        if before.digits and after.digits:
+            return self.gaps[index] == " . "
         if after.function and after.capital and len(after.text) > 1:
             return False
         if before.folded == "no":

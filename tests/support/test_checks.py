@@ -1,0 +1,170 @@
+"""Each text marks, in square brackets, the words that must be reported as wrong, and so also those that must not."""
+
+import re
+
+import pytest
+
+from dsg.analysis.audit import audit_pair
+from dsg.data import Example, Triple
+
+
+def row(name, **cells):
+    return Example("1", tuple(Triple(name, key, value) for key, value in cells.items()))
+
+
+CHAIR = row(
+    "Oslo Chair",
+    price="49.99",
+    currency="USD",
+    width_cm="45",
+    height_cm="90",
+    weight="4.5 kg",
+    colour="blue",
+    warranty="2 years",
+    in_stock="1",
+    stackable="no",
+    assembly_required="FALSE",
+)
+PHONE = row("Nova 5", NFC="Yes", Radio="No", WiFi="No", card_slot="No", status="Out of stock", OS="Android 13")
+SHOE = row("Trail Shoe", regular_price="$120", sale_price="$89", gluten_free="yes", discount="0.26", closes="17:30")
+PERSON = row(
+    "Inés_Carvalho",
+    birthDate="1931-12-01",
+    deathDate="2010-00-00",
+    birthPlace="Porto",
+    deathPlace="Washington,_D.C.",
+    nationality="Sweden",
+    employer="National Aeronautics and Space Administration",
+    club="A.F.C._Fylde",
+)
+TOWN = row("Leeds", population="336265", min_temp="-3", speed="16.76 (kilometrePerSeconds)", bolt="2 1/4 in")
+
+
+def check(example, marked, kind=None):
+    text = re.sub(r"[][]", "", marked)
+    found = audit_pair(example, text)
+    errors = [(text[f.start : f.end], f.kind) for f in found.findings if f.kind != "phrase" or not kind]
+    assert errors == [(words, kind) for words in re.findall(r"\[(.*?)]", marked)]
+
+
+@pytest.mark.parametrize(
+    ("example", "text"),
+    [
+        (CHAIR, "The Oslo Chair costs $49.99 and is 45 cm wide, 90 cm high and blue."),
+        (CHAIR, "OSLO CHAIR - $49.99 - 45CM WIDE"),
+        (CHAIR, "It is under $50, weighs 4500 g and is 17.7 inches wide."),
+        (CHAIR, "It has a 24-month warranty and weighs four and a half kilos."),
+        (CHAIR, "Size: 45W x 90H cm. Size: W 45 x H 90 cm. Size: 45 x 90 cm (W x H)."),
+        (CHAIR, "Its width and height are 45 and 90 cm."),
+        (CHAIR, "It arrives fully assembled, is in stock and cannot be stacked."),
+        (CHAIR, "Shoppers pay $49.99."),
+        (CHAIR, "<p>The <b>Oslo Chair</b> costs $49.99.</p>"),
+        (CHAIR, "1. It is blue.\n2. It weighs 4.5 kg.\n3. It is in stock."),
+        (PHONE, "There is no radio, card slot or Wi-Fi, but it has NFC. It is sold out."),
+        (SHOE, "The regular price is $120 and the sale price is $89. Save 26%."),
+        (SHOE, "It is free of gluten and closes at 5:30 pm."),
+        (PERSON, "Ines Carvalho (1 December 1931 – 2010) was Swedish."),
+        (PERSON, "Born in Porto on Tuesday, Dec. 1st, 1931, she died in Washington DC in 2010."),
+        (PERSON, "Carvalho was born in the 1930s, worked for NASA and played for AFC Fylde."),
+        (TOWN, "Leeds has about 340,000 people and a low of -3."),
+        (TOWN, "leeds has a speed of 16 . 76 km per sec and a 2.25 inch bolt ."),
+    ],
+)
+def test_a_faithful_text_passes(example, text):
+    check(example, text)
+
+
+@pytest.mark.parametrize(
+    ("example", "text"),
+    [
+        (CHAIR, "It costs [$49.95] and is blue."),
+        (CHAIR, "It costs [$499.90] and is blue."),
+        (CHAIR, "It is over [$50] and is blue."),
+        (CHAIR, "It is [46 cm] wide and blue."),
+        (PHONE, "It runs Android [12] and has NFC."),
+        (TOWN, "Leeds has [336,256] people and a low of [3]."),
+        (TOWN, "It has a [2 1/2 inch] bolt."),
+    ],
+)
+def test_a_wrong_number(example, text):
+    check(example, text, "number")
+
+
+@pytest.mark.parametrize(
+    ("example", "text"),
+    [
+        (CHAIR, "It costs [€49.99]."),
+        (CHAIR, "It is [45 mm] wide and weighs [4.5 lb]."),
+        (CHAIR, "It has a [2-month] warranty."),
+        (TOWN, "Its speed is [16.76 miles per second]."),
+    ],
+)
+def test_a_wrong_unit(example, text):
+    check(example, text, "unit")
+
+
+@pytest.mark.parametrize(
+    "text", ["She was born on [2 December 1931].", "She was born in [1913].", "She died on [4 May] 2010."]
+)
+def test_a_wrong_date(text):
+    check(PERSON, text, "date")
+
+
+@pytest.mark.parametrize(
+    ("example", "text"),
+    [
+        (CHAIR, "The [Bergen] Chair costs $49.99."),
+        (CHAIR, "The [Otta] Chair costs $49.99."),
+        (PERSON, "Ines [Cardoso] was born in Porto."),
+        (PERSON, "Carvalho, who was [Danish], was born in Porto."),
+        (PERSON, "[Lisbon] is the birthplace of Carvalho."),
+    ],
+)
+def test_a_wrong_name(example, text):
+    check(example, text, "name")
+
+
+@pytest.mark.parametrize(
+    ("example", "text"),
+    [
+        (CHAIR, "It is [90 cm] wide."),
+        (CHAIR, "It is [45 cm] deep."),
+        (CHAIR, "Width: [90 cm]. Height: [45 cm]."),
+        (CHAIR, "[90 cm] wide [45 cm] high"),
+        (CHAIR, "It is [90] x [45 cm] (width x height)."),
+        (CHAIR, "Its width and height are [90 cm] and [45 cm], respectively."),
+        (SHOE, "The regular price is [$89] and the sale price is [$120]."),
+        (PERSON, "She died in [Porto]."),
+        (PERSON, "She was born in [2010] and passed away in [1931]."),
+        (PERSON, "Carvalho ([2010] – [1931])"),
+    ],
+)
+def test_a_value_of_the_wrong_field(example, text):
+    check(example, text, "field")
+
+
+@pytest.mark.parametrize(
+    ("example", "text"),
+    [
+        (CHAIR, "It [is stackable]."),
+        (CHAIR, "It [is out of stock]."),
+        (CHAIR, "[Assembly required: yes]. Price: $49.99."),
+        (CHAIR, "It has [no warranty]."),
+        (PHONE, "It [has a radio] and [lacks NFC]."),
+        (PHONE, "It [is in stock]."),
+        (PHONE, "It [has WiFi]."),
+        (SHOE, "It [is not free of gluten]."),
+        (PERSON, "She was [not born in Porto]."),
+    ],
+)
+def test_yes_and_no_the_wrong_way_round(example, text):
+    check(example, text, "polarity")
+
+
+def test_a_word_that_makes_a_claim_alone():
+    check(CHAIR, "The [red] Oslo Chair costs $49.99.", "word")
+
+
+def test_a_wrong_figure_names_the_fact_that_it_contradicts():
+    found = audit_pair(CHAIR, "It costs $94.99, and is blue.")
+    assert found.explain(*found.findings) == "$94.99 (wrong number; price is 49.99)"
