@@ -60,10 +60,15 @@ def _import_mended(execute: Any, module: ModuleType) -> None:
         return dataclass(cls, **options)
 
     dataclasses.dataclass = hashable_dataclass
+    # fairseq 0.10 would spend seconds on importing transformers, for a GPT-2 wrapper that needs its version 3.
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault("transformers", None)
     try:
         execute(module)
     finally:
         dataclasses.dataclass = dataclass
+        if modules["transformers"] is None:
+            del modules["transformers"]
     if module.__version__.startswith("0.10"):
         _unwrap_optional_types(sys.modules["fairseq.dataclass.utils"].FairseqDataclass)
 
