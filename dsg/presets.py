@@ -35,6 +35,12 @@ _HVMHA_PAPER = Settings().updated(
     | {"beam": 3, "lenpen": 3.0, "length_offset": 5.0}
 )
 
+# For clean pairs such as WebNLG's, where the texts need no weights and nothing has to be cut.
+_HVMHA_CPU = Settings().updated(
+    {"support": "none", "adaptor": "none", "rebalance": 0.0, "trim": 0.0, "name_swap": 0.3, "lr": 2e-3}
+    | {"width": 192, "feed_forward": 512, "encoder_layers": 2, "decoder_layers": 3, "most_updates": 50_000}
+)
+
 _PRETRAINED = Settings().updated(
     {"backbone": "google-t5/t5-small", "encoder": "pretrained", "dropout": 0.0, "support": "lexical"}
     | {"label_smoothing": 0.0, "name_swap": 0.5, "lr": 1e-3, "max_tokens": 640, "epochs": 4}
@@ -47,6 +53,7 @@ PRESETS = {
     "dsg": Settings().updated(_NO_HELP | {"encoder": "transformer", "support": "learned", "rebalance": 0.1}),
     "dsg-paper": _DSG_PAPER,
     "hvmha-paper": _HVMHA_PAPER,
+    "hvmha-cpu": _HVMHA_CPU,
 }
 
 
