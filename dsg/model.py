@@ -20,6 +20,7 @@ from dsg.features.batches import Batch, collate, group_by_length
 from dsg.models.building import build_network
 from dsg.models.network import Network
 from dsg.search.beam import Hypothesis, beam_search
+from dsg.search.characters import ByteTable, WholeCharacters
 from dsg.search.coverage import CoverageScorer, WordTables
 from dsg.search.rebalance import Rebalancer
 from dsg.search.seams import Scorer
@@ -105,6 +106,8 @@ class Model:
             scorers.append(Rebalancer(self.steering.vocabulary(examples, batch["tokens"].cpu()).to(device), strength))
         if settings.faithfulness and (settings.coverage or settings.repetition or settings.whole_names):
             scorers.append(CoverageScorer(self._word_tables, examples, settings, device))
+        if settings.faithfulness and settings.whole_names:
+            scorers.append(WholeCharacters(self._byte_table, len(examples), device))
         # Room for a text well beyond the longest in training, and for one that spells out a long input.
         usual = int(1.25 * self.assets.longest_text) + 10
         limits = [settings.max_length or max(usual, 2 * length) for length in batch["mask"].sum(1).tolist()]
@@ -136,6 +139,10 @@ class Model:
     @cached_property
     def _word_tables(self) -> WordTables:
         return WordTables(self.featuriser)
+
+    @cached_property
+    def _byte_table(self) -> ByteTable:
+        return ByteTable(self.assets.tokenizer)
 
     def _decode_window(self, examples: list[Example], settings: SearchSettings, batch_size: int) -> list[Output]:
         outputs = [Output(example, "", False) for example in examples]

@@ -24,7 +24,7 @@ class SpelledTokenizer(ABC):
     def __init__(self, model: bytes, spellings: Sequence[bytes]) -> None:
         """`model` is the stored form. A spelling has a leading space where it starts a word."""
         self.model, self.digest = model, hashlib.sha256(model).hexdigest()[:16]
-        self.spellings = spellings
+        self.spellings: Sequence[bytes] = spellings
         self.pieces: Sequence[str] = [piece.decode(errors="replace") for piece in spellings]
         self._encode_word = lru_cache(maxsize=1 << 16)(self._split_word)
 

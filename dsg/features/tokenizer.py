@@ -22,6 +22,8 @@ class Tokenizer(Protocol):
     relation: int
     pieces: Sequence[str]
     """What each id reads as, with a leading space where it starts a word. Special ids read as nothing."""
+    spellings: Sequence[bytes]
+    """The same in UTF-8. An id that is not whole characters is a single byte."""
 
     def encode(self, text: str) -> Encoding:
         """Split a text, adding no special ids."""

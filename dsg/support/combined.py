@@ -1,5 +1,6 @@
 """The support that steers a model: lexical, learned, or the two together."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol, TypeVar
@@ -17,6 +18,7 @@ from dsg.support.words import FUNCTION_WORDS
 
 # The weight of a subword that nothing licenses. It is not 0, since a sentence may need a word that no list foresaw.
 _UNLICENSED = 0.01
+_LETTER_OR_BYTE = re.compile(r"[^\W_]|\ufffd")
 
 W = TypeVar("W", float, Tensor)
 
@@ -34,7 +36,7 @@ class LexicalSubwords:
     def __init__(self, assets: Assets) -> None:
         self.lexical, self.tokenizer = assets.lexical, assets.tokenizer
         self._pieces = lru_cache(maxsize=1 << 16)(lambda word: self.tokenizer.encode(word).ids)
-        free = [not any(map(str.isalnum, piece)) or piece == "s" for piece in self.tokenizer.pieces]
+        free = [piece == "s" or not _LETTER_OR_BYTE.search(piece) for piece in self.tokenizer.pieces]
         self._always = np.where(free, 1, _UNLICENSED).astype(np.float32)
         for word in FUNCTION_WORDS:
             # The pieces of a rare function word are letters and syllables, which would license any name.

@@ -15,6 +15,9 @@ from dsg.support.words import FUNCTION_WORDS
 from dsg.training.weighted import WeightedPair
 
 _LETTERS = re.compile(r"[^\W_]{3,}")
+# Some new names get letters that the subwords lack, so that a model learns to copy bytes too.
+_FOREIGN_SHARE = 0.03
+_ALPHABETS = range(0x100, 0x180), range(0x100, 0x180), range(0x410, 0x450), range(0x4E00, 0x9FA0)
 
 
 class _Name(NamedTuple):
@@ -47,7 +50,7 @@ class NameSwap:
                 and (new := chance.choice(self.pools.get(name.kind, [name.words]))) not in taken
             ):
                 taken.add(new)
-                labels[name.key] = new
+                new = labels[name.key] = _foreign(new, chance) if chance.random() < _FOREIGN_SHARE else new
                 edits += [(start, start + len(name.words), new) for start in name.starts]
         text, spans = pair.text, pair.spans
         for start, end, new in sorted(edits, reverse=True):
@@ -77,6 +80,13 @@ class NameSwap:
             if not (echoed or characters & claimed or any(words in label for label in others)):
                 claimed |= characters
                 yield _Name(key, words, kinds[key], starts)
+
+
+def _foreign(name: str, chance: random.Random) -> str:
+    """The name with up to three letters of another alphabet in place of one of its own."""
+    at = chance.choice([at for at, letter in enumerate(name) if letter.isalpha()])
+    letters = map(chr, chance.choices(chance.choice(_ALPHABETS), k=chance.randint(1, 3)))
+    return name[:at] + "".join(letters) + name[at + 1 :]
 
 
 def _occurrences(words: str, text: str) -> list[int]:

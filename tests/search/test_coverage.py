@@ -3,6 +3,7 @@ import torch
 
 from dsg.data import Example, Triple
 from dsg.features.featuriser import Featuriser
+from dsg.search.characters import ByteTable, WholeCharacters
 from dsg.search.coverage import CoverageScorer, WordTables
 from dsg.search.rebalance import Rebalancer
 from dsg.settings import SearchSettings
@@ -61,3 +62,18 @@ def test_rebalancing_has_a_floor():
     scores = torch.zeros(1, 1, 3)
     Rebalancer(torch.tensor([[1.0, 0.5, 0.0]]), 2.0).step(torch.tensor([[2]]), scores)
     assert scores.flatten().tolist() == pytest.approx([0, -1.3863, -20], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("spelled", "faults"),
+    [("Łódź 東京 🙂".encode(), 0), (b"a\x81", 1), (b"\xc5a", 2), (b"\xe6\x9d", 1), (b"\xc5\x81\x81", 1)],
+)
+def test_bytes_that_make_no_character_are_penalised(toy_assets, spelled, faults):
+    tokenizer = toy_assets.tokenizer
+    scorer = WholeCharacters(ByteTable(tokenizer), 1, torch.device("cpu"))
+    ids, added = [tokenizer.start, *(tokenizer.spellings.index(bytes([byte])) for byte in spelled), tokenizer.eos], 0
+    for token, following in zip(ids, ids[1:], strict=False):  # noqa: RUF007
+        scores = torch.zeros(1, 1, len(tokenizer.pieces))
+        scorer.step(torch.tensor([[token]]), scores)
+        added += scores[0, 0, following].item()
+    assert added == -100 * faults
