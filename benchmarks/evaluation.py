@@ -1,19 +1,18 @@
 """`dsg evaluate` beside published figures and other implementations.
 
-    python benchmarks/evaluation.py DATA
+    python benchmarks/evaluation.py [DATA]
 
-Needs the meteor extra, Java and nltk. The peers take about four minutes, most of it in sacrebleu's TER.
+Needs the meteor extra, Java and nltk.
 """
 
 import argparse
-import tarfile
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import sacrebleu
+from corpora import add_data_argument, webnlg
 from nltk.translate.nist_score import corpus_nist
 from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.meteor.meteor import Meteor
@@ -33,26 +32,17 @@ PUBLISHED_BLEU = {
     "unseen-t5-small": 45.37,
     "unseen-bart-base": 41.53,
 }
-SEEN = 971
+# sacrebleu's TER takes minutes on the whole set.
+PEER_STEP = 5
 
 
-def webnlg_test(data: Path) -> list[Example]:
-    with (
-        tarfile.open(data / "webnlg" / "webnlg_challenge_2017.tar.xz") as archive,
-        tempfile.TemporaryDirectory() as tmp,
-    ):
-        archive.extractall(tmp, filter="data")
-        return read_examples(next(Path(tmp).glob("*/test/testdata_with_lex.xml")))
-
-
-def published(data: Path, test: list[Example]) -> None:
+def published(data: Path, splits: dict[str, list[Example]]) -> None:
     rows = []
     for name, bleu in PUBLISHED_BLEU.items():
-        part = test[:SEEN] if name.startswith("seen") else test[SEEN:]
         outputs = data / "webnlg" / "outputs" / f"{name}.txt"
-        scores = evaluate(outputs, part, "webnlg", metrics=["bleu", "chrf++", "meteor"], resamples=0)
-        rows.append([name, bleu, scores["bleu"], scores["chrf++"], 100 * scores["meteor"]])
-    print(tabulate(rows, ["Outputs", "Published BLEU", "BLEU", "chrF++", "METEOR x 100"], "github", ".2f"), end="\n\n")
+        scores = evaluate(outputs, splits[name.partition("-")[0]], "webnlg", metrics=["bleu", "chrf++"], resamples=0)
+        rows.append([name, bleu, scores["bleu"], scores["chrf++"]])
+    print(tabulate(rows, ["Outputs", "Published BLEU", "BLEU", "chrF++"], "github", ".2f"), end="\n\n")
 
 
 def stanford(groups: list[list[str]]) -> dict[int, list[str]]:
@@ -72,7 +62,7 @@ def peers(outputs: list[str], examples: list[Example]) -> None:
     slots = range(max(map(len, references)))
     streams = [[tokenised(texts[slot]) if slot < len(texts) else None for texts in references] for slot in slots]
     coco = stanford(references), stanford([[text] for text in outputs])
-    ours, seconds = timed(evaluate, outputs, examples)
+    ours = evaluate(outputs, examples, resamples=0)
     _, our_ter_seconds = timed(evaluate, outputs, examples, metrics=["ter"], resamples=0)
     ter, ter_seconds = timed(sacrebleu.corpus_ter, [*map(tokenised, outputs)], streams)
     firsts = [Example(example.id, example.triples, example.texts[:1]) for example in examples]
@@ -86,8 +76,7 @@ def peers(outputs: list[str], examples: list[Example]) -> None:
         ["METEOR", "pycocoevalcap", meteor, Meteor().compute_score(*coco)[0]],
     ]
     print(tabulate(rows, ["Score", "Peer", "DSG", "The peer"], "github", ".4f"), end="\n\n")
-    print(f"CPU time for {len(outputs)} outputs: all default scores with intervals {seconds:.1f} s")
-    print(f"TER {our_ter_seconds:.1f} s, sacrebleu's {ter_seconds:.1f} s: {ter_seconds / our_ter_seconds:.0f} times")
+    print(f"TER for {len(outputs)} outputs: {our_ter_seconds:.1f} s of CPU, and {ter_seconds:.1f} s in sacrebleu")
 
 
 def tokeniser(name: str, examples: list[Example]) -> None:
@@ -99,12 +88,15 @@ def tokeniser(name: str, examples: list[Example]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of public data")
+    add_data_argument(parser)
     data = parser.parse_args().data
-    test = webnlg_test(data)
-    published(data, test)
-    peers(read_outputs(data / "webnlg" / "outputs" / "seen-t5-small.txt"), test[:SEEN])
-    tokeniser("WebNLG test", test)
+    splits = webnlg(data)
+    published(data, splits)
+    outputs = read_outputs(data / "webnlg" / "outputs" / "seen-t5-small.txt")
+    _, seconds = timed(evaluate, outputs, splits["seen"])
+    print(f"All default scores with intervals, for {len(outputs)} outputs: {seconds:.1f} s of CPU", end="\n\n")
+    peers(outputs[::PEER_STEP], splits["seen"][::PEER_STEP])
+    tokeniser("WebNLG test", splits["seen"] + splits["unseen"])
     tokeniser("WITA", read_examples(data / "wita" / "noisy.src"))
     tokeniser("E2E development", read_examples(data / "e2e" / "devel-fixed.no-ol.csv.xz"))
 

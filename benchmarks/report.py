@@ -1,6 +1,6 @@
 """How long a large report takes to write, open and search.
 
-    python benchmarks/report.py DATA [--pairs 50000]
+    python benchmarks/report.py [DATA] [--pairs 50000]
 
 WITA's pairs are repeated up to the size. Two stand-in systems write each text's first half and its words reversed.
 Needs playwright, and chromium on the PATH.
@@ -11,11 +11,14 @@ import shutil
 import statistics
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from corpora import add_data_argument
+from playwright.sync_api import Page, sync_playwright
 
 from dsg.analysis.report import write_report
 from dsg.data import Triple, read_examples
@@ -40,31 +43,44 @@ def write(data: Path, pairs: int, path: Path) -> None:
     print(f"{pairs:,} pairs: {path.stat().st_size / 1e6:.1f} MB, written in {time.process_time() - start:.0f} s of CPU")
 
 
+def visit(page: Page, path: Path) -> Iterator[str]:
+    """Use the page, and name each step as it ends."""
+    page.goto(path.as_uri())
+    page.wait_for_selector(".card")
+    yield "Summary and first examples shown"
+    page.locator("#status", has_text=" of ").wait_for()
+    yield "Then all examples ready"
+    page.get_by_role("searchbox").fill("film")
+    yield "First search"
+    page.locator("[name=order]").select_option("coverage")
+    yield "Sort"
+
+
 def drive(path: Path) -> None:
-    times: dict[str, list[float]] = {"open": [], "first search": [], "sort": []}
+    """The CPU time of the page's main thread is what other work on the machine disturbs least."""
+    times = defaultdict(list)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for _ in range(5):
             page = browser.new_page()
-            steps = {
-                "open": (page.goto, path.as_uri()),
-                "first search": (page.get_by_role("searchbox").fill, "film"),
-                "sort": (page.locator("[name=order]").select_option, "coverage"),
-            }
-            for name, (action, argument) in steps.items():
-                start = time.perf_counter()
-                action(argument)
-                page.wait_for_selector(".card")
+            page.set_default_timeout(120_000)
+            session = page.context.new_cdp_session(page)
+            session.send("Performance.enable", {"timeDomain": "threadTicks"})
+            clock, spent = time.perf_counter(), 0.0
+            for step in visit(page, path):
                 page.evaluate(NEXT_PAINT)
-                times[name].append(time.perf_counter() - start)
+                metrics = {one["name"]: one["value"] for one in session.send("Performance.getMetrics")["metrics"]}
+                times[step].append((time.perf_counter() - clock, metrics["TaskDuration"] - spent))
+                clock, spent = time.perf_counter(), metrics["TaskDuration"]
             page.close()
-    for name, seconds in times.items():
-        print(f"{name}: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s, until painted")
+    for step, seconds in times.items():
+        elapsed, busy = map(statistics.median, zip(*seconds, strict=True))
+        print(f"{step}: {elapsed:.2f} s, with {busy:.2f} s of CPU in the page's main thread (medians)")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of public data")
+    add_data_argument(parser)
     parser.add_argument("--pairs", type=int, default=50_000)
     parser.add_argument("--page", type=Path, help="keep the page here, or use the one that is here")
     args = parser.parse_args()

@@ -1,5 +1,6 @@
 """The examples of a page, in the compact form that its script reads."""
 
+import heapq
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,6 +9,10 @@ from dsg.analysis.report.marks import REASONS, Part, parts
 from dsg.data import Example, Triple
 
 Json = Any
+
+#: A page with more rows has them packed, so that it opens quickly and is small enough to mail.
+MOST_PLAIN_ROWS = 5_000
+_PAGE_SIZE = 20  # As in browser.js.
 
 
 def example_data(example: Example, texts: Iterable[Json], other_references: Sequence[str] = ()) -> Json:
@@ -25,8 +30,18 @@ def text_data(system: int, audit: PairAudit, parent: float | None = None) -> Jso
 
 
 def browser_data(systems: Sequence[tuple[str, str]], examples: list[Json]) -> dict[str, Json]:
-    """What every page's script needs. `systems` has each one's name (it may be empty) and its colour's style class."""
-    return {"systems": systems, "examples": examples, "reasons": REASONS}
+    """What every page's script needs. `systems` has each one's name (it may be empty) and its colour's style class.
+
+    Of many examples, `examples` keeps the first page, to show while the browser unpacks all of them from `packed`.
+    """
+    data = {"systems": systems, "examples": examples, "reasons": REASONS}
+    if len(examples) <= MOST_PLAIN_ROWS:
+        return data
+
+    def unsupported(example: Json) -> float:
+        return max(share for system, _, _, share, *_ in example[2] if systems[system][1] != "reference")
+
+    return data | {"examples": heapq.nlargest(_PAGE_SIZE, examples, key=unsupported), "packed": examples}
 
 
 def _compact(part: Part) -> Json:

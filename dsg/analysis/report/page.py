@@ -1,6 +1,7 @@
 """Fills the templates. Every value is escaped, and a page may run no script but its own nor load anything."""
 
 import base64
+import gzip
 import hashlib
 from importlib.resources import files
 from typing import Any
@@ -38,14 +39,18 @@ def check_size(rows: int) -> None:
 
 
 def write_page(path: StrPath, template: str, data: dict[str, Any], **values: Any) -> None:
-    """Write a page whose script reads `data`."""
+    """Write a page whose script reads `data`. What it holds under `packed` is compressed."""
     folder = files(__package__) / "templates"
     script = "\n".join((folder / name).read_text("utf-8") for name in ("cards.js", "heatmaps.js", "browser.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    data = {"version": 1, **data}
+    bulk = msgspec.json.encode(data.pop("packed")) if "packed" in data else b""
     # Without "<", nothing in the data can end its script element or open a comment in it.
-    embedded = msgspec.json.encode({"version": 1, **data}).decode().replace("<", "\\u003c")
-    if (megabytes := len(embedded) // 10**6) > MOST_MEGABYTES:
+    embedded = msgspec.json.encode(data).decode().replace("<", "\\u003c")
+    if (megabytes := (len(embedded) + len(bulk)) // 10**6) > MOST_MEGABYTES:
         raise DSGError(f"A page holds at most {MOST_MEGABYTES} MB, and this one needs {megabytes}. Use fewer rows.")
-    html = render(template, script=Markup(script), digest=digest, data=Markup(embedded), version=__version__, **values)
+    packed = base64.b64encode(gzip.compress(bulk, 6, mtime=0)).decode() if bulk else ""
+    values |= {"script": Markup(script), "digest": digest, "data": Markup(embedded), "packed": packed}
+    html = render(template, version=__version__, **values)
     with atomic_text(path) as file:
         file.write(html)

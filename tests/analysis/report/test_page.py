@@ -121,6 +121,24 @@ def test_only_one_page_of_examples_is_built(visit):
     expect(page.get_by_role("button", name="Next").first).to_be_disabled()
 
 
+def test_a_packed_page_shows_the_same_examples(visit, browser, monkeypatch):
+    people = [person(number, f"Mira Voss {number}", "Łódź") for number in range(45)]
+    systems = {"a": [one.texts[0] + " In Peru." * (number % 4) for number, one in enumerate(people)]}
+    plain = visit(write_report, people, systems, resamples=0).locator(".card").all_text_contents()
+    monkeypatch.setattr("dsg.analysis.report.examples.MOST_PLAIN_ROWS", 44)
+    page = visit(write_report, people, systems, resamples=0)
+    expect(page.locator("#status")).to_have_text("1–20 of 45")
+    assert page.locator(".card").all_text_contents() == plain
+    page.get_by_role("searchbox").fill("łódź 44")
+    assert shown(page) == ["44"]
+
+    waiting = browser.new_page()
+    waiting.add_init_script("Response.prototype.json = () => new Promise(() => {})")
+    waiting.goto(page.url)
+    expect(waiting.locator("#status")).to_contain_text("Loading")
+    assert waiting.locator(".card").all_text_contents() == plain
+
+
 def test_a_phrase_leads_to_its_examples(visit):
     page = visit(write_report, PEOPLE, SYSTEMS)
     page.locator("#phrases .chip", has_text="Olympic").click()

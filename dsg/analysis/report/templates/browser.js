@@ -3,7 +3,21 @@
 const PAGE_SIZE = 20;
 const byId = (id) => document.getElementById(id);
 const controls = byId("controls");
-const examples = data.examples.map(unpackExample);
+controls.addEventListener("submit", (event) => event.preventDefault());
+
+// A large page shows its first examples at once, while it unpacks all of them.
+async function allExamples() {
+  if (!byId("packed")) return data.examples;
+  byId("cards").replaceChildren(...data.examples.map((example) => cardNode(unpackExample(example))));
+  byId("status").textContent = "Loading the other examples…";
+  const binary = atob(byId("packed").textContent);
+  byId("packed").remove();
+  const bytes = new Uint8Array(binary.length);
+  for (let place = 0; place < bytes.length; place++) bytes[place] = binary.charCodeAt(place);
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+const examples = (await allExamples()).map(unpackExample);
 const view = { matches: [], page: 0, phrase: null };
 
 const partsOf = (text) => text.parts.map(unpackPart);
@@ -129,7 +143,6 @@ function point(target) {
 }
 
 controls.addEventListener("input", update);
-controls.addEventListener("submit", (event) => event.preventDefault());
 byId("clear").addEventListener("click", () => showPhrase(null));
 document.addEventListener("pointerover", (event) => point(event.target));
 document.addEventListener("focusin", (event) => point(event.target));
