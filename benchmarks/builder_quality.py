@@ -25,7 +25,7 @@ from wita_builder.sentences import extract_sentences
 from wita_builder.settings import Selection
 from wita_builder.splits import SPLITS
 
-SEED, SAMPLE = 1, 200
+SEED, SAMPLE = 2, 200
 LABELS = Path(__file__).with_name("builder_labels.tsv")
 DUMPS = {"leads": "enwiki-leads-multistream.xml.bz2", "plain": "enwiki-plain-paragraphs.xml.bz2"}
 # Wider than the builder's own filter, so it also catches a few signs that a reader does see.

@@ -43,7 +43,9 @@ def install() -> Path:
             print(f"Installing OpenSearch and Java from conda-forge into {PREFIX}.", file=sys.stderr)
             asyncio.run(_fetch())
             (PREFIX / "installed").touch()
-    return next(PREFIX.glob("**/lib/opensearch-2*.jar")).parents[1]
+    home = PREFIX / "libexec/opensearch"
+    (home / "plugins").mkdir(exist_ok=True)  # the server would make it, but its user may not
+    return home
 
 
 def _configure(home: Path, folder: Path, port: int) -> None:

@@ -10,6 +10,7 @@ from wita_builder.align.mentions import Mention, load_model, overlap, without_ne
 from wita_builder.align.relations import RelationCheck
 from wita_builder.align.sentence import Sentence, similar_keys
 from wita_builder.align.tails import Tail, item_tails, literal_tails, says_more
+from wita_builder.names import WORD
 from wita_builder.records import Fact, Node, Pair, PairShard, make_pair
 from wita_builder.settings import PairSettings
 from wita_builder.store import Store
@@ -25,6 +26,17 @@ class _Found(NamedTuple):
     head_span: Span
     tail_span: Span
     fact: Fact
+
+
+def _with_fullest_dates(found: Sequence[_Found], sentence: Sentence) -> Iterator[_Found]:
+    """In "(1795 – 15 June 1849) ... until his death in 1849", both mentions stand for the one fuller date."""
+    spans = {date[:2] for date in sentence.dates}
+    dated = [each.fact for each in found if each.tail_span in spans and not each.fact.tail.id]
+    fields = {fact: set(WORD.findall(fact.tail.label)) for fact in dated}
+    for each in found:
+        rivals = (fact for fact in fields if each.fact in fields and fact[:2] == each.fact[:2])
+        fuller = [fact for fact in rivals if fields[fact] > fields[each.fact]]
+        yield each._replace(fact=max(fuller, key=lambda fact: len(fields[fact]), default=each.fact))
 
 
 class Aligner:
@@ -73,6 +85,7 @@ class Aligner:
             head = self._facts.heads[item]
             if head is not subject and self._is_named(sentence, span, head.entity):
                 found += self._facts_of(sentence, head, span, is_subject=False)
+        found = list(_with_fullest_dates(found, sentence))
         mentions = [each for each in sentence.mentions if each[:2] != subject_span]
         entities = without_nested(
             sorted([*mentions, *([Mention(*subject_span, "subject")] if subject_span else [])]), self._counts

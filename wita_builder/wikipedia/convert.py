@@ -31,6 +31,7 @@ _RANGES = {"-": "–", "–": "–", "to": " to ", "to(-)": " to ", "and": " and
 _RANGES |= {"by": " by ", "x": " by ", "×": " by ", "+/-": " ± "}
 _MULTIPLES = {"e3": "thousand ", "e6": "million ", "e9": "billion "}
 _NUMBER = re.compile(r"[-−]?[0-9.][0-9,.]*(?:[-–][0-9,.]+|\+[0-9]+/[0-9]+|/[0-9]+)?")
+_ONE_OR_A_FRACTION = re.compile(r"1|[0-9]+/[0-9]+")
 
 
 def group_digits(number: str) -> str:
@@ -56,7 +57,8 @@ def convert(args: Sequence[str], named: Mapping[str, str], abbreviate: bool = Fa
         multiple = _MULTIPLES.get(code[:2], "")
         if not (unit := UNITS.get(code[2:] if multiple else code)):
             break
-        name = multiple + unit[0 if abbreviate else 1 if adjective or (amount == "1" and not multiple) else 2]
+        is_singular = adjective or (not multiple and _ONE_OR_A_FRACTION.fullmatch(amount))
+        name = multiple + unit[0 if abbreviate else 1 if is_singular else 2]
         if named.get("sp") == "us":
             name = name.replace("metre", "meter").replace("litre", "liter")
         quantities.append(f"{amount} {name}".replace(" ", "-") if adjective else f"{amount} {name}")

@@ -17,13 +17,13 @@ _PRONUNCIATION = re.compile(
 )
 _INVISIBLE = re.compile(
     # Footnotes and inline tags
-    r"efn(?:-.*)?|refn|sfn.*|rp|r|ref|ref label|note|notetag|cref2?|#tag:ref|harv.*|cite .*|citation|cn|fact|dn"
+    r"efn(?:-.*)?|refn|sfn.*|rp|r|ref|ref label|note|notetag|cref2?|#tag:ref|harv(?:nb|p)?|cite .*|citation|cn|fact|dn"
     r"|.* needed(?: .*)?|needs .*|.*[ -]inline|when|who|where|which|why|by whom|according to whom|clarify|dubious"
     r"|vague|or|dead link|failed verification|verify source|unreliable source\??|better source|update after|overcite"
     # Hatnotes, boxes and page settings
     r"|.*infobox.*|.*box|.*sidebar|short description|about|for|other (?:uses|people|places).*|redirect.*|distinguish"
     r"|hatnote|see also|main|use .*|engvarb|pp(?:-.*)?|(?:good|featured) article|italic ?title|lowercase(?: title)?"
-    r"|displaytitle:.*|defaultsort:.*|multiple (?:issues|image)|unreferenced|refimprove|toc.*|anchor|clear|-|coord"
+    r"|displaytitle:.*|defaultsort:.*|multiple (?:issues|image)|unreferenced|refimprove|toc.*|anchor|clear|-"
     # Ornaments
     r"|flagicon|post-?nominals|postnom|ltr|rtl|lrm|rlm|zwj|zwsp|wbr|shy|px[12]"
 )
@@ -122,6 +122,11 @@ def _ship(prefix: str, args: Args, named: Named) -> str:
     return f"[[{title}|{shown.get(''.join(args[2:3]), title)}]]"
 
 
+def _coordinates(args: Args, named: Named) -> str | None:
+    """Only those that stand by the page's title, and not in its text, can go without leaving a hole."""
+    return " " if named.get("display", "").lower() in ("title", "t") else None
+
+
 def _by_name(renderers: Mapping[str, Renderer]) -> dict[str, Renderer]:
     return {name: renderer for names, renderer in renderers.items() for name in names.split(",")}
 
@@ -136,6 +141,7 @@ _ANY_LANGUAGE = _by_name(
             f"[[{args[0]}|{named.get('lt') or args[0]}]]"
         ),
         "sup": lambda args, named: f"<sup>{args[0]}</sup>",
+        "coord": _coordinates,
         "frac,sfrac,fraction": _fraction,
         "nihongo": _nihongo,
         "nihongo2,nihongo foot": _first,

@@ -29,6 +29,7 @@ _WIDE_GAP = re.compile(
     r"|\b(?:of and|approximately (?:from|in|long|of|north|south|east|west))\b"
 )
 _SPACES = re.compile(f"\\s[\\s{MARKS}]*")
+_EDGE_SPACE = re.compile(f"^([{MARKS}]*) | (?=[{MARKS}]*$)")
 _LOOSE_SIGN = re.compile(f" (?=[{LINK_END}{BOLD}]*(?:[,)]|[.;](?!\\w)))|(?<=\\() |,(?= ?[,;])")
 
 
@@ -54,7 +55,7 @@ def has_gap(sentence: str) -> bool:
 
 def squeeze(sentence: str) -> str:
     """Leave single spaces, none of them at an end, inside a link's edge or before a comma."""
-    return _LOOSE_SIGN.sub("", _SPACES.sub(_one_space, sentence)).strip()
+    return _EDGE_SPACE.sub(r"\1", _LOOSE_SIGN.sub("", _SPACES.sub(_one_space, sentence)))
 
 
 def _one_space(match: re.Match[str]) -> str:

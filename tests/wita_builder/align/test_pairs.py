@@ -67,6 +67,11 @@ def align(harvest):
             claims(P569=time_value(1700, 5, 4), P570=time_value(1761, 2, 3)),
             ["date of birth: 4 May 1700", "date of death: 1761"],
         ),
+        (
+            "(1700 – 3 February 1761) was king until his death in 1761.",
+            claims(P570=time_value(1761, 2, 3)),
+            ["date of death: 3 February 1761"],
+        ),
         ("was king from 1740 to 1761.", claims(P570=time_value(1761)), []),
         (
             "is {{convert|12|km|mi}} long.",

@@ -43,6 +43,9 @@ def test_what_other_readers_get_wrong(wikitext, sentence):
         ("{{convert|12|km|mi|adj=on}}", "12-kilometre"),
         ("{{convert|5|to|9|km}}", "5 to 9 kilometres"),
         ("{{convert|1|mi|km}}", "1 mile"),
+        ("{{convert|3/4|mi|km}}", "3/4 mile"),
+        ("{{convert|1+1/2|mi|km}}", "1 1/2 miles"),
+        ("a peak {{coord|1|N|2|E|display=title}} ({{coord|1|N|2|E}})", "a peak"),
         ("{{convert|6|ft|2|in|m}}", "6 feet 2 inches"),
         ("{{convert|2400|m|ft|sp=us}}", "2,400 meters"),
         ("{{lang|fr|Lac Bleu}}", "Lac Bleu"),
@@ -95,6 +98,7 @@ def test_brackets_are_tidied(aside, left):
     [
         "{{Short description|A lake}}{{About|the lake|the town|Orra (town)}}\n",
         "{{Unheard-of banner}}\n\n",
+        "{{coord|1|N|2|E|display=inline,title}}\n",
         "<!-- A note.\n== Not a heading ==\n-->\n",
         '{| class="wikitable"\n|-\n| A cell. \n{|\n| Inner.\n|}\n|}\n',
         ":''For the town, see [[Orra (disambiguation)]].''\n",
@@ -129,6 +133,8 @@ def test_a_name_or_an_ordinal_does_not_end_a_sentence():
     [
         ("Orra", "'''Orra''' is {{unheard of|12}} long.", "unknown_template"),
         ("Orra", "'''Orra''' is {{convert|12|zorks}} long.", "unknown_template"),
+        ("Orra", "'''Orra''' is a peak at {{coord|1|N|2|E}} in Peru.", "unknown_template"),
+        ("Orra", "'''Orra''' is a law that {{harvtxt|Orl|1990}} proved.", "unknown_template"),
         ("Orra", "'''Orra''' is <math>x^2</math> in short.", "unknown_template"),
         ("Orra", "'''Orra''' is a [[lake.", "broken_markup"),
         ("Orra", "'''Orra''' may refer to:\n* a lake", "disambiguation"),
@@ -173,6 +179,11 @@ def test_links_keep_their_offsets_and_articles():
     links = [(lead.text[link.start : link.end], link.target) for link in lead.links]
     assert links == [("myth", "Greek mythology"), ("rivers", "River"), ("AT&T", "AT&T"), ("Dusk: Part 2",) * 2]
     assert lead.bold == [(9, 13)]
+
+
+def test_bold_type_at_an_edge_keeps_no_space_inside():
+    assert first("''' Orra''' is a lake.") == "Orra is a lake."
+    assert first("'''Orra''' is in the '''U.S. '''") == "Orra is in the U.S."
 
 
 def test_a_paragraph_stops_before_a_sentence_that_cannot_be_rendered():
