@@ -22,6 +22,7 @@ with atheris.instrument_imports(include=["dsg.support", "dsg.analysis"]):
 # Coverage does not see into regular expressions or word lists, so the fuzzer is handed their words.
 WORDS = "1 20 2005 000 May Sept one twenty hundred first million bn th of the century ½ 1/2 ² ٣ 十 万 年 月 日 cm km/s"
 WORDS += " in $ € % pm about over out x W H width height born died no not yes without and or by is respectively İ ſ <p>"
+WORDS += " 11:30 am noon ft lb oz aged years save off was now free price list sale he male 1960-85"
 
 
 def check_values(content: bytes) -> None:
@@ -52,6 +53,7 @@ TARGETS: dict[str, tuple[Callable[[bytes], None], str]] = {
         "On 4th May 2005, 1/2/03 or 2005-00-00: about $1,299.50, two hundred and six, 2 1/4 x -3 cm",
     ),
     "pair": (check_pair, "No pets, 4W x 9H cm, born 4 May 2005|width|4 cm|height_in|9|pets|no|birth|2005-05-04"),
+    "shop": (check_pair, "Was $9, now $7: save $2 at 9-5pm, 6 ft 1 in|list price|$9|price|7|opens|9:30|take out|no"),
 }
 
 

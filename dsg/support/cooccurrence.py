@@ -52,18 +52,23 @@ class Wordings:
 
 
 def learn_choices(examples: Iterable[Example]) -> dict[str, list[str]]:
-    """For each relation with few values, such as a colour or a brand, the values that are one word."""
+    """For each relation with few values, such as a colour or a brand, the words that tell them apart."""
     values: dict[str, set[str]] = defaultdict(set)
     for example in examples:
         for _, relation, tail in example.triples:
             if len(values[relation]) <= MOST_CHOICES:
                 values[relation].add(example.label(tail))
     words = {
-        relation: sorted({value.lower() for value in found if len(value) > 2 and value.isalpha()})
+        relation: sorted({word for word in map(_head_word, found) if len(word) > 2 and word.isalpha()})
         for relation, found in sorted(values.items())
         if 1 < len(found) <= MOST_CHOICES
     }
     return {relation: found for relation, found in words.items() if found}
+
+
+def _head_word(value: str) -> str:
+    """A value of one word, or the last of two that are no name: `town centre`."""
+    return value.rpartition(" ")[2] if value.islower() and value.count(" ") == 1 else value.lower()
 
 
 def lesson_places(texts: int) -> range:

@@ -42,12 +42,14 @@ class Evidence:
         self.naming: dict[str, int] = {}
         self.answers: dict[int, bool] = {}
         self.allowed: set[str] = set()
+        self.times: list[tuple[int, tuple[int, ...]]] = []
         for triple, (head, tail, field) in enumerate(zip(self.heads, self.tails, self.fields, strict=True)):
             if (answer := self._answer(triple)) is not None:
                 self.answers[triple] = answer
                 # `status: Out of stock` answers a question that its relation does not ask.
                 if self.labels[tail].lower().endswith(("stock", "sold out")):
                     field = self.fields[triple] = field_of(f"stock {self.relations[triple]}")
+                self.allowed |= field.topic
             self.as_head[head] |= 1 << triple
             self.as_tail[tail] |= 1 << triple
             self.allowed |= field.allowed
@@ -55,6 +57,9 @@ class Evidence:
         for node, name in enumerate(self.names):
             if name.values:
                 self.allowed.update([item.key for item in name.surface if not item.digits])
+                if getattr(name.values[0], "amount", None) == 0:
+                    self.allowed.add("free")
+                self.times += [(node, readings) for readings in name.times]
             if name.answer is None or self.as_head[node]:
                 _add(self.naming, name.index, 1 << node)
 

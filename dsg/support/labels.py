@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from dsg.support import thesaurus
 from dsg.support.values import MONTHS, Date, Value, find_values
+from dsg.support.values.clock import find_times
 from dsg.support.values.numerals import NUMERAL_STARTS, SCALES
 from dsg.support.values.units import Units, unit_in_name
 from dsg.support.words import COMMA, FUNCTION_WORDS, WORD_LISTS, Word, Words, key_of, keys_of, spaced, word
@@ -17,6 +18,9 @@ from dsg.support.words import COMMA, FUNCTION_WORDS, WORD_LISTS, Word, Words, ke
 _QUOTED = re.compile(r'(?<![\d])"([^"]*)"')
 _QUESTION = re.compile(r"^(is|has|can|in|with|requires|includes) |(able|ible|proof|less|free|safe|friendly|ed|\?)$")
 _ABLE = re.compile(r"(?!avail|suit|veget|port).{4,}[ai]ble")
+_TIMED = re.compile(r"\d(?::\d\d|\s?[ap]\.?m\b)", re.IGNORECASE)
+_ONLY_TIMES = re.compile(r"(?:[\d\W]|[ap]\.?m|to)+", re.IGNORECASE)
+_SIZES = {"XS": "extra small", "S": "small", "M": "medium", "L": "large", "XL": "extra large"}
 _CAPITALS = re.compile(r"[A-Z]{2,}")
 _INITIALS = re.compile(r"\b[A-Z](?:\. ?[A-Z]\b)+")
 _ANSWERS = {name.replace("_", " "): answer == "yes" for answer in ("yes", "no") for name in WORD_LISTS[answer]}
@@ -40,6 +44,7 @@ class Name(Struct, frozen=True, gc=False):
     Each content word has a bit. `index` gives the bits that a key states, and `essential` holds those without which the
     node is not named: not a bracketed qualifier, nor `County`. A `figure` is named by its values, not by its words.
     `abbreviated` holds the keys of the acronyms that the name itself has, such as `NASA` and `A.F.C.`.
+    `times` has the readings of each of its times of day.
     """
 
     keys: tuple[str, ...]
@@ -51,6 +56,7 @@ class Name(Struct, frozen=True, gc=False):
     answer: bool | None
     surface: tuple[Word, ...]
     abbreviated: tuple[str, ...] = ()
+    times: tuple[tuple[int, ...], ...] = ()
 
 
 @lru_cache(maxsize=1 << 15)
@@ -61,21 +67,23 @@ def name_of(label: str) -> Name:
     # Most names are a few words with spaces between, which need no search for figures, qualifiers or initials.
     if plain.isascii() and plain.replace(" ", "").isalpha() and NUMERAL_STARTS.isdisjoint(plain.lower().split()):
         items = list(map(word, plain.split()))
-        return _name(items, [item for item in items if not item.function] or items, answer)
+        sizes = [(1, Words(_SIZES[plain]).items)] if plain in _SIZES else ()
+        return _name(items, [item for item in items if not item.function] or items, answer, None, sizes)
 
     # DBpedia writes `16.7 (kilometrePerSeconds)`.
     words = Words(spaced(plain) if plain[:1].isdecimal() and plain.endswith(")") else plain)
     values = tuple(find_values(words))
     days = [day for value in values if isinstance(value, Date) for day in value.readings]
     months = [word(MONTHS[day.month - 1]) for day in days if day.month]
-    if values and _is_figure(words, values):
-        return Name((), {}, 0, values, True, False, answer, (*words.items, *months))
+    times = tuple(time.readings for time in find_times(plain)) if values and _TIMED.search(plain) else ()
+    if values and (_is_figure(words, values) or (times and _ONLY_TIMES.fullmatch(plain))):
+        return Name((), {}, 0, values, True, False, answer, (*words.items, *months), times=times)
     places = [i for i, item in enumerate(words.items) if not item.function] or list(range(len(words)))
     cuts = [bit for bit, place in enumerate(places) if bit and words.breaks[place] == COMMA]
     is_list = len(cuts) > 1 and "(" not in plain
     content, dotted = [words.items[place] for place in places], _dotted(words, places) if "." in plain else []
     name = _name(words.items, content, answer, None if is_list or not cuts else cuts[0], dotted)
-    return replace(name, values=values, surface=(*name.surface, *months)) if values else name
+    return replace(name, values=values, surface=(*name.surface, *months), times=times) if values else name
 
 
 def _name(
@@ -222,4 +230,6 @@ def _topic(content: list[Word]) -> frozenset[str]:
     wordings = thesaurus.WORDINGS.get(asked[0].key, ())
     verb = [key_of(asked[0].folded[:-4] + "ing")] if _ABLE.fullmatch(asked[0].folded) else []
     verb += [key_of("".join(item.folded for item in asked))]
+    initials = "".join(item.folded[:1] for item in asked)
+    verb += [key_of(initials)] if len(initials) > 1 and not word(initials).function else []
     return frozenset([asked[0].key, *verb, *(item.key for entry in wordings for item in entry.pointers)])

@@ -11,6 +11,8 @@ from dsg.support.checks.axes import check_axes, find_axes, without_axes
 from dsg.support.checks.fields import check_fields
 from dsg.support.checks.figures import attribute_figures, check_figures
 from dsg.support.checks.polarity import check_polarity
+from dsg.support.checks.prices import check_prices
+from dsg.support.checks.times import check_times
 from dsg.support.checks.wrong_words import check_names, check_substitutes
 from dsg.support.cooccurrence import Wordings, learn_choices, learn_wordings, lesson_places
 from dsg.support.evidence import Evidence
@@ -31,10 +33,11 @@ def match(example: Example, text: str) -> Reading:
     reading = Reading(Evidence(example), text)
     find_mentions(reading)
     axes = find_axes(reading)
-    check_figures(reading, find_values(without_axes(reading.words, axes)))
+    check_figures(reading, check_times(reading, find_values(without_axes(reading.words, axes))))
     check_axes(reading, axes)
     check_polarity(reading)
     check_names(reading)
+    check_prices(reading)
     check_fields(reading)
     find_stated(reading)
     attribute_figures(reading)

@@ -29,6 +29,7 @@ PLACES = frozenset(
     keys[0] for line in rows("places.txt") for name in line.split(" > ")[0].split(", ") if len(keys := _keys(name)) == 1
 )
 CLASSES = {key: name for name, words in sections("classes.txt").items() for key in keys_of(words)}
+ALTERNATIVES = {key: name for name, words in sections("alternatives.txt").items() for key in keys_of(words)} | CLASSES
 OPPOSITES = {key_of(name): keys_of(words) for name, words in sections("opposites.txt").items()}
 
 

@@ -38,6 +38,13 @@ PERSON = row(
     club="A.F.C._Fylde",
 )
 TOWN = row("Leeds", population="336265", min_temp="-3", speed="16.76 (kilometrePerSeconds)", bolt="2 1/4 in")
+CAFE = row("Orra", opens="11:30", closes="00:00", takeout="no", kid_friendly="yes", meals="£20-25", delivery_fee="0")
+COAT = row("Squall", price="89.00", compare_at_price="119.00", size="M", machine_washable="TRUE", fit="slim")
+CAR = row("Lumo 14", price_eur="11900", fuel="diesel", air_conditioning="Y", seats="5", range_hours="12", engine_l="2")
+LAPTOP = row("Forge", ram_gb="16", storage="512GB SSD", screen_in="14", refresh="165Hz", resolution="3840x2400")
+PLAYER = row(
+    "Marie Duval", born="1934-06-02", died="2011-01-15", start="1960", end="1985", height="1.86 m", sex="female"
+)
 
 
 def check(example, marked, kind=None):
@@ -68,6 +75,12 @@ def check(example, marked, kind=None):
         (PERSON, "Carvalho was born in the 1930s, worked for NASA and played for AFC Fylde."),
         (TOWN, "Leeds has about 340,000 people and a low of -3."),
         (TOWN, "leeds has a speed of 16 . 76 km per sec and a 2.25 inch bolt ."),
+        (CAFE, "Orra is open from 11.30 a.m. to midnight, or until 12, and delivery is free."),
+        (CAFE, "Children are welcome, but take-out isn't offered. Meals are over £20."),
+        (COAT, "Now $89, down from $119, in size medium. Save $30, or 25% off."),
+        (CAR, "The Lumo 14 has A/C and runs for up to 12 hours. It costs 11.900 €."),
+        (LAPTOP, "It has a 165 Hz display. It has a 3840 x 2400 display."),
+        (PLAYER, "She was 6 ft 1 in tall, or 6'1\", and played for 25 years (1960–85). She died in 2011, aged 76."),
     ],
 )
 def test_a_faithful_text_passes(example, text):
@@ -84,6 +97,12 @@ def test_a_faithful_text_passes(example, text):
         (PHONE, "It runs Android [12] and has NFC."),
         (TOWN, "Leeds has [336,256] people and a low of [3]."),
         (TOWN, "It has a [2 1/2 inch] bolt."),
+        (CAFE, "It opens at [11:00 am] and closes at [noon]."),
+        (CAFE, "It opens at [11:30 pm]."),
+        (CAFE, "Meals are under [£20]."),
+        (COAT, "Save [$40] on it, or take [30%] off."),
+        (CAR, "It runs for up to [14 hours]."),
+        (PLAYER, "She was [6 ft 4 in] tall, and died in 2011, aged [77]."),
     ],
 )
 def test_a_wrong_number(example, text):
@@ -115,6 +134,7 @@ def test_a_wrong_date(text):
     [
         (CHAIR, "The [Bergen] Chair costs $49.99."),
         (CHAIR, "The [Otta] Chair costs $49.99."),
+        (CAR, "The Lumo [5] costs €11,900."),
         (PERSON, "Ines [Cardoso] was born in Porto."),
         (PERSON, "Carvalho, who was [Danish], was born in Porto."),
         (PERSON, "[Lisbon] is the birthplace of Carvalho."),
@@ -127,16 +147,19 @@ def test_a_wrong_name(example, text):
 @pytest.mark.parametrize(
     ("example", "text"),
     [
-        (CHAIR, "It is [90 cm] wide."),
-        (CHAIR, "It is [45 cm] deep."),
-        (CHAIR, "Width: [90 cm]. Height: [45 cm]."),
-        (CHAIR, "[90 cm] wide [45 cm] high"),
+        (CHAIR, "It is [90 cm wide]."),
+        (CHAIR, "It is [45 cm deep]."),
+        (CHAIR, "[Width: 90 cm]. [Height: 45 cm]."),
+        (CHAIR, "[90 cm wide] [45 cm high]"),
         (CHAIR, "It is [90] x [45 cm] (width x height)."),
         (CHAIR, "Its width and height are [90 cm] and [45 cm], respectively."),
-        (SHOE, "The regular price is [$89] and the sale price is [$120]."),
-        (PERSON, "She died in [Porto]."),
-        (PERSON, "She was born in [2010] and passed away in [1931]."),
+        (SHOE, "The regular [price is $89] and the sale [price is $120]."),
+        (PERSON, "She [died in Porto]."),
+        (PERSON, "She was [born in 2010] and passed [away in 1931]."),
         (PERSON, "Carvalho ([2010] – [1931])"),
+        (COAT, "Was [$89], now [$119]."),
+        (LAPTOP, "It has [512GB of RAM]."),
+        (PLAYER, "She [died in 1985]."),
     ],
 )
 def test_a_value_of_the_wrong_field(example, text):
@@ -155,14 +178,27 @@ def test_a_value_of_the_wrong_field(example, text):
         (PHONE, "It [has WiFi]."),
         (SHOE, "It [is not free of gluten]."),
         (PERSON, "She was [not born in Porto]."),
+        (CAFE, "Orra [does take-out]."),
+        (CAFE, "Orra [is not for children]."),
+        (row("Oat Bar", sugar_g="8", fat_g="0"), "It is fat-free and [sugar-free]."),
+        (COAT, "[Hand wash] only."),
     ],
 )
 def test_yes_and_no_the_wrong_way_round(example, text):
     check(example, text, "polarity")
 
 
-def test_a_word_that_makes_a_claim_alone():
-    check(CHAIR, "The [red] Oslo Chair costs $49.99.", "word")
+@pytest.mark.parametrize(
+    ("example", "text"),
+    [
+        (CHAIR, "The [red] Oslo Chair costs $49.99."),
+        (CHAIR, "The Oslo Chair costs $49.99 with [free] shipping."),
+        (CAR, "The [petrol] Lumo 14 has five seats."),
+        (PLAYER, "[He] was born in 1934."),
+    ],
+)
+def test_a_word_that_makes_a_claim_alone(example, text):
+    check(example, text, "word")
 
 
 def test_a_wrong_figure_names_the_fact_that_it_contradicts():

@@ -51,10 +51,10 @@ def test_a_corpus_does_not_license_its_habitual_inventions(toy):
 
 
 def test_another_rows_value_is_wrong_in_this_row():
-    examples = corpus("finish", ["matte", "glossy"] * 3, "The {} is {}.")
-    assert audit_pair(examples[0], "The glossy Abel.").unsupported == []
-    found = audit_pair(examples[0], "The glossy Abel.", LexicalSupport.fit(examples))
-    assert found.explain(*found.findings) == "glossy (wrong word; finish is matte)"
+    examples = corpus("finish", ["waxed", "clear lacquer"] * 3, "The {} is {}.")
+    assert audit_pair(examples[0], "The lacquered Abel.").unsupported == []
+    found = audit_pair(examples[0], "The lacquered Abel.", LexicalSupport.fit(examples))
+    assert found.explain(*found.findings) == "lacquered (wrong word; finish is waxed)"
 
 
 def test_a_large_corpus_is_sampled_evenly(monkeypatch):

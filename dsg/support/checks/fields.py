@@ -9,9 +9,10 @@ from itertools import accumulate, pairwise
 
 from msgspec.structs import replace
 
+from dsg.support.checks.facts import is_year
 from dsg.support.evidence import Evidence, first_of, members
 from dsg.support.reading import FUNCTION, VALUE, WRONG, Mention, Reading
-from dsg.support.values import Date
+from dsg.support.values import Quantity
 from dsg.support.words import COLON, COMMA, SENTENCE, SPACE
 
 # What each thing between a cue and a value adds to their distance.
@@ -72,11 +73,11 @@ def check_fields(reading: Reading) -> None:
             passed_over = narrowed.get(cue, 0) & mention.tails and _could_fill(reading, mention, cues[cue])
             held = distance <= min(RIVAL, closest[cue] + RIVAL_MARGIN) and own - distance >= RIVAL_MARGIN
             if (key in field.rivals or passed_over) and held and margin >= 0:
-                _fault(reading, mention, triple)
+                _fault(reading, mention, triple, cue)
             if key in field.allowed or _follows_its_name(reading, mention, cues):
                 continue
             if distance <= ALONE and margin >= ALONE_MARGIN and _could_fill(reading, mention, cues[cue]):
-                _fault(reading, mention, triple)
+                _fault(reading, mention, triple, cue)
             if distance <= CROSSED and own - distance >= CROSSED_MARGIN and margin >= 0:
                 crossed.update({(triple, other): mention for other in members(cues[cue])})
     for (triple, other), mention in crossed.items():
@@ -160,9 +161,16 @@ def _all_of(evidence: Evidence, mention: Mention, concepts: frozenset[str]) -> b
     return bool(mention.tails) and all(evidence.fields[triple].concepts & concepts for triple in members(mention.tails))
 
 
-def _fault(reading: Reading, mention: Mention, triple: int) -> None:
-    if reading.roles[mention.first] != WRONG:
-        reading.fault(mention.first, mention.stop, "field", triple)
+def _fault(reading: Reading, mention: Mention, triple: int, cue: int | None = None) -> None:
+    """Either the value or its cue may be the slip, so a cue that only function words part from it is marked too."""
+    roles, first, stop = reading.roles, mention.first, mention.stop
+    if roles[first] == WRONG:
+        return
+    if cue is not None and roles[cue] != WRONG:
+        start, end = (cue + 1, first) if cue < first else (stop, cue)
+        if all(role == FUNCTION for role in roles[start:end]):
+            first, stop = min(first, cue), max(stop, cue + 1)
+    reading.fault(first, stop, "field", triple)
 
 
 def _pulls(reading: Reading, mention: Mention, cues: dict[int, int], owner: dict[int, Mention]) -> _Pulls:
@@ -218,21 +226,37 @@ def _follows_its_name(reading: Reading, mention: Mention, cues: dict[int, int]) 
     return at >= 0 and at not in cues and words.items[at].key in reading.evidence.fields[first_of(mention.tails)].keys
 
 
-def _kind(evidence: Evidence, node: int) -> str:
+def _kinds(evidence: Evidence, node: int) -> set[str]:
     name = evidence.names[node]
-    if name.figure:
-        return "date" if isinstance(name.values[0], Date) else "number"
-    return "name" if name.proper else "word"
+    value = name.values[0] if name.values else None
+    if isinstance(value, Quantity) and (name.figure or (value.units and not value.first)):
+        return {"number", "date"} if is_year(value) and len(value.written) == 4 else {"number"}
+    return {"date" if name.figure else "name" if name.proper else "word"}
 
 
 def _could_fill(reading: Reading, mention: Mention, triples: int) -> bool:
     """Whether a value is of the kind that a cue's field holds."""
     evidence = reading.evidence
-    kind = _kind(evidence, mention.node)
-    return mention.whole and any(
-        _kind(evidence, evidence.tails[triple]) == kind and triple not in evidence.answers
-        for triple in members(triples)
+    kinds = _kinds(evidence, mention.node)
+    if not (mention.whole or ("number" in kinds and reading.words.items[mention.first].digits)):
+        return False
+    for triple in members(triples):
+        shared = () if triple in evidence.answers else kinds & _kinds(evidence, evidence.tails[triple])
+        if shared and ("number" not in shared or _measure_alike(evidence, first_of(mention.tails), triple)):
+            return True
+    return False
+
+
+def _measure_alike(evidence: Evidence, own: int, other: int) -> bool:
+    """`a 165 Hz display` and `a 1920 x 1080 display` do not give the display's size, but `weighs 45 cm` is wrong."""
+    if evidence.fields[other].dimension:
+        return True
+    values = [evidence.names[evidence.tails[triple]].values for triple in (own, other)]
+    ours, theirs = (
+        {unit.dimension for unit in getattr(found[0], "units", ()) or evidence.fields[triple].units}
+        for triple, found in zip((own, other), values, strict=True)
     )
+    return not theirs or (len(values[0]) == len(values[1]) and (not ours or bool(ours & theirs)))
 
 
 def _check_direction(reading: Reading, mentions: list[Mention], cues: dict[int, int], rightful: _Pulls) -> None:

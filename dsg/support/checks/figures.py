@@ -2,12 +2,10 @@
 
 import calendar
 import re
-from bisect import bisect_left
 from collections import Counter
 
-from msgspec import Struct
-from msgspec.structs import replace
-
+from dsg.support.checks.facts import Fact, Facts, is_year
+from dsg.support.checks.prices import back_saving
 from dsg.support.evidence import Evidence, members
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
 from dsg.support.values import Date, Quantity, Value
@@ -19,104 +17,13 @@ from dsg.support.words import COLON, SPACE, WORD_LISTS, keys_of
 _FALL, _RISE = keys_of(WORD_LISTS["fall"]), keys_of(WORD_LISTS["rise"])
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _AFTERNOON = re.compile(r"(?::\d\d)?\s?p\.?m\b", re.IGNORECASE)
-_UNIT_COLUMNS = keys_of(["unit", "currency", "uom"])
-# A number is compared with so many of the data's on each side of it, to keep the time linear.
-_NEIGHBOURS = 8
-
-
-class _Fact(Struct, frozen=True, gc=False):
-    """A value of a node, as the tail of the triples `tails`. One in a relation's name has no node."""
-
-    value: Quantity | Day
-    node: int | None
-    tails: int = 0
-    dimension: str = ""
-    change: bool = False
-    unit_triple: int | None = None
-
-
-class _Facts:
-    """The data's quantities by size, and its dates by year."""
-
-    def __init__(self, evidence: Evidence) -> None:
-        self.sized: list[tuple[float, int]] = []
-        self.all: list[_Fact] = []
-        self.codes: dict[str, list[_Fact]] = {}
-        self.days: dict[int, list[_Fact]] = {}
-        columns = _unit_columns(evidence)
-        for triple, field in enumerate(evidence.fields):
-            for value in field.values:
-                self._add(value, _Fact(Day(0), None))
-            node = evidence.tails[triple]
-            for value in evidence.names[node].values:
-                fact = _Fact(Day(0), node, 1 << triple, field.dimension, "change" in field.concepts)
-                if isinstance(value, Quantity) and not value.units:
-                    column, units = columns.get((evidence.heads[triple], field.dimension), (None, ()))
-                    value, fact = value._replace(units=field.units or units), replace(fact, unit_triple=column)
-                self._add(value, fact)
-                if isinstance(value, Quantity) and value.amount and field.scale != value.scale == 1:
-                    self._add(value._replace(amount=value.amount * field.scale), fact)
-        for node, name in enumerate(evidence.names):
-            for value in () if evidence.as_tail[node] else name.values:
-                self._add(value, _Fact(Day(0), node))
-        self.sized.sort()
-
-    def _add(self, value: Quantity | Date, fact: _Fact) -> None:
-        if isinstance(value, Date):
-            for day in value.readings:
-                self._add_day(day, fact)
-            return
-        self.codes.setdefault(value.written, []).append(replace(fact, value=value))
-        if value.amount is not None:
-            self.sized += [(size, len(self.all)) for size in _sizes(value, value.amount)]
-            self.all.append(replace(fact, value=value))
-            if _is_year(value):
-                self._add_day(Day(int(value.amount)), fact)
-
-    def _add_day(self, day: Day, fact: _Fact) -> None:
-        self.days.setdefault(day.year % 100, []).append(replace(fact, value=day))
-
-    def near(self, said: Quantity) -> list[_Fact]:
-        if said.amount is None:
-            return self.codes.get(said.written, [])[:_NEIGHBOURS]
-        if len(self.all) <= 2 * _NEIGHBOURS:
-            return self.all
-        places = [bisect_left(self.sized, (size, 0)) for size in _sizes(said, said.amount)]
-        found = {fact for at in places for _, fact in self.sized[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]}
-        return [self.all[fact] for fact in sorted(found)]
-
-    def implying(self, day: Day) -> list[_Fact]:
-        groups = [self.days.get(day.year % 100, [])] if day.year and day.years == 1 else self.days.values()
-        return [f for group in groups for f in group[:400] if isinstance(f.value, Day) and day.follows_from(f.value)]
-
-
-def _unit_columns(evidence: Evidence) -> dict[tuple[int, str], tuple[int, tuple]]:
-    """For a head and a dimension, the triple that gives their unit, as a `currency` column does for `price`."""
-    columns = {}
-    for triple, field in enumerate(evidence.fields):
-        if not _UNIT_COLUMNS.isdisjoint(field.keys) and (
-            units := UNITS.get(evidence.labels[evidence.tails[triple]].lower())
-        ):
-            for unit in units:
-                columns[evidence.heads[triple], unit.dimension.split(":")[0]] = (triple, units)
-    return columns
-
-
-def _sizes(quantity: Quantity, amount: float) -> set[float]:
-    return {abs(amount), *(abs(amount) * unit.size for unit in quantity.units)}
-
-
-def _is_year(quantity: Quantity) -> bool:
-    return (
-        len(quantity.written) in (3, 4) and quantity.written.isdecimal() and not quantity.units and quantity.step == 1
-    )
 
 
 def check_figures(reading: Reading, values: list[Value]) -> None:
     """Give each value of the text to the facts that back it, or record it as wrong."""
-    if not values:
+    if not values and not reading.evidence.times:
         return
-    facts, roles = _Facts(reading.evidence), reading.roles
+    facts, roles = Facts(reading.evidence), reading.roles
     for value in values:
         if all(role in (VALUE, FUNCTION) for role in roles[value.first : value.stop]) and _in_a_name(reading, value):
             continue
@@ -147,7 +54,7 @@ def _in_a_name(reading: Reading, value: Date | Quantity) -> bool:
     return VALUE in reading.roles[value.first : value.stop]
 
 
-def _accept(reading: Reading, value: Date | Quantity, facts: list[_Fact]) -> None:
+def _accept(reading: Reading, value: Date | Quantity, facts: list[Fact]) -> None:
     tails: dict[int, int] = {}
     for fact in facts:
         if fact.node is not None:
@@ -158,7 +65,7 @@ def _accept(reading: Reading, value: Date | Quantity, facts: list[_Fact]) -> Non
             reading.mentions.append(Mention(value.first, value.stop, node, 1, bits, True))
 
 
-def _check_date(reading: Reading, date: Date, facts: _Facts) -> None:
+def _check_date(reading: Reading, date: Date, facts: Facts) -> None:
     backing = [fact for day in date.readings for fact in facts.implying(day)]
     if backing:
         _accept(reading, date, backing)
@@ -187,23 +94,25 @@ def _weekday(day: Quantity | Day) -> tuple[str, ...]:
     return name, name[:3]
 
 
-def _in_columns(reading: Reading, date: Date, facts: _Facts) -> bool:
+def _in_columns(reading: Reading, date: Date, facts: Facts) -> bool:
     """Whether the data gives a date's month and day as values of their own."""
     day, numbers = date.readings[0], {code.lstrip("0") for code in facts.codes}
     named = any(reading.roles[i] == VALUE and not reading.words.items[i].digits for i in range(date.first, date.stop))
     return (named or str(day.month) in numbers) and (not day.day or str(day.day) in numbers)
 
 
-def _check_quantity(reading: Reading, said: Quantity, facts: _Facts) -> None:
+def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
     direction = _direction(reading, said)
     graded = [(_grade(said, fact, direction), fact) for fact in facts.near(said)]
     if said.amount and said.amount < 12 and _AFTERNOON.match(reading.words.text, reading.words.ends[said.first]):
         hour = said._replace(amount=said.amount + 12)
         graded += [(_grade(hour, fact, 0), fact) for fact in facts.near(hour)]
-    if _is_year(said) and said.amount:
+    if is_year(said) and said.amount:
         graded += [(EQUAL, fact) for fact in facts.implying(Day(int(said.amount)))]
     best = max((grade for grade, _ in graded), default=DIFFERENT)
     chosen = [fact for grade, fact in graded if grade == best]
+    if best < CLOSE and (back_saving(reading, said) or _back_age(reading, said)):
+        return
     if _is_bullet(reading, said):
         reading.back(said.first, said.stop, FUNCTION)
     elif best >= CLOSE:
@@ -217,13 +126,35 @@ def _check_quantity(reading: Reading, said: Quantity, facts: _Facts) -> None:
     elif _is_count(reading.evidence, said) and not reading.words.items[said.first].digits:
         reading.back(said.first, said.stop, RELATION)
     else:
-        year = _is_year(said) and 1000 <= (said.amount or 0) <= 2100
+        year = is_year(said) and 1000 <= (said.amount or 0) <= 2100
         reading.fault(said.first, said.stop, "date" if year else "number")
 
 
-def _grade(said: Quantity, fact: _Fact, direction: int) -> int:
+def _back_age(reading: Reading, said: Quantity) -> bool:
+    """Back `aged 82`, if that is the age on one of the data's dates, and `25 years` between two of them."""
+    evidence, words = reading.evidence, reading.words
+    cues = [at for at in (said.first - 2, said.first - 1, said.stop) if words.folded(at) in ("age", "aged", "old")]
+    lasting = said.units == UNITS["year"] and not cues
+    if not (cues or lasting or (words.folded(said.first - 1) == "at" and not said.units)):
+        return False
+    days = [
+        (day, "birth" in field.concepts)
+        for field, tail in zip(evidence.fields[:100], evidence.tails, strict=False)
+        for value in evidence.names[tail].values[:1]
+        for day in (value.readings if isinstance(value, Date) else [Day(int(value.amount or 0))] * is_year(value))
+    ]
+    starts = [day for day, born in days if born or lasting]
+    if not any(said.amount in start.ages_on(day) for start in starts for day, _ in days if day.year > start.year + 2):
+        return False
+    reading.back(min([said.first, *cues]), max([said.stop - 1, *cues]) + 1, RELATION)
+    return True
+
+
+def _grade(said: Quantity, fact: Fact, direction: int) -> int:
     """`fell 2%` agrees with -2, and not with a change of +2."""
     assert isinstance(fact.value, Quantity)
+    if fact.in_name and said.units:
+        return DIFFERENT
     if said.amount and fact.value.amount and direction < 0 and (fact.value.amount < 0 or fact.change):
         said = said._replace(amount=-abs(said.amount))
     return agreement(said, fact.value, fact.dimension)

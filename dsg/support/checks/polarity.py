@@ -1,5 +1,7 @@
 """Checks that yes/no fields are said the right way round, and that no plain fact is denied."""
 
+from msgspec.structs import replace
+
 from dsg.support.evidence import members
 from dsg.support.labels import Field
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
@@ -25,7 +27,7 @@ _PREDICATES = keys_of(
         "supply",
     ]
 )
-_LINKS = frozenset(["is", "are", "was", "were", "s", "has", "have", "can", "with"])
+_LINKS = frozenset(["is", "are", "was", "were", "s", "has", "have", "can", "with", "do", "does", "ll", "will"])
 _WORK_TO_DO = ("assembly", "requires", "needs")
 _REFUSALS = keys_of(
     ["ban", "prohibit", "forbidden", "unwelcome", "unsuitable", "unavailable", "exclude", "avoid", "missing", "absent"]
@@ -40,12 +42,31 @@ def check_polarity(reading: Reading) -> None:
         for index, item in enumerate(items):
             if reading.roles[index] != VALUE:
                 places.setdefault(_unaffixed(reading, index) or item.key, []).append(index)
+        _add_compounds(reading, places)
         for triple, answer in evidence.answers.items():
             _check_answer(reading, triple, answer, places)
     if not _NEGATORS.isdisjoint(reading.keys):
         for mention in reading.main_mentions():
             _check_denial(reading, mention)
         _check_absences(reading)
+    if "free" in reading.keys:
+        for at, item in enumerate(items):
+            if item.folded == "free" and reading.words.breaks[at] <= SPACE and reading.roles[at] != VALUE:
+                _deny_amount(reading, at - 1, (at - 1, at + 1))
+
+
+def _add_compounds(reading: Reading, places: dict[str, list[int]]) -> None:
+    """Note where two words spell a field's word or its opposite: `take-out`, `hand wash`."""
+    fields = [reading.evidence.fields[triple] for triple in reading.evidence.answers]
+    wanted = {key for field in fields for own in field.keys for key in (own, *OPPOSITES.get(own, ()))}
+    openings, items = {key[:3] for key in wanted if key not in places}, reading.words.items
+    for index, item in enumerate(items[:-1]):
+        if item.folded[:3] in openings and reading.words.breaks[index + 1] <= SPACE and reading.roles[index] != VALUE:
+            key = key_of(item.folded + items[index + 1].folded)
+            if key in wanted and item.key not in wanted:
+                # The second word is part of the answer, and denies nothing: `out`.
+                items[index + 1] = replace(items[index + 1], key=key, folded=key)
+                places.setdefault(key, []).append(index)
 
 
 def _unaffixed(reading: Reading, index: int) -> str:
@@ -99,7 +120,7 @@ def _with_verb(reading: Reading, first: int, stop: int) -> Span:
     if words.breaks[end] <= COLON and (words.items[end].key in _PREDICATES or words.folded(end) in ("yes", "true")):
         stop = end + 1
     start = first
-    while start > first - 3 and words.breaks[start] <= SPACE and roles[start - 1] in (FUNCTION, FRAMING, RELATION):
+    while start > first - 4 and words.breaks[start] <= SPACE and roles[start - 1] in (FUNCTION, FRAMING, RELATION):
         start -= 1
         if words.items[start].opener:
             break
@@ -129,7 +150,7 @@ def _claim(reading: Reading, index: int, field: Field) -> tuple[int, int, bool]:
     while stop < min(len(items), index + 4) and words.breaks[stop] <= SPACE:
         if (items[stop].folded == "free" and stop == index + 1) or _unaffixed(reading, stop) in field.pointers:
             denied = not denied
-        elif items[stop].key not in field.pointers and items[stop].key not in field.keys:
+        elif items[stop].key not in field.pointers.union(field.keys, *(OPPOSITES.get(key, ()) for key in field.keys)):
             break
         stop += 1
     # In `no radio, card slot or jack`, the denial reaches over the commas.
@@ -203,22 +224,24 @@ def _costs_extra(words: Words, index: int) -> bool:
 
 def _check_absences(reading: Reading) -> None:
     """`has no warranty`, where the data gives one of two years."""
-    words, evidence = reading.words, reading.evidence
+    words = reading.words
     for at, item in enumerate(words.items):
         noun = at + 1 + (words.folded(at + 1) in ("a", "an", "any"))
         if item.folded not in ("no", "without") or max(words.breaks[at + 1 : noun + 1]) > SPACE:
             continue
         if words.breaks[noun + 1] <= SPACE and reading.roles[noun + 1] != FUNCTION:
             continue
-        for triple in members(evidence.pointing.get(words.items[noun].key, 0)):
-            amounts = [getattr(value, "amount", 0) for value in evidence.names[evidence.tails[triple]].values]
-            if (
-                any(amounts)
-                and triple not in evidence.answers
-                and evidence.fields[triple].keys[0] == words.items[noun].key
-            ):
-                reading.fault(at, noun + 1, "polarity", triple)
-                break
+        _deny_amount(reading, noun, (at, noun + 1))
+
+
+def _deny_amount(reading: Reading, noun: int, claim: Span) -> None:
+    """Record a claim that there is none of what word `noun` names, if the data gives an amount: `sugar-free`."""
+    evidence, key = reading.evidence, reading.words.items[noun].key
+    for triple in members(evidence.pointing.get(key, 0)):
+        amounts = [getattr(value, "amount", 0) for value in evidence.names[evidence.tails[triple]].values]
+        if any(amounts) and triple not in evidence.answers and evidence.fields[triple].keys[0] == key:
+            reading.fault(*claim, "polarity", triple)
+            return
 
 
 def _check_denial(reading: Reading, mention: Mention) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from dsg.support.evidence import first_of, members
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, WRONG, Mention, Reading
-from dsg.support.thesaurus import CLASSES, PLACES
-from dsg.support.words import COLON, SENTENCE, SPACE, WORD_LISTS, keys_of
+from dsg.support.thesaurus import ALTERNATIVES, CLASSES, PLACES
+from dsg.support.values.units import unit_after
+from dsg.support.words import COLON, JOINED, SENTENCE, SPACE, WORD_LISTS, keys_of
 
 _NO_NAME_ENDINGS = ("ing", "ed", "ly", "able", "ible", "ful", "ous", "ive", "less")
 _MOST_OMITTED = 32
@@ -20,6 +21,8 @@ def check_names(reading: Reading) -> None:
     for before, mention in zip([None, *mentions], mentions, strict=False):
         if not mention.whole:
             _check_partial(reading, mention, before)
+    if "male" in evidence.naming or "femal" in evidence.naming:
+        _check_pronouns(reading)
     if NOVEL not in roles:
         return
     whole = {mention.node for mention in reading.mentions if mention.whole and not mention.nested}
@@ -41,6 +44,16 @@ def check_names(reading: Reading) -> None:
         right = words.breaks[mention.stop] <= SPACE and roles[mention.stop] == WRONG
         if not mention.whole and (left or right) and words.items[mention.first].capital:
             reading.fault(mention.first, mention.stop, "name", min(members(mention.tails), default=None))
+
+
+def _check_pronouns(reading: Reading) -> None:
+    """`He` opens a sentence about a woman, in a text that never says `she`."""
+    sexes = {"male", "female"}.intersection(map(str.lower, reading.evidence.labels))
+    right, wrong = ("he", "she") if "male" in sexes else ("she", "he")
+    if len(sexes) == 1 and right not in reading.keys:
+        for index, item in enumerate(reading.words.items):
+            if item.folded == wrong and reading.words.breaks[index] == SENTENCE:
+                reading.fault(index, index + 1, "word")
 
 
 def _opens_with_name(reading: Reading, index: int, missing: bool) -> bool:
@@ -75,7 +88,9 @@ def _check_partial(reading: Reading, mention: Mention, before: Mention | None) -
         sides.append(mention.stop)
     for index in sides:
         item = words.items[index]
-        if roles[index] == VALUE:
+        if index == mention.stop and _is_other_model(reading, mention):
+            reading.fault(index, index + 1, "name", min(members(mention.tails), default=None))
+        elif roles[index] == VALUE:
             # Halves of two names: `Alan Borman`, from Alan Bean and Frank Borman.
             halves = (
                 before
@@ -101,6 +116,16 @@ def _check_partial(reading: Reading, mention: Mention, before: Mention | None) -
             reading.fault(index, index + 1, "name", min(members(mention.tails), default=None))
 
 
+def _is_other_model(reading: Reading, mention: Mention) -> bool:
+    """`Aero 16` for the Aero 14, even where 16 is another of its figures. `Aero 16GB` only shortens the name."""
+    words, name, index = reading.words, reading.evidence.names[mention.node], mention.stop
+    following = name.keys[mention.bits.bit_length() :][:1]
+    if not (following and following[0].isdecimal() and words.items[index].digits and reading.roles[index] == VALUE):
+        return False
+    named = words.items[index].key in name.index or not words.items[index - 1].capital
+    return not named and words.breaks[index + 1] != JOINED and unit_after(words.text, words.ends[index])[0] == ()
+
+
 def _lacks_end(reading: Reading, mention: Mention) -> bool:
     return reading.evidence.names[mention.node].essential & ~mention.bits > mention.bits
 
@@ -118,7 +143,12 @@ def check_substitutes(reading: Reading, choices: Mapping[str, frozenset[str]]) -
         for triple, tail in enumerate(evidence.tails)
         if triple not in reading.stated and evidence.names[tail].keys and triple not in evidence.answers
     ]
-    by_class = {CLASSES.get(key): triple for triple in omitted for key in evidence.names[evidence.tails[triple]].keys}
+    by_class = {
+        ALTERNATIVES[key]: triple
+        for triple in omitted
+        for key in evidence.names[evidence.tails[triple]].keys
+        if key in CLASSES or (key in ALTERNATIVES and len(evidence.names[evidence.tails[triple]].keys) == 1)
+    }
     plain = [triple for triple in omitted if not (reading.cased and evidence.names[evidence.tails[triple]].proper)]
     typed = next((triple for triple in plain if evidence.fields[triple].typing), None)
     others = [(t, choices[evidence.relations[t]]) for t in omitted if evidence.relations[t] in choices][:_MOST_OMITTED]
@@ -128,8 +158,8 @@ def check_substitutes(reading: Reading, choices: Mapping[str, frozenset[str]]) -
             continue
         if meant := [triple for triple, keys in others if item.key in keys]:
             reading.fault(index, index + 1, "name" if item.capital else "word", meant[0])
-        elif item.key in CLASSES:
-            reading.fault(index, index + 1, "word", by_class.get(CLASSES[item.key]))
+        elif item.key in CLASSES or ALTERNATIVES.get(item.key) in by_class:
+            reading.fault(index, index + 1, "word", by_class.get(ALTERNATIVES[item.key]))
         elif item.key in PLACES:
             reading.fault(index, index + 1, "name")
         elif typed is not None and _is_predicate(reading, index):

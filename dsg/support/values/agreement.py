@@ -2,7 +2,7 @@
 
 import math
 
-from dsg.support.values.quantities import ABOUT, OVER, UNDER, Quantity
+from dsg.support.values.quantities import ABOUT, OVER, UNDER, UP_TO, Quantity
 
 # From no relation to full agreement. With the middle two the number is there, but it is said wrongly.
 DIFFERENT, WRONG_UNIT, WRONG_SIDE, CLOSE, EQUAL = range(5)
@@ -19,8 +19,12 @@ def agreement(said: Quantity, fact: Quantity, dimension: str = "") -> int:
     if said.out_of and fact.out_of and said.out_of != fact.out_of:
         return DIFFERENT
     plain = _compare(said, said.amount, fact.amount)
-    if plain and {said.hedge, fact.hedge} == {OVER, UNDER}:
+    if plain and {said.hedge, fact.hedge or fact.edge} in ({OVER, UNDER}, {OVER, UP_TO}):
         return WRONG_SIDE
+    if not plain and _is_money(said, fact, dimension):
+        # A price seldom has three decimals: `11.900 €` is 11,900.
+        sizes = [one.amount * (1000 if one.step == 0.001 else 1) for one in (said, fact) if one.amount is not None]
+        plain = CLOSE if math.isclose(*sizes) else DIFFERENT
     if not said.units:
         return plain
     if not fact.units:
@@ -33,6 +37,11 @@ def agreement(said: Quantity, fact: Quantity, dimension: str = "") -> int:
     if any(_compare(said, said.amount, amount, converted=True) for amount in _conversions(fact, fact.amount, said)):
         return CLOSE
     return WRONG_UNIT if plain == EQUAL else DIFFERENT
+
+
+def _is_money(said: Quantity, fact: Quantity, dimension: str) -> bool:
+    units = said.units or fact.units
+    return units[0].dimension.startswith("money") if units else dimension == "money"
 
 
 def _conversions(fact: Quantity, amount: float, said: Quantity) -> list[float]:
@@ -54,6 +63,7 @@ def _compare(said: Quantity, amount: float, true: float, converted: bool = False
     error, zeros = abs(amount - true), _last_place(amount)
     if (said.hedge == OVER and amount < true) or (said.hedge == UNDER and amount > true):
         return CLOSE if error <= min(max(zeros, said.step), _BOUND * abs(true)) else DIFFERENT
+    # `up to 14 hours` promises 14, which 12 does not back.
     if said.hedge in (OVER, UNDER) and not converted:
         return DIFFERENT
     if said.hedge == ABOUT:

@@ -59,6 +59,13 @@ class Day(NamedTuple):
             same_year = self.year <= fact.year and fact.year + fact.years <= self.year + self.years
         return (same_year or not self.year) and self.month in (0, fact.month) and self.day in (0, fact.day)
 
+    def ages_on(self, day: "Day") -> tuple[int, ...]:
+        """How old someone who was born on this day can be on another. A vague date leaves two ages."""
+        years = day.year - self.year
+        if self.day and day.day:
+            return (years - ((day.month, day.day) < (self.month, self.day)),)
+        return years - 1, years
+
 
 class Date(NamedTuple):
     """Words `[first, stop)` as a date. `04/05/2020` has two readings."""

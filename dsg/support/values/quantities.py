@@ -4,18 +4,17 @@ import re
 from typing import NamedTuple
 
 from dsg.support.values.numerals import CARDINALS, SCALES, read_numeral
-from dsg.support.values.units import Units, currency_before, unit_after
+from dsg.support.values.units import UNITS, Units, currency_before, unit_after
 from dsg.support.words import SPACE, Words
 
-ABOUT, OVER, UNDER = "about", "over", "under"
+ABOUT, OVER, UNDER, UP_TO = "about", "over", "under", "up to"
 _HEDGES = {
     **dict.fromkeys(("about", "around", "approximately", "approx", "roughly", "nearly", "almost", "some"), ABOUT),
     **dict.fromkeys(("circa", "near", "close to", "estimated", "约", "近"), ABOUT),
     **dict.fromkeys(("over", "above", "more than", "greater than", "higher than", "at least", "exceeding"), OVER),
     **dict.fromkeys(("upwards of", "excess of", "超 过", "超", "逾"), OVER),
-    **dict.fromkeys(
-        ("under", "below", "less than", "fewer than", "lower than", "up to", "at most", "不 到", "不 足"), UNDER
-    ),
+    **dict.fromkeys(("under", "below", "less than", "fewer than", "lower than", "at most", "不 到", "不 足"), UNDER),
+    "up to": UP_TO,
 }
 _MINUS = re.compile(r"(?:^|[^\w)%]|[\u3400-\u9fff])[-−–]$")
 _OUT_OF = re.compile(
@@ -23,10 +22,18 @@ _OUT_OF = re.compile(
     re.IGNORECASE,
 )
 _SHARES_UNIT = re.compile(r"[\s()]{0,5}(?:[-–x×*]|to|by|and|or|至|到)[\s():]{0,5}", re.IGNORECASE)
+_YEARS = re.compile(r"(?:1[0-9]|20)[0-9]{2} ?[-–/] ?[0-9]{2}")
+_COMPOUNDS = [
+    (UNITS[larger][0], UNITS[smaller][-1], ratio)
+    for larger, smaller, ratio in (("ft", "inch", 12), ("lb", "oz", 16), ("hour", "min", 60), ("min", "sec", 60))
+]
 
 
 class Quantity(NamedTuple):
-    """Words `[first, stop)` as a number. One without an `amount`, such as `1.2.3`, is known only as `written`."""
+    """Words `[first, stop)` as a number. One without an `amount`, such as `1.2.3`, is known only as `written`.
+
+    `edge` is OVER for the lower end of a range, and UNDER for the upper.
+    """
 
     first: int
     stop: int
@@ -38,6 +45,7 @@ class Quantity(NamedTuple):
     hedge: str = ""
     out_of: int = 0
     ordinal: bool = False
+    edge: str = ""
 
 
 def find_quantities(words: Words, numerals: list[int], taken: set[int]) -> list[Quantity]:
@@ -49,6 +57,8 @@ def find_quantities(words: Words, numerals: list[int], taken: set[int]) -> list[
             if taken and not taken.isdisjoint(range(quantity.first, quantity.stop)):
                 quantity = Quantity(index, index + 1, quantity.written, None)
             found.append(quantity)
+    if len(found) > 1:
+        found = _compounded(words, found)
     # In `80 x 120 cm` and `£20-25`, one unit serves every number.
     for index in range(len(found) - 1, 0, -1):
         left, right = found[index - 1], found[index]
@@ -59,7 +69,45 @@ def find_quantities(words: Words, numerals: list[int], taken: set[int]) -> list[
                 found[index - 1] = left._replace(units=right.units)
             elif not right.units and left.units[0].dimension.startswith("money"):
                 found[index] = right._replace(units=left.units)
+            if _link(words, left, right) in ("-", "–", "to") and (left.amount or 0) < (right.amount or 0):
+                found[index - 1], found[index] = found[index - 1]._replace(edge=OVER), found[index]._replace(edge=UNDER)
     return found
+
+
+def _link(words: Words, left: Quantity, right: Quantity) -> str:
+    return words.text[words.ends[left.stop - 1] : words.starts[right.first]].strip()
+
+
+def _compounded(words: Words, quantities: list[Quantity]) -> list[Quantity]:
+    """Read `6 ft 1 in`, `6'1"` and `2 hours and 5 minutes` as one quantity each, and the 85 of `1960–85` as 1985."""
+    found = quantities[:1]
+    for right in quantities[1:]:
+        left = found[-1]
+        if right.first - left.stop <= 1 and (whole := _compound(words, left, right)):
+            found[-1] = whole
+        elif not right.units and _YEARS.fullmatch(words.text, words.starts[left.first], words.ends[right.stop - 1]):
+            year = left.written[:2] + right.written
+            found.append(right._replace(written=year, amount=float(year)) if year > left.written else right)
+        else:
+            found.append(right)
+    return found
+
+
+def _compound(words: Words, left: Quantity, right: Quantity) -> Quantity | None:
+    if left.amount is None or right.amount is None or left.step != 1 or left.amount < 0:
+        return None
+    link, units = _link(words, left, right), left.units
+    if link in ("'", "’") and not units and 0 < left.amount < 10:
+        units = UNITS["ft"]
+    elif link not in ("", "and", "′"):
+        return None
+    for larger, smaller, ratio in _COMPOUNDS:
+        if larger in units and (smaller in right.units or not (right.units or link == "and")) and right.amount < ratio:
+            stop = right.stop + (not right.units and words.folded(right.stop) == "in" and ratio == 12)
+            return left._replace(
+                stop=stop, amount=left.amount * ratio + right.amount, step=right.step, units=(smaller,)
+            )
+    return None
 
 
 def _read(words: Words, index: int, free: int) -> Quantity:

@@ -39,6 +39,7 @@ _BEFORE = re.compile(
 )
 _ANYWHERE = re.compile(rf"(?<![a-z])({_NAMES})(?![a-z])")
 _PER_TIME = re.compile(r"(?:\s?/\s?|\s(?:per|an?)\s)(?:(?P<seconds>s|secs?|seconds?)|h|hrs?|hours?)\b", re.IGNORECASE)
+_MEASURED = re.compile("width|height|depth|length|size|diameter|screen|display|time|duration")
 _AFTER_INCHES = re.compile(r"\s*(?:$|[^\w\s]|(?:wide|high|tall|deep|long|thick|across|in|x|by|and)\b)")
 
 
@@ -78,7 +79,7 @@ def unit_in_name(name: str) -> Units:
                 continue
             # `spoken in`, `launch year` and `temperature min` end in a unit's spelling and give none.
             if match[1] in FUNCTION_WORDS - {"m"} or match[1] in ("year", "month", "day", "week", "min", "second"):
-                if not (bracketed or re.search("width|height|depth|length|size|diameter|time|duration", before)):
+                if not (bracketed or _MEASURED.search(before)):
                     continue
                 if match[1] == "min" and not re.search("time|duration", before):
                     continue

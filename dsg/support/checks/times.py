@@ -1,0 +1,58 @@
+"""Checks times of day as wholes, so that the parts of two times cannot back a third."""
+
+import re
+
+from dsg.support.reading import VALUE, Mention, Reading
+from dsg.support.values import Quantity, Value
+from dsg.support.values.clock import find_times
+
+_MOST_NODES = 16
+_BARE = re.compile(r"([01]?[0-9]|2[0-3])(\.[0-5][0-9])?")
+
+
+def check_times(reading: Reading, values: list[Value]) -> list[Value]:
+    """Back or fault the text's times, if the data has any, and return the other values."""
+    evidence, words = reading.evidence, reading.words
+    if not evidence.times:
+        return values
+    # Beside a `17:00`, the data's `9:30` is in the morning.
+    most = min(len(readings) for _, readings in evidence.times)
+    nodes_at: dict[int, list[int]] = {}
+    for node, readings in evidence.times:
+        for minutes in readings[:most]:
+            nodes_at.setdefault(minutes, []).append(node)
+    taken: set[int] = set()
+    for time in find_times(words.text):
+        first, stop = words.touching(time.start, time.end)
+        if first < stop and (words.items[first].digits or reading.roles[first] != VALUE):
+            taken.update(range(first, stop))
+            if not _back(reading, first, stop, time.readings, nodes_at):
+                reading.fault(first, stop, "number")
+    for value in values:
+        if isinstance(value, Quantity) and value.first not in taken and _is_bare_time(reading, value):
+            hour, _, minute = value.written.partition(".")
+            minutes = 60 * int(hour) + int(minute or 0)
+            if _back(reading, value.first, value.stop, (minutes, (minutes + 720) % 1440), nodes_at):
+                taken.add(value.first)
+    return [value for value in values if value.first not in taken]
+
+
+def _is_bare_time(reading: Reading, said: Quantity) -> bool:
+    """The numbers in `open 9–5` and `until 17.30`."""
+    words = reading.words
+    if said.units or not _BARE.fullmatch(said.written):
+        return False
+    dashed = not {"-", "–"}.isdisjoint(words.gaps[at].strip() for at in (said.first, said.stop))
+    ranged = dashed and any(words.folded(at)[:1].isdecimal() for at in (said.first - 1, said.stop))
+    return ranged or words.folded(said.first - 1) in ("at", "from", "to", "until", "till")
+
+
+def _back(reading: Reading, first: int, stop: int, readings: tuple[int, ...], nodes_at: dict[int, list[int]]) -> bool:
+    evidence = reading.evidence
+    nodes = sorted({node for minutes in readings for node in nodes_at.get(minutes, [])[:_MOST_NODES]})
+    if nodes:
+        reading.back(first, stop)
+    for node in nodes:
+        if evidence.names[node].figure:
+            reading.mentions.append(Mention(first, stop, node, 1, evidence.as_tail[node], True))
+    return bool(nodes)
