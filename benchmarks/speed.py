@@ -8,7 +8,9 @@ sides take turns, and each ratio is the median over the rounds. Run it on a quie
 
 import argparse
 import json
+import logging
 import os
+import random
 import re
 import statistics
 import subprocess
@@ -30,7 +32,7 @@ from dsg.devices import use_threads
 from dsg.training.fairseq_run import user_dir
 
 SIZE = ["--width=256", "--feed-forward=512", "--encoder-layers=2", "--decoder-layers=4", "--heads=4", "--views=431"]
-TRAINING_PAIRS = 1000
+TRAINING_PAIRS, INPUTS = 700, 512
 
 
 def train_rate(data: Path, flags: Sequence[str], save: Path, device: str) -> float:
@@ -41,14 +43,12 @@ def train_rate(data: Path, flags: Sequence[str], save: Path, device: str) -> flo
     common += ["--required-batch-size-multiple=1", *(["--cpu"] if device == "cpu" else [])]
     updates = []
     command = peers.program("fairseq-train", data, *flags, *common)
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, env=os.environ | {"PYTHONUNBUFFERED": "1"}
-    ) as run:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as run:
         for line in run.stdout or ():
             if record := re.search(r"train_inner \| (\{.*\})", line):
                 updates.append((time.perf_counter(), json.loads(record[1])))
     if run.returncode:
-        sys.exit("fairseq-train failed")
+        sys.exit(f"fairseq-train failed: {line}")
     started = max(at for at, record in updates if record["epoch"] == 1)
     return sum(float(record["wpb"]) for _, record in updates if record["epoch"] == 2) / (updates[-1][0] - started)
 
@@ -68,7 +68,7 @@ def measure(data: Path, work: Path, rounds: int, threads: int, device: str) -> d
     corpus = webnlg(data)
     everything = pairs(corpus["train"])
     train = everything[:: len(everything) // TRAINING_PAIRS]
-    dsg.prepare(train, work / "data", valid=corpus["dev"][:8], test=corpus["dev"])
+    dsg.prepare(train, work / "data", valid=corpus["dev"][:8], test=random.Random(0).sample(corpus["dev"], INPUTS))
     peers.binarise(work / "data", work / "stock")
     plugins = [
         f"--user-dir={user_dir()}",
@@ -119,6 +119,7 @@ def main() -> None:
     args = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = str(args.threads)
     use_threads(args.threads)
+    logging.getLogger("dsg").setLevel(logging.ERROR)  # Every text is meant to stop at the length limit.
     with tempfile.TemporaryDirectory() as work:
         results = measure(args.data, Path(work), args.rounds, args.threads, args.device)
     print(json.dumps(results) if args.json else "\n".join(f"{name:32}{value}" for name, value in results.items()))

@@ -14,9 +14,10 @@ from dsg.features.featuriser import Featuriser
 
 BEAM, LENGTH, BATCH, DROPOUT = 3, 30, 128, 0.1
 
+# CTranslate2 needs as many heads in the encoder as in the decoder. That makes the peers no slower.
 ARCHITECTURE = [
     *["--arch=transformer", "--share-all-embeddings", "--encoder-normalize-before", "--decoder-normalize-before"],
-    *["--encoder-embed-dim=256", "--encoder-ffn-embed-dim=512", "--encoder-layers=2", "--encoder-attention-heads=8"],
+    *["--encoder-embed-dim=256", "--encoder-ffn-embed-dim=512", "--encoder-layers=2", "--encoder-attention-heads=4"],
     *["--decoder-embed-dim=256", "--decoder-ffn-embed-dim=512", "--decoder-layers=4", "--decoder-attention-heads=4"],
     *["--criterion=label_smoothed_cross_entropy", "--label-smoothing=0.1", f"--dropout={DROPOUT}"],
     *["--optimizer=adam", "--adam-betas=(0.9,0.98)", "--lr-scheduler=inverse_sqrt", "--warmup-updates=20"],
@@ -31,7 +32,7 @@ def run(command: Sequence[str]) -> str:
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
     if done.returncode:
         sys.exit(done.stderr)
-    return done.stdout
+    return done.stdout + done.stderr
 
 
 def binarise(prepared: Path, folder: Path) -> None:
@@ -65,7 +66,7 @@ def ctranslate2_rate(folder: Path, checkpoint: Path, threads: int) -> float:
     if not (folder / "ctranslate2").exists():
         flags = [f"--model_path={checkpoint}", f"--data_dir={folder}", f"--output_dir={folder}/ctranslate2"]
         run(program("ct2-fairseq-converter", *flags))
-    return float(run([sys.executable, __file__, str(folder), str(threads)]))
+    return float(run([sys.executable, __file__, str(folder), str(threads)]).split()[0])
 
 
 def _time_ctranslate2(folder: Path, threads: int) -> float:

@@ -22,8 +22,9 @@ def program(name, *arguments):
 
 
 def run(command):
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600)
-    assert done.returncode == 0, done.stderr[-3000:]
+    """fairseq 0.10 logs to standard error, and 0.12 to standard output."""
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", timeout=600)
+    assert done.returncode == 0, done.stdout[-3000:]
     return done.stdout
 
 
