@@ -5,7 +5,7 @@
 quick       15 minutes of the default preset, with its search varied
 default     30 minutes of the default preset, and the sweep of --faithfulness
 pretrained  30 minutes of T5-small
-table       the DSG paper's systems and then our additions, 10 minutes a run (about 3 core-hours)
+table       the DSG paper's systems and then our additions, 2,000 updates a run (13 runs of 5 to 10 minutes)
 
 Invented words, entities covered and outputs that repeat come from the data's own faithfulness.py, which shares no code
 with the product. Each system's outputs are left in the work folder, for `dsg report`. Choose settings with --dev: it
@@ -30,7 +30,8 @@ from dsg.data import Example
 from dsg.metrics import compare
 from dsg.template import render
 
-_PAPER = {"preset": "dsg", "minutes": 10}
+_EQUAL = {"updates": 2000}
+_PAPER = _EQUAL | {"preset": "dsg"}
 _GRAPH = _PAPER | {"encoder": "hvmha"}
 _NO_COVERAGE = {"coverage": 0.0, "repetition": 0.0, "whole_names": 0.0}
 
@@ -48,15 +49,15 @@ SUITES = {
     "pretrained": {"Pretrained": System("pretrained", {"preset": "pretrained", "minutes": 30})},
     "table": {
         "S2ST": System("s2st", _PAPER | {"adaptor": "none"}, {"rebalance": 0.0}, seeds=3),
-        "DSG-A": System("dsg-a", {"preset": "s2st", "minutes": 10, "adaptor": "attention"}),
+        "DSG-A": System("dsg-a", _EQUAL | {"preset": "s2st", "adaptor": "attention"}),
         "DSG-H": System("dsg-h", _PAPER | {"adaptor": "hard"}),
         "DSG": System("dsg", _PAPER, seeds=3),
         "DSG without RBS": System("dsg", _PAPER, {"rebalance": 0.0}, seeds=3),
         "DSG without SA": System("s2st", _PAPER | {"adaptor": "none"}, seeds=3),
         "DSG + HVMHA": System("graph", _GRAPH),
         "+ lexical support": System("lexical", _GRAPH | {"support": "both", "rebalance": 0.3}),
-        "+ trimmed pairs": System("all", {"minutes": 10}, _NO_COVERAGE, seeds=3),
-        "+ coverage search (default)": System("all", {"minutes": 10}, seeds=3),
+        "+ trimmed pairs": System("all", _EQUAL, _NO_COVERAGE, seeds=3),
+        "+ coverage search (default)": System("all", _EQUAL, seeds=3),
     },
 }
 

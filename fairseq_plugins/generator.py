@@ -9,6 +9,7 @@ import torch
 from dsg.data import Example
 from dsg.errors import DSGError
 from dsg.search.beam import Hypothesis
+from fairseq_plugins.flags import given_flags
 
 # fairseq's other searches, with the value that leaves each off.
 _UNSUPPORTED = {
@@ -43,7 +44,8 @@ class Generator:
                 )
         self.model, self.examples = models[0].dsg, examples
         lengths = {ours: int(vars(args)[name]) for name, (ours, usual) in _LENGTHS.items() if vars(args)[name] != usual}
-        self.settings = self.model.search_settings.updated(lengths).updated(vars(args))
+        self.settings = self.model.search_settings.updated(lengths).updated(given_flags(args))
+        args.beam = self.settings.beam  # For fairseq's last line.
         self.eos = self.model.assets.tokenizer.eos
 
     def generate(self, models: Sequence[Any], sample: dict[str, Any], **_: Any) -> list[list[dict[str, Any]]]:

@@ -16,6 +16,7 @@ from dsg.models.pretrained import load_backbone_weights
 from dsg.presets import PRESETS
 from dsg.settings import EstimatorSettings, ModelSettings, SearchSettings, Settings
 from dsg.training.export import ESTIMATOR_ARCH, frozen_estimator
+from fairseq_plugins.flags import given_flags
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +65,7 @@ def _fill_from_preset(preset: Settings, args: Namespace) -> None:
         logger.info("No --estimator was given, so the support is lexical.")
         args.support = "lexical"
     for group in (preset.model, preset.loss, preset.search):
-        vars(args).update(vars(group.updated(vars(args))))
+        vars(args).update(vars(group.updated(given_flags(args))))
 
 
 for _name, _preset in PRESETS.items():

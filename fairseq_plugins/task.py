@@ -14,11 +14,12 @@ from dsg.devices import mixed_precision
 from dsg.errors import DSGError
 from dsg.features.featuriser import Features, Featuriser
 from dsg.model import Model
-from dsg.settings import LossSettings, SearchSettings
+from dsg.settings import LossSettings
 from dsg.training.export import ESTIMATOR_ARCH
 from dsg.training.pairs import Pairs, unvaried, with_negatives
 from fairseq_plugins.dataset import ItemDataset
 from fairseq_plugins.dictionary import TokenizerDictionary
+from fairseq_plugins.flags import add_search_flags
 from fairseq_plugins.generator import Generator
 from fairseq_plugins.validation import ValidationBleu, log_bleu
 
@@ -29,10 +30,7 @@ class DSGTask(LegacyFairseqTask):
     def add_args(parser: ArgumentParser) -> None:
         parser.add_argument("data", help="a folder from `dsg prepare`")
         LossSettings.add_flags(parser)
-        # fairseq-generate has these two already. Without its defaults, they too come from the checkpoint.
-        stock = [name for name in ("beam", "lenpen") if parser.get_default(name) is not None]
-        SearchSettings.add_flags(parser, without=stock)
-        parser.set_defaults(**dict.fromkeys(stock))
+        add_search_flags(parser)
 
     def __init__(self, args: Namespace) -> None:
         super().__init__(args)
