@@ -10,7 +10,6 @@ import argparse
 import json
 import logging
 import os
-import random
 import re
 import statistics
 import subprocess
@@ -32,7 +31,7 @@ from dsg.devices import use_threads
 from dsg.training.fairseq_run import user_dir
 
 SIZE = ["--width=256", "--feed-forward=512", "--encoder-layers=2", "--decoder-layers=4", "--heads=4", "--views=431"]
-TRAINING_PAIRS, INPUTS = 700, 512
+TRAINING_PAIRS = 700
 
 
 def train_rate(data: Path, flags: Sequence[str], save: Path, device: str) -> float:
@@ -68,7 +67,7 @@ def measure(data: Path, work: Path, rounds: int, threads: int, device: str) -> d
     corpus = webnlg(data)
     everything = pairs(corpus["train"])
     train = everything[:: len(everything) // TRAINING_PAIRS]
-    dsg.prepare(train, work / "data", valid=corpus["dev"][:8], test=random.Random(0).sample(corpus["dev"], INPUTS))
+    dsg.prepare(train, work / "data", valid=corpus["dev"][:8], test=corpus["dev"])
     peers.binarise(work / "data", work / "stock")
     plugins = [
         f"--user-dir={user_dir()}",

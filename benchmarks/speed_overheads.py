@@ -3,11 +3,11 @@
 A difference of a few percent drowns in the noise between two processes, so both sides run in one, turn by turn.
 """
 
+import copy
 import math
 import statistics
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import torch
@@ -23,8 +23,9 @@ from dsg.training.pairs import Pairs
 
 def overheads(model: Model, train: Sequence[Example], test: Sequence[Example], turns: int) -> dict[str, float]:
     """The time with each part over the time without it, less 1."""
-    unmasked = Model(replace(model.settings, views="800"), model.search_settings, model.assets, model.estimator)
-    unmasked.network.load_state_dict(model.network.state_dict())
+    unmasked = copy.copy(model)
+    unmasked.network = copy.deepcopy(model.network)
+    unmasked.network.encoder.head_views = [0] * 8
     train, test = train[:: len(train) // 40], test[:: len(test) // (BATCH // 2)]
 
     def decode(model: Model, **search: float) -> Callable[[], object]:

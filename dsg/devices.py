@@ -1,8 +1,18 @@
 """Where the work runs."""
 
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
 import torch
 
 from dsg.errors import DSGError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Beyond this many, threads mostly wait for Python's lock.
+_MOST_SIDE_BY_SIDE = 4
 
 
 def choose_device(name: str) -> torch.device:
@@ -29,3 +39,17 @@ def use_threads(count: int | None) -> None:
         if count < 1:
             raise DSGError(f"--threads cannot be {count}. It must be at least 1.")
         torch.set_num_threads(count)
+
+
+def side_by_side(work: Callable[[T], R], items: Sequence[T], device: torch.device) -> list[R]:
+    """`map`, with torch's CPU threads divided among the items. Small operations gain little from sharing them."""
+    threads = torch.get_num_threads()
+    workers = min(threads, len(items), _MOST_SIDE_BY_SIDE)
+    if device.type != "cpu" or workers < 2:
+        return list(map(work, items))
+    torch.set_num_threads(threads // workers)
+    try:
+        with ThreadPoolExecutor(workers) as pool:
+            return list(pool.map(work, items))
+    finally:
+        torch.set_num_threads(threads)

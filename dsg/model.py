@@ -14,7 +14,7 @@ from torch import Tensor
 
 from dsg.assets import Assets
 from dsg.data import Columns, Example, Source, iter_examples
-from dsg.devices import mixed_precision
+from dsg.devices import mixed_precision, side_by_side
 from dsg.errors import DSGError
 from dsg.features.batches import Batch, collate, group_by_length
 from dsg.models.building import build_network
@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 
 # Inputs are read this many at a time and sorted by length, so memory stays flat however many there are.
 _WINDOW = 1024
-_BATCH_TOKENS = 8192
+_BATCH_TOKENS = 4096
 
 
 class Output(NamedTuple):
@@ -100,7 +100,7 @@ class Model:
     @torch.inference_mode()
     def search(self, examples: Sequence[Example], batch: Batch, settings: SearchSettings) -> list[list[Hypothesis]]:
         """The finished hypotheses for one batch, best first."""
-        device = next(self.network.parameters()).device
+        device = self._device
         scorers: list[Scorer] = []
         if self.steering and (strength := settings.rebalance * settings.faithfulness):
             scorers.append(Rebalancer(self.steering.vocabulary(examples, batch["tokens"].cpu()).to(device), strength))
@@ -118,7 +118,7 @@ class Model:
     @torch.inference_mode()
     def explain(self, example: Example, text: str) -> Explanation:
         """The decoder's attention and the estimator's ratings, for any text."""
-        tokenizer, device = self.assets.tokenizer, next(self.network.parameters()).device
+        tokenizer, device = self.assets.tokenizer, self._device
         batch = collate([self.featuriser(example)], tokenizer.pad)
         source, target = batch["tokens"][0].tolist(), tokenizer.encode(text).ids
         batch = {key: value.to(device) for key, value in batch.items()}
@@ -136,6 +136,10 @@ class Model:
             warnings.simplefilter("ignore")  # torch points to torchao, which needs a compiler to be as fast.
             self._int8 = torch.ao.quantization.quantize_dynamic(copy.deepcopy(self.network), {torch.nn.Linear})
 
+    @property
+    def _device(self) -> torch.device:
+        return next(self.network.parameters()).device
+
     @cached_property
     def _word_tables(self) -> WordTables:
         return WordTables(self.featuriser)
@@ -149,9 +153,13 @@ class Model:
         features = [self.featuriser(example) for example in examples]
         lengths = [len(item["tokens"]) for item in features]
         order = sorted((index for index, example in enumerate(examples) if example.nodes()), key=lengths.__getitem__)
-        for group in group_by_length(order, lengths, _BATCH_TOKENS, batch_size):
+        groups = list(group_by_length(order, lengths, _BATCH_TOKENS, batch_size))
+
+        def decode(group: list[int]) -> list[list[Hypothesis]]:
             batch = collate([features[index] for index in group], self.assets.tokenizer.pad)
-            found = self.search([examples[index] for index in group], batch, settings)
+            return self.search([examples[index] for index in group], batch, settings)
+
+        for group, found in zip(groups, side_by_side(decode, groups, self._device), strict=True):
             for index, (best, *_) in zip(group, found, strict=True):
                 outputs[index] = Output(examples[index], self.assets.tokenizer.decode(best.tokens), best.cut)
         return outputs

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from safetensors import SafetensorError
 from safetensors.torch import load_file, load_model, save_file
+from torch import nn
 
 from dsg.assets import Assets
 from dsg.devices import choose_device
@@ -33,7 +34,7 @@ def save(model: Model, path: StrPath, training: dict[str, Any]) -> None:
         try:
             # Tied weights are listed once. `save_model` would note their other names, in an order that varies.
             tensors = dict(model.network.named_parameters()) | dict(model.network.named_buffers())
-            save_file(tensors, folder / _WEIGHTS)
+            save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, folder / _WEIGHTS)
             if model.estimator is not None:
                 save_file({"features": model.estimator}, folder / _ESTIMATOR)
         except SafetensorError as error:
@@ -65,4 +66,13 @@ def load(path: StrPath, device: str = "auto", int8: bool = False) -> Model:
     model.network.to(where)
     if int8:
         model.use_int8()
+    elif where.type == "cpu":
+        _store_by_columns(model.network)
     return model
+
+
+def _store_by_columns(network: nn.Module) -> None:
+    """The same weights, laid out so that a CPU multiplies them with a step's few rows about 7% faster."""
+    for layer in network.modules():
+        if isinstance(layer, nn.Linear) and layer.bias is not None:
+            layer.weight.data = layer.weight.data.T.contiguous().T

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+import torch
 
 import dsg
 from dsg import model_folder
@@ -28,6 +29,22 @@ def data(toy, tmp_path):
 def test_a_saved_model_gives_the_same_texts(untrained, folder, toy):
     assert dsg.load(folder).generate(toy[:5]) == untrained().generate(toy[:5])
     assert dsg.load(folder).describe(toy[1].triples) == untrained().generate(toy[:2])[1]
+
+
+def test_batches_side_by_side_give_the_texts_of_one_thread(folder, toy):
+    model, before = dsg.load(folder), torch.get_num_threads()
+    texts = {}
+    for threads in (1, 3):
+        torch.set_num_threads(threads)
+        texts[threads] = model.generate(toy[:12], batch_size=2)
+        assert torch.get_num_threads() == threads
+    torch.set_num_threads(before)
+    assert texts[1] == texts[3] and len(set(texts[1])) > 1
+
+
+def test_a_loaded_model_can_be_saved_again(folder, toy, tmp_path):
+    model_folder.save(dsg.load(folder), tmp_path / "again", {})
+    assert (tmp_path / "again/weights.safetensors").read_bytes() == (folder / "weights.safetensors").read_bytes()
 
 
 def test_each_format_has_one_output_for_each_row_in_order(folder, data, tmp_path, caplog):

@@ -32,7 +32,7 @@ class BackbonePieces(SpelledTokenizer):
         self._ids = {spelling: index for index, spelling in reversed(list(enumerate(self.spellings)))}
         self._longest = max(map(len, own))
 
-    def _word_ids(self, word: str) -> Iterator[int]:
+    def word_ids(self, word: str) -> Iterator[int]:
         for part in _FRESH_START.split(word):
             spelled, ids = f" {part}".encode(), self._own.encode(f" {part}", add_special_tokens=False).ids
             pieces = [self.spellings[index] for index in ids]

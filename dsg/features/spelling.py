@@ -42,18 +42,18 @@ class SpelledTokenizer(ABC):
         return " ".join(self._join(ids).decode(errors="replace").split())
 
     @abstractmethod
-    def _word_ids(self, word: str) -> Iterable[int]:
+    def word_ids(self, word: str) -> Iterable[int]:
         """Ids whose spellings, without their leading spaces, add up to `word`."""
 
     @abstractmethod
     def _join(self, ids: Sequence[int]) -> bytes:
-        """The spellings in a row, less any space that `_word_ids` put inside a word."""
+        """The spellings in a row, less any space that `word_ids` put inside a word."""
 
     def _split_word(self, word: str) -> tuple[tuple[int, int, int], ...]:
         # Offsets are found in bytes, where each piece has a length, and then widened to whole characters.
         characters = [at for at, character in enumerate(word) for _ in character.encode()]
         tokens, at = [], 0
-        for index in self._word_ids(word):
+        for index in self.word_ids(word):
             length = len(self.spellings[index].lstrip(b" "))
             tokens.append((index, characters[at], characters[at + max(length, 1) - 1] + 1))
             at += length

@@ -63,7 +63,7 @@ class Subwords(SpelledTokenizer):
             return bytes([int(piece[1:-1], 16)])
         return b"" if index <= self._glue else piece.replace(_MARK, " ").encode()
 
-    def _word_ids(self, word: str) -> Iterator[int]:
+    def word_ids(self, word: str) -> Iterator[int]:
         for number, part in enumerate(_parts(word)):
             if number:
                 yield self._glue

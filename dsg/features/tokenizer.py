@@ -1,6 +1,6 @@
 """The seam between text and ids."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 
@@ -27,6 +27,9 @@ class Tokenizer(Protocol):
 
     def encode(self, text: str) -> Encoding:
         """Split a text, adding no special ids."""
+
+    def word_ids(self, word: str) -> Iterable[int]:
+        """The ids that `encode` gives for one word, without the work of finding offsets."""
 
     def decode(self, ids: Sequence[int]) -> str:
         """Join ids into one line of text, leaving out the special ones."""

@@ -1,62 +1,92 @@
 """Keys and values for step-by-step decoding, which stay in place when the beam is reordered.
 
-The hypotheses of one input write side by side into one growing list, and each attends to its own ancestors through
-a mask. Reordering the beam then moves only that mask.
+All hypotheses append to one list, and each looks its own ancestors up by their places in it. Reordering the beam then
+moves only those places, and a prefix that hypotheses share is read from memory once.
 """
 
-import math
+import warnings
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from dsg.search.seams import Selection
 
-
-def _keep(tensor: Tensor, selection: Selection, used: int) -> Tensor:
-    """Drop finished inputs from a [inputs, heads, length, size] buffer, copying only those that change place."""
-    if selection.inputs is None:
-        return tensor
-    moved = (selection.inputs != torch.arange(len(selection.inputs), device=tensor.device)).nonzero()[:, 0]
-    tensor[moved, :, :used] = tensor[selection.inputs[moved], :, :used]
-    return tensor[: len(selection.inputs)]
-
-
-class LayerCache:
-    """One decoder layer's keys and values: its own so far, and the encoder's, held once for the whole beam."""
-
-    def __init__(self, source_key: Tensor, source_value: Tensor) -> None:
-        self.source = [source_key.contiguous(), source_value.contiguous()]
-        inputs, heads, _, size = source_key.shape
-        self.own = [source_key.new_empty(inputs, heads, 128, size) for _ in range(2)]
-        self.used = 0
-
-    def remember(self, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
-        """Append one entry for each hypothesis, and return all entries."""
-        start, self.used = self.used, self.used + key.shape[2]
-        if self.used > self.own[0].shape[2]:
-            self.own = [torch.cat([buffer, torch.empty_like(buffer)], dim=2) for buffer in self.own]
-        self.own[0][:, :, start : self.used], self.own[1][:, :, start : self.used] = key, value
-        return self.own[0][:, :, : self.used], self.own[1][:, :, : self.used]
-
-    def select(self, selection: Selection) -> None:
-        self.source = [_keep(buffer, selection, buffer.shape[2]) for buffer in self.source]
-        self.own = [_keep(buffer, selection, self.used) for buffer in self.own]
+warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta", module=__name__)
 
 
 class Ancestry:
-    """Which cached entries each hypothesis may see, as an additive mask."""
+    """The places in the caches of each hypothesis's tokens, for each head."""
 
-    def __init__(self, like: Tensor) -> None:
-        self.mask = like.new_zeros(len(like), 1, 0)  # [inputs, beam, entries]
-        self.steps = 0
+    def __init__(self, inputs: int, heads: int, device: torch.device) -> None:
+        self.places = torch.zeros(inputs, 1, heads, 0, dtype=torch.long, device=device)  # [inputs, beam, heads, steps]
+        self.used = 0
+
+    @property
+    def steps(self) -> int:
+        return self.places.shape[3]
 
     def advance(self) -> Tensor:
-        """Let each hypothesis see the entry that it is about to write, and return [inputs, 1, beam, entries]."""
-        inputs, beam, _ = self.mask.shape
-        own = self.mask.new_full((beam, beam), -math.inf).fill_diagonal_(0)
-        self.mask = torch.cat([self.mask, own.expand(inputs, -1, -1)], dim=2)
-        self.steps += 1
-        return self.mask[:, None]
+        """Add the entries that are about to be written, and return [inputs * beam * heads, steps]."""
+        shape = self.places.shape[:3]
+        start, self.used = self.used, self.used + shape.numel()
+        new = torch.arange(start, self.used, device=self.places.device)
+        self.places = torch.cat([self.places, new.view(*shape, 1)], dim=3)
+        return self.places.flatten(0, 2)
 
     def select(self, selection: Selection) -> None:
-        self.mask = selection.hypotheses(self.mask)
+        self.places = selection.hypotheses(self.places)
+
+
+class OwnCache:
+    """One layer's keys and values for the text so far, in float32."""
+
+    def __init__(self, size: int, device: torch.device) -> None:
+        self.entries = torch.empty(2, 0, size, device=device)
+        self.used = 0
+
+    def attend(self, projected: Tensor, places: Tensor) -> Tensor:
+        """Take the new queries, keys and values side by side, and give [inputs, beam, width]."""
+        size = self.entries.shape[2]
+        parts = projected.float().unflatten(2, (3, -1)).permute(2, 0, 1, 3)
+        start, self.used = self.used, self.used + len(places)
+        if self.used > self.entries.shape[1]:
+            # Memory that is never written costs nothing on a CPU.
+            roomier = self.entries.new_empty(2, max(2 * self.used, 128 * len(places)), size)
+            roomier[:, :start] = self.entries[:, :start]
+            self.entries = roomier
+        self.entries[:, start : self.used].view_as(parts[1:]).copy_(parts[1:])
+        keys, values = self.entries[:, : self.used]
+        weights = _products(parts[0].reshape(-1, size), keys, places).mul_(size**-0.5).softmax(1)
+        return functional.embedding_bag(places, values, mode="sum", per_sample_weights=weights).view_as(parts[0])
+
+
+def _products(queries: Tensor, keys: Tensor, places: Tensor) -> Tensor:
+    """Each query's dot products with the keys at its places. On a CPU, gathering them would cost more than that."""
+    if not keys.is_cpu:
+        return (keys[places] * queries[:, None]).sum(2)
+    starts, shape = torch.arange(0, places.numel() + 1, places.shape[1]), (len(queries), len(keys))
+    wanted = torch.sparse_csr_tensor(
+        starts, places.flatten(), torch.zeros(places.numel()), shape, check_invariants=False
+    )
+    return torch.sparse.sampled_addmm(wanted, queries, keys.T).values().view(places.shape)
+
+
+class SourceCache:
+    """One layer's keys and values for the encoder's states, held once for the whole beam."""
+
+    def __init__(self, key: Tensor, value: Tensor) -> None:
+        """Each is [inputs, heads, n, size]."""
+        self.key, self.value = key.contiguous().mul_(key.shape[3] ** -0.5), value.contiguous()
+
+    def attend(self, query: Tensor, mask: Tensor) -> Tensor:
+        """[inputs, beam, width] to the same shape. For so few queries, this beats torch's fused attention."""
+        scores = query.unflatten(2, (self.key.shape[1], -1)).transpose(1, 2) @ self.key.mT
+        return (scores.add_(mask).softmax(3) @ self.value).transpose(1, 2).flatten(2)
+
+    def select(self, selection: Selection) -> None:
+        """Drop finished inputs, copying only those that change place."""
+        if (inputs := selection.inputs) is not None:
+            moved = (inputs != torch.arange(len(inputs), device=inputs.device)).nonzero()[:, 0]
+            self.key[moved], self.value[moved] = self.key[inputs[moved]], self.value[inputs[moved]]
+            self.key, self.value = self.key[: len(inputs)], self.value[: len(inputs)]

@@ -4,7 +4,7 @@ from functools import partial
 
 from torch import Tensor, nn
 
-from dsg.models.cache import Ancestry, LayerCache
+from dsg.models.cache import Ancestry, OwnCache, SourceCache
 from dsg.models.layers import CrossAttention, FeedForward, Residual, SelfAttention, additive, dropout, positions
 from dsg.search.seams import Selection
 from dsg.settings import ModelSettings
@@ -19,27 +19,28 @@ class DecoderLayer(nn.Module):
 
     def forward(self, x: Tensor, memory: Tensor, source_mask: Tensor, seen: list[Tensor] | None) -> Tensor:
         x = self.attention_skip(x, partial(self.attention, mask=None))
-        return self._read_source(x, *self.cross.read(memory), mask=source_mask, seen=seen)
+        x = self.cross_skip(x, partial(self.cross, memory=memory, mask=source_mask, seen=seen))
+        return self.feed_forward_skip(x, self.feed_forward)
 
-    def step(self, x: Tensor, cache: LayerCache, ancestors: Tensor, source_mask: Tensor) -> Tensor:
-        x = self.attention_skip(x, partial(self.attention, mask=ancestors, remember=cache.remember))
-        return self._read_source(x, *cache.source, mask=source_mask, seen=None)
-
-    def _read_source(self, x: Tensor, *source: Tensor, mask: Tensor, seen: list[Tensor] | None) -> Tensor:
-        x = self.cross_skip(x, lambda x: self.cross(x, *source, mask, seen))
+    def step(self, x: Tensor, own: OwnCache, source: SourceCache, ancestors: Tensor, source_mask: Tensor) -> Tensor:
+        x = self.attention_skip(x, lambda x: self.attention.out(own.attend(self.attention.project(x), ancestors)))
+        x = self.cross_skip(x, lambda x: self.cross.out(source.attend(self.cross.query(x), source_mask)))
         return self.feed_forward_skip(x, self.feed_forward)
 
 
 class DecoderState:
     """What the decoder keeps between steps."""
 
-    def __init__(self, caches: list[LayerCache], source_mask: Tensor) -> None:
-        self.caches, self.source_mask, self.ancestry = caches, source_mask, Ancestry(source_mask)
+    def __init__(self, sources: list[SourceCache], source_mask: Tensor) -> None:
+        inputs, heads, _, size = sources[0].key.shape
+        self.sources, self.source_mask = sources, source_mask
+        self.own = [OwnCache(size, source_mask.device) for _ in sources]
+        self.ancestry = Ancestry(inputs, heads, source_mask.device)
 
     def select(self, selection: Selection) -> None:
         self.source_mask = selection.kept(self.source_mask)
         self.ancestry.select(selection)
-        for cache in self.caches:
+        for cache in self.sources:
             cache.select(selection)
 
 
@@ -62,13 +63,13 @@ class TransformerDecoder(nn.Module):
         return self.norm(x)
 
     def start(self, memory: Tensor, real: Tensor) -> DecoderState:
-        caches = [LayerCache(*layer.cross.read(memory)) for layer in self.stack]
+        caches = [SourceCache(*layer.cross.read(memory)) for layer in self.stack]
         return DecoderState(caches, additive(real).to(memory.dtype)[:, None, None])
 
     def step(self, state: DecoderState, embedded: Tensor) -> Tensor:
         """[inputs, beam, width] to the same shape."""
         x = embedded + positions(state.ancestry.steps, state.ancestry.steps + 1, embedded)
         ancestors = state.ancestry.advance()
-        for layer, cache in zip(self.stack, state.caches, strict=True):
-            x = layer.step(x, cache, ancestors, state.source_mask)
+        for layer, own, source in zip(self.stack, state.own, state.sources, strict=True):
+            x = layer.step(x, own, source, ancestors, state.source_mask)
         return self.norm(x)

@@ -104,13 +104,8 @@ class SelfAttention(nn.Module):
         self.out = linear(settings.width, settings.width)
         self.heads, self.rate = heads, settings.attention_dropout
 
-    def forward(
-        self, x: Tensor, mask: Tensor | None, remember: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]] | None = None
-    ) -> Tensor:
-        """`remember` stores the new keys and values, and returns all that there are so far."""
+    def forward(self, x: Tensor, mask: Tensor | None) -> Tensor:
         query, key, value = split_heads(self.project(x), 3, self.heads)
-        if remember:
-            key, value = remember(key, value)
         return self.out(attend(query, key, value, mask, self.rate * self.training))
 
 
@@ -128,9 +123,9 @@ class CrossAttention(nn.Module):
         """The keys and values of the encoder's states."""
         return split_heads(self.project(memory), 2, self.heads)
 
-    def forward(self, x: Tensor, key: Tensor, value: Tensor, mask: Tensor, seen: list[Tensor] | None = None) -> Tensor:
+    def forward(self, x: Tensor, memory: Tensor, mask: Tensor, seen: list[Tensor] | None = None) -> Tensor:
         """The weights, averaged over heads and without gradient, are appended to `seen` if it is given."""
-        (query,) = split_heads(self.query(x), 1, self.heads)
+        (query,), (key, value) = split_heads(self.query(x), 1, self.heads), self.read(memory)
         if seen is not None:
             scores = query.detach() @ key.detach().mT / math.sqrt(key.shape[-1]) + mask
             seen.append(scores.softmax(-1).mean(1))

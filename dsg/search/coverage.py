@@ -84,7 +84,7 @@ class WordTables:
         """The word as given and in its other forms. After a hyphen or slash it has no leading space."""
         columns = []
         for form in dict.fromkeys([word, word.lower(), word.capitalize()]):
-            spellings = [self.tokenizer.encode(form).ids]
+            spellings = [list(self.tokenizer.word_ids(form))]
             if joined:
                 ids, offsets = self.tokenizer.encode(f"a-{form}")
                 spellings.append([index for index, (_, end) in zip(ids, offsets, strict=True) if end > 2])
