@@ -56,7 +56,7 @@ def _import_mended(execute: Any, module: ModuleType) -> None:
             for value in vars(cls).values():
                 default = value.default if isinstance(value, dataclasses.Field) else value
                 if type(default).__hash__ is None and type(default).__module__.startswith("fairseq."):
-                    type(default).__hash__ = object.__hash__  # type: ignore[method-assign]
+                    type(default).__hash__ = object.__hash__  # type: ignore[method-assign, assignment]
         return dataclass(cls, **options)
 
     dataclasses.dataclass = hashable_dataclass

@@ -55,12 +55,13 @@ def _harvest(folder: Path) -> Path:
     """Write the dumps and build the corpus. The builder depends on `dsg`, so it is reached as a program."""
     wiki, kb, corpus = (folder / name for name in ("wiki", "kb", "corpus"))
     logger.info("Writing an invented wiki in the real dump formats, and harvesting pairs from it.")
-    for module, *arguments in (
+    steps: list[list[StrPath]] = [
         ["wita_builder.spacy_model"],
         ["wita_builder.invented", wiki],
         ["wita_builder.cli", "index", wiki / "wikidata.json.gz", "--kb", kb],
         ["wita_builder.cli", "build", wiki / "wikipedia.xml.bz2", "--kb", kb, "-o", corpus, "--min-recall", "0"],
-    ):
+    ]
+    for module, *arguments in steps:
         if subprocess.run([sys.executable, "-m", module, *arguments], stdout=2, check=False).returncode:
             raise DSGError(f"The demo stopped at {module}, for the reason above.")
     return corpus

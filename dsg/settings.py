@@ -27,10 +27,8 @@ class Group:
 
     def __post_init__(self) -> None:
         for setting in fields(self):
-            value, choices, (least, most) = (
-                getattr(self, setting.name),
-                *map(setting.metadata.get, ("choices", "range")),
-            )
+            value, choices = getattr(self, setting.name), setting.metadata["choices"]
+            least, most = setting.metadata["range"]
             if choices and value not in choices:
                 raise DSGError(f"{flag(setting.name)} cannot be {value!r}. Choose from {', '.join(choices)}.")
             if setting.type in (int, float) and not least <= value <= most:
@@ -171,7 +169,8 @@ class SearchSettings(Group):
     )
     repetition: float = _setting(3.0, "penalty for saying a name or value again")
     whole_names: float = _setting(2.0, "penalty for breaking off inside a name or number")
-    faithfulness: float = _setting(1.0, "multiplies the four above; 0 is plain beam search")
+    articles: float = _setting(4.0, "penalty for the wrong one of 'a' and 'an', if the training texts were English")
+    faithfulness: float = _setting(1.0, "multiplies the five above; 0 is plain beam search")
 
 
 @dataclass(frozen=True)

@@ -46,4 +46,4 @@ def log_bleu(logging_outputs: list[dict[str, Any]]) -> None:
 
 def _bleu(meters: Any) -> float:
     counts = [round(meters[name].sum) for name in _STATISTICS]
-    return round(BLEU.compute_bleu(counts[:4], counts[4:8], *counts[8:], smooth_method="exp").score, 2)
+    return round(BLEU.compute_bleu(counts[:4], counts[4:8], counts[8], counts[9], smooth_method="exp").score, 2)

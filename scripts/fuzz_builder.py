@@ -25,7 +25,8 @@ with atheris.instrument_imports(include=["wita_builder"]):
 
 # Coverage does not see inside regular expressions, so bytes from 128 up stand for whole pieces of syntax.
 PIECES = """{{ }} [[ ]] ''' '' {| |} <ref> </ref> <nowiki> </nowiki> <math> </math> <!-- --> <sup> </sup> <br> &nbsp; &#
-&#xFDD0; &#983040; &#55296; [http://a File: wikt: %F3%B0%80%80 %ED%A0%80 {{nowrap| {{convert| {{IPA|x}} {{x}} {{nihongo| Orra
+&#xFDD0; &#983040; &#55296; [http://a File: wikt: %F3%B0%80%80 %ED%A0%80 {{nowrap| {{convert| {{IPA|x}} {{x}}
+{{nihongo| Orra
 km ft to adj=on df=y 1= 3= 1900 12 0 00 31 ² ٣ – − … May ſeptember fırst BC AD th -century million about c. O.S. ;
 , . ( ) \U000f0000 \ufdd1 \u00a0 ß İ <a href=" "> </a> pronounced or""".split()  # noqa: SIM905
 NAMES = [*templates._ANY_LANGUAGE, *templates._ENGLISH, "lang-fr"]

@@ -46,8 +46,8 @@ def extract_sentences(
                     {"start": k.start, "end": k.end, "text": lead.text[k.start : k.end], "target": k.target}
                     for k in lead.links
                 ]
-                row = {"title": lead.title, "text": lead.text, "links": links}
-                row |= {"page_id": lead.page_id, "revision_id": lead.revision_id}
+                source = {"page_id": lead.page_id, "revision_id": lead.revision_id}
+                row = {"title": lead.title, "text": lead.text, "links": links, **source}
                 file.write(msgspec.json.encode(row).decode() + "\n")
     counts = leads.counts
     logger.info(

@@ -13,6 +13,7 @@ DateStyle = Literal["iso", "day-first", "month-first"]
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _ISO_DATE = re.compile(r"\+?(\d{4})-(0\d|1[0-2])-([0-3]\d)(?:T00:00:00Z?)?")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z0-9])(?=[A-Z][a-z])")
+_ARTICLE = re.compile(r" (an?) (?:([aeio])|[bcdfgjklmnpqrstvwz])", re.IGNORECASE)
 _STRAY_SPACE = re.compile(r"(?<=\S)\s+(?=[,.)](?:[\s,.)]|$))|(?<=\()\s+")
 
 
@@ -41,21 +42,25 @@ class Wording:
     dates: DateStyle = "day-first"
     keeps_underscores: bool = False
     tokenised: bool = False
+    english_articles: bool = False
 
     @classmethod
     def learn(cls, pairs: Sequence[Example]) -> "Wording":
         """Choose the spellings that the texts use most."""
         dates: Counter[DateStyle] = Counter({"day-first": 0, "month-first": 0, "iso": 0})
+        articles: Counter[tuple[str, bool]] = Counter()
         underscores = spaced = 0
         for pair in pairs:
             text = pair.texts[0]
             spaced += bool(_STRAY_SPACE.search(text))
+            articles.update((article.lower(), bool(vowel)) for article, vowel in _ARTICLE.findall(text))
             for label in map(pair.label, pair.nodes()):
                 if _ISO_DATE.fullmatch(label):
                     dates.update([style for style in dates if spell_date(label, style) in text])
                 elif "_" in label:
                     underscores += (label in text) - (label.replace("_", " ") in text)
-        return cls(dates.most_common(1)[0][0], underscores > 0, 2 * spaced > len(pairs))
+        english = articles["an", True] > 4 * (articles["a", True] + articles["an", False])
+        return cls(dates.most_common(1)[0][0], underscores > 0, 2 * spaced > len(pairs), english)
 
     def node(self, label: str) -> str:
         """The words of a name or value."""

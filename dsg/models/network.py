@@ -47,7 +47,7 @@ class Network(nn.Module):
         tokenizer: Tokenizer,
         source_embedding: nn.Embedding,
         target_embedding: nn.Embedding,
-        output_weight: nn.Parameter,
+        output_weight: Tensor,
         encoder: Any,
         decoder: Any,
         pointer: Pointer | None,

@@ -20,7 +20,7 @@ class LearnedSupport:
 
     def matches(self, source: Sequence[int] | Tensor, target: Sequence[int] | slice) -> Tensor:
         """The matrix M for two lists of ids: [source, target]."""
-        return self.features[0][source] @ self.features[1][target].T  # type: ignore[index]
+        return self.features[0][source] @ self.features[1][target].T
 
     def weigh(self, example: Example, text: str) -> list[WeightedSpan]:
         """One span for each subword. Those that share a character, as bytes do, get the lowest of their weights."""

@@ -66,7 +66,14 @@ def test_scores_stay_right_when_the_cache_grows(untrained, toy):
 @torch.no_grad()
 def test_rebalancing_adds_the_floored_log_weight_of_each_token(untrained, toy):
     model = untrained(
-        support="learned", rebalance=0.3, coverage=0.0, repetition=0.0, whole_names=0.0, length_offset=5.0, lenpen=3.0
+        support="learned",
+        rebalance=0.3,
+        articles=0.0,
+        coverage=0.0,
+        repetition=0.0,
+        whole_names=0.0,
+        length_offset=5.0,
+        lenpen=3.0,
     )
     batch = collate([model.featuriser(toy[0])], model.network.pad)
     best = search(model, toy[:1])[0][0]

@@ -17,7 +17,7 @@ from wita_builder.invented.dumps import WikiPage, entity, item_value
 from wita_builder.pipeline.runner import Execution
 from wita_builder.settings import PairSettings, Selection
 
-VERSION_1 = Path(__file__).parent / "version_1"
+VERSION_1 = Path(__file__).parents[1] / "fixtures/v1"
 
 
 @pytest.fixture(scope="module")
@@ -172,7 +172,7 @@ def test_a_newer_or_damaged_knowledge_base_is_refused(tmp_path):
     kb = Path(shutil.copy(VERSION_1 / "kb.sqlite", tmp_path))
     with closing(sqlite3.connect(kb)) as database, database:
         database.execute("UPDATE info SET json = json_set(json, '$.format_version', 2)")
-    with pytest.raises(DSGError, match="format version 2.*Upgrade"):
+    with pytest.raises(DSGError, match=r"format version 2.*Upgrade"):
         build_corpus([VERSION_1 / "wikipedia.xml.bz2"], kb, tmp_path / "corpus")
     kb.write_bytes(kb.read_bytes()[:5000])
     with pytest.raises(DSGError, match="is damaged"):

@@ -101,7 +101,7 @@ class Aligner:
             self._counts["pages.subject_not_named" if subject and not subject_span else "pages.no_triple"] += 1
             return None
         recall = covered / len(entities) if entities else 0.0
-        return make_pair(sentence.lead, subject and subject.entity, facts, matched, recall)
+        return make_pair(sentence.lead, subject.entity if subject else None, facts, matched, recall)
 
     def _is_named(self, sentence: Sentence, span: Span, entity: Entity) -> bool:
         """[[France|French]] and "a [[rock]] band" do not bring France and rock up as something to speak about."""

@@ -24,7 +24,7 @@ MAX_RECORD_BYTES = 32 << 20
 _CHUNK_BYTES = 256 << 10
 _MAX_TRIAL_CHECKSUM_BYTES = 256 << 20
 _MULTISTREAM_INDEX = re.compile(r"multistream-index\d*\.txt")
-_DAMAGE = (EOFError, OSError, UnicodeError, igzip_lib.IsalError, lzma.LZMAError)
+_DAMAGE: Any = (EOFError, OSError, UnicodeError, igzip_lib.IsalError, lzma.LZMAError)  # isal mistypes its error.
 
 # CRC-32 costs next to nothing, and is enough to notice a change where no manifest will quote it.
 Checksum = Literal["sha256", "crc32"]

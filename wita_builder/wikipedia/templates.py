@@ -8,7 +8,8 @@ from wita_builder.dates import MONTHS
 from wita_builder.wikipedia.convert import convert, group_digits
 from wita_builder.wikipedia.languages import LANGUAGE_NAMES
 
-Args, Named = Sequence[str], Mapping[str, str]
+Args = Sequence[str]
+Named = Mapping[str, str]
 # None, or an IndexError for a missing argument, means that the template cannot be rendered.
 Renderer = Callable[[Args, Named], str | None]
 
