@@ -24,7 +24,7 @@ _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e"
 _LETTERS = rf"[^\W\d_{_IDEOGRAPHS}]+"
 # Chinese and Japanese have no spaces, so each character is a word. Digits and letters part: `80cm` is two words.
-_WORD = re.compile(rf"({_LETTERS}(?:[{_MARKS}]+(?:{_LETTERS})?)*(?:['’]t\b)?|\d+(?:[.,]\d+)*|[{_IDEOGRAPHS}])")
+_WORD = re.compile(rf"({_LETTERS}(?:[{_MARKS}]+(?:{_LETTERS})?)*(?:['’]t\b)?|\d+(?:[.,．]\d+)*|[{_IDEOGRAPHS}])")
 # Shops keep their descriptions as HTML, whose tags and entities are no words.
 _MARKUP = re.compile(
     r"</?(?:(?P<block>p|br|div|[uo]l|li|h\d|hr|t[rd]|table|tbody)|[abiu]|em|strong|span|img|su[bp])"

@@ -151,3 +151,9 @@ def test_a_broken_file_is_refused_with_its_cause(save, name, content, message):
 def test_a_missing_file(tmp_path):
     with pytest.raises(DSGError, match=r"a\.csv does not exist"):
         read_examples(tmp_path / "a.csv", Columns())
+
+
+def test_a_date_saved_as_a_day_number_gets_a_warning(save, caplog):
+    read_examples(save("a.csv", "name,updates,Release date,text\nMug,44269,2021,A mug.\nPan,1,44269,A pan.\n"))
+    assert "line 3: 'Release date' looks like a spreadsheet's day number" in caplog.text
+    assert "'updates' looks like" not in caplog.text

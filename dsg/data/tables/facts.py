@@ -1,6 +1,7 @@
 """Turns the rows of a table into examples."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,8 @@ from dsg.data.tables.table import Style, Table
 from dsg.data.triples import check_count, to_triples
 
 _SPREADSHEET_ERRORS = frozenset({"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"})
+_DATE_NAME = re.compile(r"(?<![a-z])(?:date|released|launched|published|founded|opened|born|died)", re.IGNORECASE)
+_DAY_NUMBER = re.compile(r"[2-5]\d{4}")
 _TOTALS = frozenset({"total", "totals", "grand total", "subtotal", "sum"})
 
 
@@ -128,3 +131,6 @@ def _problems(cells: Mapping[str, Any], roles: Roles) -> Iterator[str]:
         yield f"{roles.subject!r} is empty, so the row's facts have no subject. Remove rows of units or notes."
     if any(isinstance(value := cells.get(key), str) and value in _SPREADSHEET_ERRORS for key in roles.facts):
         yield "a cell holds a spreadsheet error such as #N/A, and gives no fact."
+    for key in roles.facts:
+        if isinstance(value := cells.get(key), str) and _DAY_NUMBER.fullmatch(value) and _DATE_NAME.search(key):
+            yield f"{key!r} looks like a spreadsheet's day number, but is read as a number. Save it as a date."

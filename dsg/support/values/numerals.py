@@ -93,9 +93,20 @@ def _digits(words: Words, index: int) -> Numeral:
             if len(whole) > _MOST_DIGITS:
                 break
             decimals = decimals[:_MOST_DIGITS]
+            if (power := _exponent(words, stop, bool(decimals))) is not None:
+                return Numeral(stop + 2, float(f"{whole}.{decimals}e{power}"), 10.0 ** (power - len(decimals)))
             ordinal = words.gaps[stop] == "" and words.folded(stop) in ("st", "nd", "rd", "th")
             return Numeral(stop + ordinal, float(f"{whole}.{decimals}"), 10.0 ** -len(decimals), ordinal)
     return Numeral(stop, None)
+
+
+def _exponent(words: Words, index: int, after_decimals: bool) -> int | None:
+    """The power of ten in `3.99E+01`. With neither decimals nor a plus, as in `1E5`, it is a code."""
+    if words.gaps[index] or words.folded(index) != "e":
+        return None
+    sign, digits = words.gaps[index + 1], words.folded(index + 1)
+    is_power = sign == "+" or (after_decimals and sign in ("", "-"))
+    return int(sign + digits) if is_power and digits.isdecimal() and len(digits) <= 2 else None
 
 
 def _is_group(word: str) -> bool:
