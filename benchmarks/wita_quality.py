@@ -48,6 +48,7 @@ SUITES = {
     },
     "pretrained": {"Pretrained": System("pretrained", {"preset": "pretrained", "minutes": 30})},
     "table": {
+        "S2S": System("s2s", {"preset": "s2s", "minutes": 10}),
         "S2ST": System("s2st", _PAPER | {"adaptor": "none"}, {"rebalance": 0.0}, seeds=3),
         "DSG-A": System("dsg-a", _EQUAL | {"preset": "s2st", "adaptor": "attention"}),
         "DSG-H": System("dsg-h", _PAPER | {"adaptor": "hard"}),

@@ -11,6 +11,7 @@ from dsg.backbone import Backbone
 from dsg.data import Columns, Example
 from dsg.errors import DSGError
 from dsg.features.backbone_pieces import BackbonePieces
+from dsg.features.slots import SlottedSubwords, Symbols
 from dsg.features.spelling import SpelledTokenizer
 from dsg.features.subwords import Subwords
 from dsg.features.wording import Wording, relation_words
@@ -27,6 +28,12 @@ class _Stored(msgspec.Struct):
     columns: Columns | None
     lexical: dict[str, Any]
     backbone: Backbone | None = None
+    symbols: Symbols | None = None
+
+    def tokenizer(self, pieces: bytes) -> SpelledTokenizer:
+        if self.backbone:
+            return BackbonePieces(pieces, self.backbone)
+        return SlottedSubwords(pieces, self.symbols) if self.symbols else Subwords(pieces)
 
 
 @dataclass(frozen=True)
@@ -55,13 +62,18 @@ class Assets:
         else:
             names = [wording.node(pair.label(key)) for pair in pairs for key in pair.nodes()]
             relations = [relation_words(triple.relation) for pair in pairs for triple in pair.triples]
-            backbone, tokenizer = None, Subwords.learn(texts + names + relations, settings.vocabulary_size)
+            backbone, words, size = None, texts + names + relations, settings.vocabulary_size
+            if settings.slots:
+                tokenizer = SlottedSubwords.learn_with(words, size, Symbols.learn(pairs, wording, settings.slots))
+            else:
+                tokenizer = Subwords.learn(words, size)
         longest = max(len(tokenizer.encode(text).ids) for text in texts)
         return cls(tokenizer, wording, LexicalSupport.fit(pairs, strict=True), longest, columns, backbone)
 
     def save(self, folder: Path) -> None:
         (folder / _SUBWORDS).write_bytes(self.tokenizer.model)
-        stored = _Stored(self.wording, self.longest_text, self.columns, self.lexical.to_json(), self.backbone)
+        symbols = self.tokenizer.symbols if isinstance(self.tokenizer, SlottedSubwords) else None
+        stored = _Stored(self.wording, self.longest_text, self.columns, self.lexical.to_json(), self.backbone, symbols)
         write_stored(folder / _FILE, stored, _VERSION)
 
     @classmethod
@@ -71,7 +83,7 @@ class Assets:
         stored = read_stored(folder / _FILE, _Stored, _VERSION)
         pieces = (folder / _SUBWORDS).read_bytes()
         try:
-            tokenizer = BackbonePieces(pieces, stored.backbone) if stored.backbone else Subwords(pieces)
+            tokenizer = stored.tokenizer(pieces)
         except (RuntimeError, ValueError) as error:
             raise DSGError(f"{folder / _SUBWORDS} is damaged. Copy or make the folder again.") from error
         lexical = LexicalSupport.from_json(stored.lexical)

@@ -17,7 +17,7 @@ from dsg.data import Columns, Example, Source, iter_examples
 from dsg.devices import mixed_precision, side_by_side
 from dsg.errors import DSGError
 from dsg.features.batches import Batch, collate, group_by_length
-from dsg.models.building import build_network
+from dsg.models.building import build_featuriser, build_network
 from dsg.models.network import Network
 from dsg.search.articles import Articles, ArticleTable
 from dsg.search.beam import Hypothesis, beam_search
@@ -25,6 +25,7 @@ from dsg.search.characters import ByteTable, WholeCharacters
 from dsg.search.coverage import CoverageScorer, WordTables
 from dsg.search.rebalance import Rebalancer
 from dsg.search.seams import Scorer
+from dsg.search.slots import FilledSlots
 from dsg.settings import ModelSettings, SearchSettings, check_names
 from dsg.support.base import Support
 from dsg.support.combined import build_support
@@ -64,7 +65,7 @@ class Model:
     ) -> None:
         self.settings, self.search_settings, self.assets, self.estimator = settings, search, assets, estimator
         self.network = build_network(settings, assets.tokenizer, assets.backbone).eval()
-        self.featuriser = self.network.encoder.featuriser(assets.tokenizer, assets.wording)
+        self.featuriser = build_featuriser(self.network, settings, assets.tokenizer, assets.wording)
         self.steering = build_support(settings.support, assets, estimator)
         self._int8: Network | None = None
 
@@ -115,21 +116,28 @@ class Model:
         usual = int(1.25 * self.assets.longest_text) + 10
         limits = [settings.max_length or max(usual, 2 * length) for length in batch["mask"].sum(1).tolist()]
         batch = {key: value.to(device) for key, value in batch.items()}
+        if self.featuriser.slots:
+            scorers.append(FilledSlots(batch["tokens"], self.featuriser.slots))
         with mixed_precision(device):
-            return beam_search(self._int8 or self.network, batch, self.assets.tokenizer, settings, limits, scorers)
+            found = beam_search(self._int8 or self.network, batch, self.assets.tokenizer, settings, limits, scorers)
+        if self.featuriser.slots:
+            for example, hypotheses in zip(examples, found, strict=True):
+                hypotheses[:] = [h._replace(tokens=self.featuriser.restore(example, h.tokens)) for h in hypotheses]
+        return found
 
     @torch.inference_mode()
     def explain(self, example: Example, text: str) -> Explanation:
         """The decoder's attention and the estimator's ratings, for any text."""
         tokenizer, device = self.assets.tokenizer, self._device
         batch = collate([self.featuriser(example)], tokenizer.pad)
-        source, target = batch["tokens"][0].tolist(), tokenizer.encode(text).ids
+        source, target = batch["tokens"][0].tolist(), self.featuriser.target(example, text).ids
         batch = {key: value.to(device) for key, value in batch.items()}
         scores = self.network(batch, torch.tensor([[*target, tokenizer.eos]], device=device), attention=True)
         ratings = None
         if self.estimator is not None:
             ratings = LearnedSupport(self.estimator, self.featuriser).matches(source, target).T.sigmoid().tolist()
         names = {tokenizer.entity: "<entity>", tokenizer.relation: "<relation>", tokenizer.eos: "<end>"}
+        names |= {index: f" {words}" for words, index in self.featuriser.whole(example).items()}
         source_pieces, target_pieces = ([names.get(i, tokenizer.pieces[i]) for i in ids] for ids in (source, target))
         return Explanation(source_pieces, target_pieces, scores.attention[0, :-1].tolist(), ratings)
 

@@ -46,6 +46,33 @@ _PRETRAINED = Settings().updated(
     | {"label_smoothing": 0.0, "name_swap": 0.5, "lr": 1e-3, "max_tokens": 640, "epochs": 4}
 )
 
+_LSTM = _PLAIN | {"decoder": "lstm", "decoder_layers": 1, "encoder_layers": 1, "lr": 4e-3}
+_S2S = Settings().updated(_LSTM | {"encoder": "lstm"})
+
+_GCN = Settings().updated(_LSTM | {"encoder": "gcn", "slots": 32, "name_swap": 0.3})
+_MGCN = _GCN.updated({"aggregation": "sum"})
+_LEVI = {"graphs": "self,default1,reverse1,global", "shared_relations": False, "chains": True, "encoder_layers": 2}
+_DCGCN = _GCN.updated(_LEVI)
+_GROUPED = {"fusion_order": 2, "groups": 2, "layerwise": True}
+_TIED = {"fusion_order": 2, "tie_blocks": True, "edge_dropout": 0.1}
+
+# Both graph papers share these. Their 16 pairs a batch come to about 640 tokens.
+_GCN_PAPER = (
+    _AS_PUBLISHED
+    | {"width": 300, "dropout": 0.5, "relu_dropout": 0.1, "state_dropout": 0.2, "vocabulary_size": 10_000, "beam": 10}
+    | {"lr": 3e-4, "warmup": 0.0, "max_tokens": 640, "weight_decay": 0.0, "clip_norm": 0.0}
+    | {"epochs": 60, "most_updates": 10**6, "select": "loss"}
+)
+_LDGCN_PAPER = _DCGCN.updated(
+    _GCN_PAPER | {"graphs": "self,default1,reverse1", "state_width": 480, "encoder_layers": 4}
+)
+
+_TABLE = Settings().updated(
+    _LSTM
+    | {"encoder": "table", "slots": 256, "width": 64, "state_width": 128, "vocabulary_size": 1000}
+    | {"name_swap": 0.0, "label_smoothing": 0.0, "lr": 6e-3, "beam": 1}
+)
+
 PRESETS = {
     "hvmha": Settings(),
     "pretrained": _PRETRAINED,
@@ -54,6 +81,16 @@ PRESETS = {
     "dsg-paper": _DSG_PAPER,
     "hvmha-paper": _HVMHA_PAPER,
     "hvmha-cpu": _HVMHA_CPU,
+    "s2s": _S2S,
+    "mgcn": _MGCN,
+    "mgcn-paper": _MGCN.updated(_GCN_PAPER | {"state_width": 360, "encoder_layers": 6}),
+    "dcgcn": _DCGCN,
+    "ldgcn-gc": _DCGCN.updated(_GROUPED),
+    "ldgcn-wt": _DCGCN.updated(_TIED),
+    "dcgcn-paper": _LDGCN_PAPER,
+    "ldgcn-gc-paper": _LDGCN_PAPER.updated(_GROUPED),
+    "ldgcn-wt-paper": _LDGCN_PAPER.updated(_TIED),
+    "table": _TABLE,
 }
 
 

@@ -4,9 +4,18 @@ import argparse
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from importlib.metadata import entry_points
 from typing import Any, TypeVar
 
 from dsg.errors import DSGError
+
+ENCODERS = ("hvmha", "transformer", "lstm", "gcn", "table", "pretrained")
+ENCODER_GROUP = "dsg.encoders"
+"""The entry points through which another package adds encoders."""
+EDGES = ("self", "default1", "reverse1", "default2", "reverse2", "global")
+SUB_BLOCKS = (6, 3)
+"""The layers in each sub-block of a graph-convolution block."""
+NEEDS_SLOTS = "--delexicalise and --encoder table need slots. Give `--slots 256` to `dsg train` or `dsg prepare`."
 
 
 def _setting(default: Any, help: str, choices: Sequence[str] = (), least: float = 0, most: float = math.inf) -> Any:
@@ -72,34 +81,79 @@ class DataSettings(Group):
 
     vocabulary_size: int = _setting(2000, "number of subwords, or fewer if the data is small", least=300)
     backbone: str = _setting("", "for --preset pretrained: a Hugging Face T5, mT5 or BART model, by name or folder")
+    slots: int = _setting(0, "ids that stand for whole names and numbers, for tables and --delexicalise", most=10_000)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.backbone and self.slots:
+            raise DSGError("A backbone's vocabulary has no slots. Leave out --slots or --backbone.")
 
 
 @dataclass(frozen=True)
 class ModelSettings(Group):
     """The network."""
 
-    encoder: str = _setting("hvmha", "graph-aware, plain or a backbone's", ("hvmha", "transformer", "pretrained"))
+    encoder: str = _setting("hvmha", f"{', '.join(ENCODERS)}, or one that another package adds")
+    decoder: str = _setting("transformer", "the table and pretrained encoders bring their own", ("transformer", "lstm"))
     views: str = _setting("431", "HVMHA heads that see the graph, a triple and a unit, as 431 or 4,3,1")
     heads: int = _setting(4, "heads of the decoder and of the plain encoder", least=1)
     width: int = _setting(128, "size of embeddings and states", least=2)
     feed_forward: int = _setting(256, "inner size of the feed-forward layers", least=1)
-    encoder_layers: int = _setting(2, "number of encoder layers", least=1)
+    encoder_layers: int = _setting(2, "number of encoder layers, or of GCN blocks", least=1)
     decoder_layers: int = _setting(2, "number of decoder layers", least=1)
     dropout: float = _setting(0.1, "on embeddings and sub-layer outputs", most=0.9)
     attention_dropout: float = _setting(0.0, "on attention weights", most=0.9)
-    relu_dropout: float = _setting(0.0, "inside the feed-forward layers", most=0.9)
+    relu_dropout: float = _setting(0.0, "inside the feed-forward layers and GCN sub-blocks", most=0.9)
     pre_norm: bool = _setting(True, "normalise before each sub-layer instead of after it")
     tie_embeddings: bool = _setting(True, "one matrix for source, target and output")
     copy: bool = _setting(True, "let the decoder copy subwords, and track which it has copied")
     support: str = _setting("both", "what rates words against the data", ("none", "learned", "lexical", "both"))
+    delexicalise: bool = _setting(False, "write a slot for the root and each topic, or each node, and then fill it")
+    bidirectional: bool = _setting(True, "LSTM and table encoders: read both ways")
+    coverage_attention: bool = _setting(True, "LSTM decoder: tell the attention what it has attended to")
+    state_dropout: float = _setting(0.1, "LSTM decoder: on its output", most=0.9)
+    state_width: int = _setting(96, "GCN and table: size of the inner states", least=2)
+    graphs: str = _setting(",".join(EDGES), f"GCN: any of {','.join(EDGES)}; + joins two into one graph")
+    shared_relations: bool = _setting(True, "GCN: one node for each relation, and not for each triple")
+    chains: bool = _setting(False, "GCN: a chain of nodes for the subwords of a name, and not one node")
+    aggregation: str = _setting("linear", "GCN: how a layer joins its graphs", ("linear", "sum", "average", "cnn"))
+    fusion_order: int = _setting(1, "GCN: the most edges that one layer reads across; 1 is no fusion", least=1)
+    fusion_cap: float = _setting(0.3, "GCN: the largest share of what lies two edges away", most=1)
+    groups: int = _setting(1, "GCN: groups of the depthwise convolution", least=1)
+    tie_groups: bool = _setting(True, "GCN: one matrix for all groups")
+    layerwise: bool = _setting(False, "GCN: layer l of a sub-block reads only l slices of its input")
+    tie_blocks: bool = _setting(False, "GCN: apply one block again and again")
+    edge_dropout: float = _setting(0.0, "GCN: on the edges", most=0.9)
+    link: bool = _setting(True, "table: also attend by which field follows which")
+    selector: bool = _setting(True, "table: weigh each cell once, before the attention does")
+    selector_penalty: float = _setting(1.0, "table: weight of the selector's regulariser")
+    state_query: bool = _setting(True, "table: attend with the decoder's state as well as the last word")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for heads in (self.heads, sum(self.view_heads) if self.encoder == "hvmha" else 2, 2):
+        if self.encoder not in ENCODERS and self.encoder not in (added := entry_points(group=ENCODER_GROUP).names):
+            raise DSGError(
+                f"--encoder cannot be {self.encoder!r}. Choose from {', '.join([*ENCODERS, *sorted(added)])}, "
+                "or install the package that adds it."
+            )
+        has_heads = "transformer" in (self.encoder, self.decoder)
+        for heads in (self.heads if has_heads else 2, sum(self.view_heads) if self.encoder == "hvmha" else 2, 2):
             if self.width % heads:
                 raise DSGError(
                     f"--width {self.width} must be even and divide among the heads: {heads} does not divide it."
                 )
+        parts = {"gcn": math.lcm(*SUB_BLOCKS) * self.groups, "table": 1 + self.bidirectional}.get(self.encoder, 1)
+        if self.state_width % parts:
+            raise DSGError(f"--state-width cannot be {self.state_width}. Here it must be a multiple of {parts}.")
+        if not all(kind in EDGES for graph in self.graph_edges for kind in graph):
+            raise DSGError(f"--graphs cannot be {self.graphs!r}. Join any of {', '.join(EDGES)} with , or +.")
+        if self.encoder == "table" and not self.copy:
+            raise DSGError("--encoder table can give its numbers only by copying them. Leave out --no-copy.")
+
+    @property
+    def graph_edges(self) -> list[list[str]]:
+        """The kinds of edge in each graph."""
+        return [graph.split("+") for graph in self.graphs.replace(" ", "").split(",")]
 
     @property
     def view_heads(self) -> tuple[int, ...]:
@@ -190,6 +244,8 @@ class Settings:
         self.loss.check_support(self.model)
         if bool(self.data.backbone) != (self.model.encoder == "pretrained"):
             raise DSGError("--backbone and its encoder go together. Give --preset pretrained, and no --encoder.")
+        if (self.model.delexicalise or self.model.encoder == "table") and not self.data.slots:
+            raise DSGError(NEEDS_SLOTS)
 
     def updated(self, values: Mapping[str, Any]) -> "Settings":
         """A copy with the settings in `values`, by their flat names. The estimator keeps its own schedule."""

@@ -17,6 +17,7 @@ from dsg.data.places import Oddities, at
 from dsg.data.records import from_record
 from dsg.data.streams import open_stream, source_name
 from dsg.data.tables.facts import table_examples
+from dsg.data.tables.folder import read_table_folder, table_files
 from dsg.data.tables.frames import collection_rows
 from dsg.data.tables.roles import choose_roles, list_names
 from dsg.data.tables.table import Table, table_of_objects
@@ -27,7 +28,8 @@ from dsg.files import StrPath
 
 logger = logging.getLogger(__name__)
 
-#: A file, a WebNLG folder, `-` for standard input, examples, dicts, a pandas frame or a Hugging Face dataset.
+#: A file, a folder (WebNLG's, or of tables), `-` for standard input, examples, dicts, a pandas frame or a Hugging Face
+#: dataset.
 Source = StrPath | Iterable[Any]
 
 _READERS = {Format.WITA: read_wita, Format.WEBNLG: read_webnlg, Format.AMR: read_amr, Format.ENTDESC: read_entdesc}
@@ -68,11 +70,15 @@ def input_files(source: Source) -> list[Path]:
         return []
     path = Path(source)
     if path.is_dir():
-        return xml_files(path)
+        return xml_files(path) or [file for files in table_files(path) for file in files]
     return [file for file in (path, target_file(path), *companion_files(path)) if file]
 
 
 def _read_path(path: StrPath, columns: Columns, need_texts: bool) -> Iterator[Example]:
+    if os.path.isdir(path) and not xml_files(Path(path)) and table_files(Path(path)):
+        _warn_unused(columns.named(), source_name(path), "one table for each text")
+        yield from read_table_folder(Path(path), columns)
+        return
     if os.path.isdir(path):
         _warn_unused(columns.named(), source_name(path), Format.WEBNLG.value)
         yield from read_webnlg_folder(Path(path))

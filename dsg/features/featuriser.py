@@ -8,8 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dsg.data import Example
-from dsg.features.tokenizer import Tokenizer
+from dsg.errors import DSGError
+from dsg.features.slots import SlottedSubwords, Whole
+from dsg.features.tokenizer import Encoding, Tokenizer
 from dsg.features.wording import Wording, relation_words
+from dsg.settings import NEEDS_SLOTS
 
 Features = dict[str, np.ndarray]
 
@@ -30,17 +33,50 @@ class Unit(NamedTuple):
     triples: Sequence[int]
 
 
+def with_slots(tokenizer: Tokenizer) -> SlottedSubwords:
+    """The tokenizer, if it has slots."""
+    if not isinstance(tokenizer, SlottedSubwords):
+        raise DSGError(NEEDS_SLOTS)
+    return tokenizer
+
+
 class Featuriser:
     """Linearised triples: head, relation and tail of each in turn, and a closing EOS."""
+
+    delexicalise = False
 
     def __init__(self, tokenizer: Tokenizer, wording: Wording) -> None:
         self.tokenizer = tokenizer
         self.wording = wording
+        self.slots = tokenizer.slots if isinstance(tokenizer, SlottedSubwords) else range(0)
         self.spell = lru_cache(maxsize=1 << 14)(self._spell)
 
     def __call__(self, example: Example) -> Features:
         """`tokens` [n] and `layout` [6, n]."""
-        return self._lay_out(list(self.units(example)))
+        return self._lay_out(example, list(self.units(example)))
+
+    @property
+    def slotted(self) -> SlottedSubwords:
+        """The tokenizer, for those who need its slots."""
+        return with_slots(self.tokenizer)
+
+    def whole(self, example: Example) -> Whole:
+        """What single ids stand for in this example. Delexicalising, that is the root and its topics, or each node."""
+        if not self.delexicalise:
+            return {}
+        nodes = example.nodes()
+        keys = [key for key in (example.root, *example.topics) if key and key in nodes] or nodes
+        names = dict.fromkeys(self.wording.node(example.label(key)).strip() for key in keys)
+        return dict(zip(filter(None, names), self.slots, strict=False))
+
+    def target(self, example: Example, text: str) -> Encoding:
+        """A text as the network writes it for this example."""
+        whole = self.whole(example)
+        return self.slotted.encode_whole(text, whole) if whole else self.tokenizer.encode(text)
+
+    def restore(self, example: Example, ids: list[int]) -> list[int]:
+        """What the network wrote for this example, in subwords alone."""
+        return self.slotted.restore(ids, self.whole(example)) if self.slots else ids
 
     def units(self, example: Example) -> Iterator[Unit]:
         """The units in source order."""
@@ -54,8 +90,12 @@ class Featuriser:
         linked = {key for head, _, tail in example.triples for key in (head, tail)} if example.labels else ()
         return (Unit(self.wording.node(label), 0, []) for key, label in example.labels.items() if key not in linked)
 
-    def _lay_out(self, units: Sequence[Unit]) -> Features:
+    def _lay_out(self, example: Example, units: Sequence[Unit]) -> Features:
         blocks = [self.spell(unit.words, unit.role == RELATION) for unit in units]
+        whole = self.whole(example)
+        for number, unit in enumerate(units if whole else ()):
+            if unit.role != RELATION and (slot := whole.get(unit.words.strip())):
+                blocks[number] = np.array([[self.tokenizer.entity, slot], [0, 0], [0, 0], [0, 0], [1, 0]])
         blocks.append(np.array([[self.tokenizer.eos], [0], [0], [0], [0]]))
         table = np.concatenate(blocks, axis=1)
         numbers = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
@@ -93,7 +133,7 @@ class LeviFeaturiser(Featuriser):
         members = np.zeros((len(units) + 1, max(len(example.triples), 1)), dtype=np.float32)
         for number, unit in enumerate(units):
             members[number, unit.triples] = 1
-        return self._lay_out(units) | {"members": members}
+        return self._lay_out(example, units) | {"members": members}
 
     def units(self, example: Example) -> Iterator[Unit]:
         roles: dict[str, int] = {}

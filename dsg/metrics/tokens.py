@@ -9,6 +9,8 @@ from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 from sacrebleu.tokenizers.tokenizer_intl import TokenizerV14International
 from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
+from dsg.chinese import chinese_words
+
 Ngram = tuple[str, ...]
 
 _13A, _INTL, _ZH = Tokenizer13a(), TokenizerV14International(), TokenizerZh()
@@ -17,6 +19,7 @@ TOKENIZERS: dict[str, Callable[[str], list[str]]] = {
     "13a": lambda text: _13A(text).split(),
     "intl": lambda text: _INTL(text).split(),
     "zh": lambda text: _ZH(text).split(),
+    "jieba": chinese_words,
     "char": re.compile(r"\S").findall,
     "nonword": re.compile(r"\w+|[^\w\s]").findall,
     "none": str.split,

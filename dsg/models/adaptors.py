@@ -39,4 +39,4 @@ def adapted_loss(network: Network, batch: Batch, adaptor: str, smoothing: float,
     elif adaptor == "attention":
         weights = weights * scores.attention.amax(2)
     losses = (1 - smoothing) * scores.nll + smoothing * scores.uniform
-    return Loss((losses * weights).sum(), (scores.nll.detach() * weights).sum(), int(real.sum()))
+    return Loss((losses * weights).sum() + scores.penalty, (scores.nll.detach() * weights).sum(), int(real.sum()))

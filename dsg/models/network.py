@@ -24,6 +24,8 @@ class Scores(NamedTuple):
     """The same for the vocabulary's softmax, averaged over the vocabulary, for label smoothing."""
     attention: Tensor | None
     """The last layer's cross-attention [batch, m, n], if asked for."""
+    penalty: Tensor | float = 0.0
+    """One number for the whole batch, to be added to its summed loss."""
 
 
 class State:

@@ -38,6 +38,7 @@ class WordTables:
 
     def __init__(self, featuriser: Featuriser) -> None:
         self.tokenizer, self.wording = featuriser.tokenizer, featuriser.wording
+        self.whole = featuriser.whole
         self.starts_with_digit = torch.tensor([piece[:1].isdigit() for piece in self.tokenizer.pieces])
         self._words = lru_cache(maxsize=1 << 14)(self._content_words)
         self._spell = lru_cache(maxsize=1 << 16)(self._spellings)
@@ -55,8 +56,11 @@ class WordTables:
         # Each node is worth 1, shared among its words. It may be named once for each triple that it is part of.
         degrees = Counter(key for head, _, tail in example.triples for key in (head, tail))
         words: dict[str, list] = {}
+        whole = self.whole(example)
         for key in example.nodes():
             content = self._words(example.label(key))
+            if whole and (name := self.wording.node(example.label(key)).strip(" +-−%")) in whole:
+                content = [_Word(name, np.array([[whole[name]], [1], [1], [1], [0], [0]], dtype=np.float32))]
             for word in content:
                 entry = words.setdefault(word.folded, [word.pieces, 0.0, 0])
                 entry[1] += 1 / len(content)

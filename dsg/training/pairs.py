@@ -63,7 +63,7 @@ class Pairs:
 
     def _featurise(self, pair: WeightedPair) -> Features:
         tokenizer = self.featuriser.tokenizer
-        ids, offsets = tokenizer.encode(pair.text)
+        ids, offsets = self.featuriser.target(pair.example, pair.text)
         item = self.featuriser(pair.example) | {"target": np.array([*ids, tokenizer.eos])}
         if self.weighted:
             item["weights"] = np.array([*project(pair.spans, offsets), 1], dtype=np.float32)

@@ -1,0 +1,110 @@
+"""Slots: ids beyond the subwords, each of which stands for a whole name or number of one input."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from dsg.chinese import HAN, chinese_words
+from dsg.data import Example
+from dsg.features.subwords import Subwords
+from dsg.features.tokenizer import Encoding
+from dsg.features.wording import Wording, relation_words
+
+Whole = Mapping[str, int]
+"""Names and numbers, each with the one id that stands for it."""
+
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+
+_FRACTION = re.compile(r"\d+(?:[.,]\d+)+")
+_THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_INSIDE_WORD = re.compile(rf"(?<=[^\W_{HAN}])[^\W_{HAN}]|(?<=\d)[.,]\d|(?<=\d[.,])\d")
+_HAN_RUN = re.compile(f"[{HAN}]+")
+# Stands where a slot was cut out of a word. No subword holds it, so what follows splits as it does inside a word.
+_STUMP = "\x01"
+_COMMON_FIELD = 100
+
+
+def plain_number(number: str) -> str:
+    """What `1,200.50` and `1200.5` share."""
+    number = number.replace(",", "") if _THOUSANDS.fullmatch(number) else number
+    return number.rstrip("0").rstrip(".") if number.count(".") == 1 else number
+
+
+def mentions(text: str, whole: Whole) -> list[tuple[int, int, int]]:
+    """The start, end and id of each name and number of `whole` in a text. The longer of two that overlap is kept."""
+    numbers = {plain_number(words): index for words, index in whole.items() if NUMBER.fullmatch(words)}
+    found = [
+        (*match.span(), whole.get(match[0], index))
+        for match in NUMBER.finditer(text)
+        if (index := numbers.get(plain_number(match[0]))) is not None
+    ]
+    for words, index in whole.items():
+        start = -1
+        while (start := text.find(words, start + 1)) >= 0:
+            if not (_INSIDE_WORD.match(text, start) or _INSIDE_WORD.match(text, start + len(words))):
+                found.append((start, start + len(words), index))
+    kept: list[tuple[int, int, int]] = []
+    for start, end, index in sorted(found, key=lambda mention: mention[0] - mention[1]):
+        if all(end <= first or last <= start for first, last, _ in kept):
+            kept.append((start, end, index))
+    return sorted(kept)
+
+
+@dataclass(frozen=True)
+class Symbols:
+    """What a vocabulary with slots holds beside its subwords."""
+
+    slots: int
+    fields: list[str]
+    """The relations that are common enough for a table model to give each an embedding."""
+    values_said: float
+    """How many values of its data a training text gives, on average."""
+
+    @classmethod
+    def learn(cls, pairs: Sequence[Example], wording: Wording, slots: int) -> "Symbols":
+        counts = Counter(name for pair in pairs for name in {relation_words(t.relation) for t in pair.triples})
+        least = min(max(len(pairs) // 50, 2), _COMMON_FIELD)
+        said = 0
+        for pair in pairs:
+            values = {wording.node(pair.label(triple.tail)).lstrip("+-−").rstrip("%") for triple in pair.triples}
+            whole = {value: index for index, value in enumerate(sorted(values - {""}))}
+            said += len({index for _, _, index in mentions(pair.texts[0], whole)})
+        return cls(slots, sorted(name for name, count in counts.items() if count >= least), said / len(pairs))
+
+
+class SlottedSubwords(Subwords):
+    """Subwords, and then the slots. A slot reads as nothing until `restore` fills it."""
+
+    def __init__(self, model: bytes, symbols: Symbols) -> None:
+        super().__init__(model)
+        self.symbols, self.slots = symbols, range(len(self.pieces), len(self.pieces) + symbols.slots)
+        self.spellings = [*self.spellings, *[b""] * symbols.slots]
+        self.pieces = [*self.pieces, *[""] * symbols.slots]
+        self.digest += f"+{symbols.slots}+{len(symbols.fields)}"
+
+    @classmethod
+    def learn_with(cls, texts: Iterable[str], size: int, symbols: Symbols) -> "SlottedSubwords":
+        """Learn subwords that hold no fraction, which slots are for, and no more than one Chinese word."""
+        # SentencePiece never joins a Latin letter to a Chinese character, a digit or a sign.
+        parted = (_HAN_RUN.sub(lambda run: "x".join(chinese_words(run[0])), _FRACTION.sub("x", text)) for text in texts)
+        return cls(Subwords.learn((text.replace(_STUMP, "x") for text in parted), size).model, symbols)
+
+    def encode_whole(self, text: str, whole: Whole) -> Encoding:
+        """`encode`, with one id for each mention of `whole`."""
+        tokens, at = [], 0
+        for start, end, index in [*mentions(text, whole), (len(text), len(text), self.eos)]:
+            stump = _STUMP if at else ""
+            shift = at - len(stump)
+            pieces = zip(*self.encode(stump + text[at:start]), strict=True)
+            tokens += [(piece, (first + shift, last + shift)) for piece, (first, last) in pieces if last > len(stump)]
+            if start < end and text[start - 1 : start].strip():
+                tokens.append((self._glue, (start, end)))
+            tokens.append((index, (start, end)))
+            at = end
+        return Encoding([index for index, _ in tokens[:-1]], [span for _, span in tokens[:-1]])
+
+    def restore(self, ids: Sequence[int], whole: Whole) -> list[int]:
+        """Spell each slot out in subwords."""
+        filled = {index: words for words, index in whole.items()}
+        return [piece for index in ids for piece in (self.encode(filled[index]).ids if index in filled else [index])]
