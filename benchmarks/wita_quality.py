@@ -5,7 +5,7 @@
 quick       15 minutes of the default preset, with its search varied
 default     30 minutes of the default preset, and the sweep of --faithfulness
 pretrained  30 minutes of T5-small
-table       the DSG paper's systems and then our additions, 2,000 updates a run (13 runs of 5 to 10 minutes)
+table       the DSG paper's systems and then our additions, 2,000 updates a run (14 runs of 5 to 10 minutes)
 
 Invented words, entities covered and outputs that repeat come from the data's own faithfulness.py, which shares no code
 with the product. Each system's outputs are left in the work folder, for `dsg report`. Choose settings with --dev: it
@@ -48,7 +48,7 @@ SUITES = {
     },
     "pretrained": {"Pretrained": System("pretrained", {"preset": "pretrained", "minutes": 30})},
     "table": {
-        "S2S": System("s2s", {"preset": "s2s", "minutes": 10}),
+        "S2S": System("s2s", _EQUAL | {"preset": "s2s"}),
         "S2ST": System("s2st", _PAPER | {"adaptor": "none"}, {"rebalance": 0.0}, seeds=3),
         "DSG-A": System("dsg-a", _EQUAL | {"preset": "s2st", "adaptor": "attention"}),
         "DSG-H": System("dsg-h", _PAPER | {"adaptor": "hard"}),

@@ -1,12 +1,21 @@
 """Chinese words, from jieba."""
 
 import logging
+import re
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 from dsg.errors import import_extra
 
 HAN = "\u3400-\u9fff"
+_CHARACTER = re.compile(f"[{HAN}]")
+
+
+def is_chinese(texts: Iterable[str]) -> bool:
+    """Whether most texts are written in Chinese, and do not just hold a Chinese name."""
+    shares = [len(_CHARACTER.findall(text)) / max(len(text), 1) for text in texts]
+    return 2 * sum(share > 0.2 for share in shares) > len(shares)
 
 
 def chinese_words(text: str) -> list[str]:

@@ -134,7 +134,7 @@ class Model:
         batch = {key: value.to(device) for key, value in batch.items()}
         scores = self.network(batch, torch.tensor([[*target, tokenizer.eos]], device=device), attention=True)
         ratings = None
-        if self.estimator is not None:
+        if self.estimator is not None and not self.featuriser.whole(example):  # It knows no slots.
             ratings = LearnedSupport(self.estimator, self.featuriser).matches(source, target).T.sigmoid().tolist()
         names = {tokenizer.entity: "<entity>", tokenizer.relation: "<relation>", tokenizer.eos: "<end>"}
         names |= {index: f" {words}" for words, index in self.featuriser.whole(example).items()}

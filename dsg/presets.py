@@ -82,6 +82,7 @@ PRESETS = {
     "hvmha-paper": _HVMHA_PAPER,
     "hvmha-cpu": _HVMHA_CPU,
     "s2s": _S2S,
+    "gcn": _GCN.updated({"graphs": "self+default1+reverse1+global", "shared_relations": False}),
     "mgcn": _MGCN,
     "mgcn-paper": _MGCN.updated(_GCN_PAPER | {"state_width": 360, "encoder_layers": 6}),
     "dcgcn": _DCGCN,

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from dsg.chinese import HAN, chinese_words
+from dsg.chinese import HAN, chinese_words, is_chinese
 from dsg.data import Example
 from dsg.features.subwords import Subwords
 from dsg.features.tokenizer import Encoding
@@ -60,6 +60,7 @@ class Symbols:
     """The relations that are common enough for a table model to give each an embedding."""
     values_said: float
     """How many values of its data a training text gives, on average."""
+    chinese: bool
 
     @classmethod
     def learn(cls, pairs: Sequence[Example], wording: Wording, slots: int) -> "Symbols":
@@ -70,7 +71,8 @@ class Symbols:
             values = {wording.node(pair.label(triple.tail)).lstrip("+-−").rstrip("%") for triple in pair.triples}
             whole = {value: index for index, value in enumerate(sorted(values - {""}))}
             said += len({index for _, _, index in mentions(pair.texts[0], whole)})
-        return cls(slots, sorted(name for name, count in counts.items() if count >= least), said / len(pairs))
+        common = sorted(name for name, count in counts.items() if count >= least)
+        return cls(slots, common, said / len(pairs), is_chinese(pair.texts[0] for pair in pairs))
 
 
 class SlottedSubwords(Subwords):
@@ -87,8 +89,10 @@ class SlottedSubwords(Subwords):
     def learn_with(cls, texts: Iterable[str], size: int, symbols: Symbols) -> "SlottedSubwords":
         """Learn subwords that hold no fraction, which slots are for, and no more than one Chinese word."""
         # SentencePiece never joins a Latin letter to a Chinese character, a digit or a sign.
-        parted = (_HAN_RUN.sub(lambda run: "x".join(chinese_words(run[0])), _FRACTION.sub("x", text)) for text in texts)
-        return cls(Subwords.learn((text.replace(_STUMP, "x") for text in parted), size).model, symbols)
+        texts = (_FRACTION.sub("x", text).replace(_STUMP, "x") for text in texts)
+        if symbols.chinese:
+            texts = (_HAN_RUN.sub(lambda run: "x".join(chinese_words(run[0])), text) for text in texts)
+        return cls(Subwords.learn(texts, size).model, symbols)
 
     def encode_whole(self, text: str, whole: Whole) -> Encoding:
         """`encode`, with one id for each mention of `whole`."""

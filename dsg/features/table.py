@@ -22,6 +22,7 @@ MAGNITUDES = 64
 END, SUBJECT, RARE_NAME, RARE_VALUE, OWN_FIELDS = range(5)
 
 _WHOLE = re.compile(rf"{NUMBER.pattern}|^[{HAN}]{{2,}}$")
+_DATE = re.compile(r"(\d{4})-0?([1-9]\d?)-0?([1-9]\d?)")
 _MINUS = re.compile(r"(?<![\w%])[-−–] ?[$€£¥]?$")
 
 
@@ -67,8 +68,12 @@ class TableFeaturiser(Featuriser):
         before = ""
         for head, relation, tail in example.triples:
             if head != before:
-                yield SUBJECT, self.wording.node(example.label(before := head))
+                yield SUBJECT, self._words(example.label(before := head))
             if (name := relation_words(relation)) not in self.fields:
                 yield RARE_NAME, name
-            yield self.fields.get(name, RARE_VALUE), self.wording.node(example.label(tail))
+            yield self.fields.get(name, RARE_VALUE), self._words(example.label(tail))
         yield from ((SUBJECT, unit.words) for unit in self._lone_nodes(example))
+
+    def _words(self, label: str) -> str:
+        date = self.slotted.symbols.chinese and _DATE.fullmatch(label)
+        return date.expand(r"\1年\2月\3日") if date else self.wording.node(label)

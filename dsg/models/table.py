@@ -86,9 +86,8 @@ class TableDecoder(RecurrentDecoder):
         scores = (for_fields @ source["fields"].mT) * (for_states @ source["states"].mT)
         attention = (scores / math.sqrt(math.prod(self.sizes)) + source["selected"]).softmax(2)
         if self.gate is not None:
-            link = ((own["attention"] @ source["links"]).take_along_dim(source["numbers"], 2) + source["mask"]).softmax(
-                2
-            )
+            following = own["attention"] @ source["links"]  # [inputs, beam, fields]
+            link = (following.take_along_dim(source["numbers"], 2) + source["mask"]).softmax(2)
             share = 0.2 * self.gate(torch.cat([own["top"], link @ source["fields"], embedded], dim=2)).sigmoid() + 0.5
             attention = share * attention + (1 - share) * link
         own["attention"] = attention

@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from dsg.data import Example
+from dsg.features.batches import collate
 from dsg.features.featuriser import Featuriser
 from dsg.support.base import WeightedSpan
 
@@ -36,6 +37,10 @@ class LearnedSupport:
 
     def vocabulary(self, examples: Sequence[Example], sources: Tensor) -> Tensor:
         """The weight of every subword for each row of padded source ids: [inputs, vocabulary]."""
+        if slots := self.featuriser.slots:  # The estimator reads the data in subwords, and a slot is always backed.
+            sources = collate(list(map(self.featuriser, examples)), self.featuriser.tokenizer.pad)["tokens"]
         sources = sources.masked_fill(sources == self.featuriser.tokenizer.pad, self.featuriser.tokenizer.eos)
         distinct, places = sources.unique(return_inverse=True)
-        return torch.sigmoid(functional.embedding_bag(places, self.matches(distinct, slice(None)), mode="max"))
+        weights = torch.sigmoid(functional.embedding_bag(places, self.matches(distinct, slice(None)), mode="max"))
+        weights[:, slots.start : slots.stop] = 1
+        return weights
