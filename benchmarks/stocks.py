@@ -2,8 +2,8 @@
 
     python benchmarks/stocks.py OUTPUT.csv [--days N]
 
-A text gives eleven numbers and five directions. Each direction is only in the sign of a cell, and eight columns are never
-mentioned. The wording is drawn at random, so BLEU cannot reach 100.
+A text gives eleven numbers and five directions. Each direction is only in the sign of a cell, and eight columns are
+never mentioned. The wording is drawn at random, so BLEU cannot reach 100.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from pathlib import Path
 
 Day = Mapping[str, str]
 TEXT = "评论"
+_TURNOVER, _STEP, _FLOW = "成交额（亿元）", "成交额增减（亿元）", "北向资金净流入（亿元）"
 
 # Each index with its first close and its names.
 _INDEXES = {"上证": (3050.0, ("沪指", "上证指数")), "深证": (10800.0, ("深成指",)), "创业板": (1900.0, ("创业板指",))}
@@ -25,6 +26,7 @@ _SECTORS = "银行 煤炭 白酒 医药 军工 钢铁 证券 保险 电力 汽�
 _MOVES = ("上涨", "收涨", "涨"), ("下跌", "收跌", "跌")
 _VOLUMES = ("增加", "放量"), ("减少", "缩量")
 _FLOWS = ("净流入", "净买入"), ("净流出", "净卖出")
+_CLOSES = "报", "收于"
 _NUMBER = r"\d+(?:\.\d+)?"
 
 
@@ -43,9 +45,9 @@ def trading_days(count: int, seed: int = 0) -> list[dict[str, str]]:
             row |= {f"{index}收盘": f"{close:.2f}", f"{index}涨跌幅": f"{change:.2f}%"}
         step = round(chance.gauss((8000 - turnover) / 10, 700)) or 1
         turnover += step
-        row |= {"成交额": str(turnover), "成交额增减": str(step), "换手率": f"{chance.uniform(0.5, 2):.2f}%"}
+        row |= {_TURNOVER: str(turnover), _STEP: str(step), "换手率": f"{chance.uniform(0.5, 2):.2f}%"}
         row |= {
-            "北向资金净流入": f"{round(chance.gauss(0, 50), 2) or 0.01:.2f}",
+            _FLOW: f"{round(chance.gauss(0, 50), 2) or 0.01:.2f}",
             "市盈率": f"{chance.uniform(11, 17):.1f}",
         }
         row["领涨板块"], row["领跌板块"] = chance.sample(_SECTORS, 2)
@@ -59,12 +61,12 @@ def _commentary(day: Day, chance: random.Random) -> str:
 
     today = date.fromisoformat(day["日期"])
     indexes = [
-        f"{chance.choice(names)}{moved(f'{index}涨跌幅', _MOVES)}，{chance.choice(['报', '收于'])}{day[f'{index}收盘']}点"
+        chance.choice(names) + moved(f"{index}涨跌幅", _MOVES) + f"，{chance.choice(_CLOSES)}{day[f'{index}收盘']}点"
         for index, (_, names) in _INDEXES.items()
     ]
     rest = [
-        f"两市成交{day['成交额']}亿元，较上一交易日{moved('成交额增减', _VOLUMES)}亿元。",
-        f"北向资金{moved('北向资金净流入', _FLOWS)}亿元。",
+        f"两市成交{day[_TURNOVER]}亿元，较上一交易日{moved(_STEP, _VOLUMES)}亿元。",
+        f"北向资金{moved(_FLOW, _FLOWS)}亿元。",
         f"{day['领涨板块']}板块{chance.choice(['领涨', '表现强势'])}，{day['领跌板块']}板块表现落后。",
     ]
     return f"{today.month}月{today.day}日，{'；'.join(indexes)}。{''.join(chance.sample(rest, 3))}"
@@ -79,8 +81,8 @@ def accuracy(days: Sequence[Day], texts: Sequence[str]) -> dict[str, float]:
     total: Counter[str] = Counter()
     for day, text in zip(days, texts, strict=True):
         today = date.fromisoformat(day["日期"])
-        plain = {r"^(\d+)月": str(today.month), r"^\d+月(\d+)日": str(today.day), r"两市成交(\d+)亿": day["成交额"]}
-        signed = [("较上一交易日", _VOLUMES, day["成交额增减"]), ("北向资金", _FLOWS, day["北向资金净流入"])]
+        plain = {r"^(\d+)月": str(today.month), r"^\d+月(\d+)日": str(today.day), r"两市成交(\d+)亿": day[_TURNOVER]}
+        signed = [("较上一交易日", _VOLUMES, day[_STEP]), ("北向资金", _FLOWS, day[_FLOW])]
         for index, (_, names) in _INDEXES.items():
             name = f"(?:{'|'.join(names)})"
             plain[f"{name}[^；。]*?(?:报|收于)({_NUMBER})点"] = day[f"{index}收盘"]

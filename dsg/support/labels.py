@@ -30,6 +30,7 @@ _DIMENSIONS = {
     "price": "money",
 }
 _CHINESE_CONCEPTS = {"宽": "width", "高": "height", "深": "depth", "长": "length", "重": "weight", "价": "price"}
+_CHINESE_CHANGE = re.compile("涨跌|涨幅|增减|增速|变动|变化|净流入")
 _TYPING = keys_of(["instance", "type", "occupation", "profession", "category", "genre", "kind"])
 _ASKING = keys_of(WORD_LISTS["asking"])
 
@@ -201,7 +202,7 @@ def field_of(relation: str) -> Field:
     synonyms = [item for *_, backed in thesaurus.equivalents([item.key for item in content]) for item in backed]
     surface = (*content, *pointers, *synonyms, *(item for entry in wordings for item in entry.others))
     allowed = frozenset(item.key for item in (*surface, *joined))
-    concepts = [entry.concept for entry in wordings]
+    concepts = [entry.concept for entry in wordings] + ["change"] * bool(_CHINESE_CHANGE.search(relation))
     pointer_keys = frozenset(item.key for item in pointers)
     dimensions = {_DIMENSIONS[concept] for concept in concepts if concept in _DIMENSIONS}
     return Field(

@@ -105,6 +105,9 @@ def _narrow(reading: Reading, cues: dict[int, int]) -> dict[int, int]:
             figures = [triple for triple in members(triples) if evidence.names[evidence.tails[triple]].figure]
             for index in (cue - 1, cue) if words.breaks[cue] <= SPACE else (cue,):
                 others = [triple for triple in figures if words.items[index].key not in evidence.fields[triple].keys]
+                if index < cue and words.items[cue].ideograph:  # The 上 of 上涨 is not that of 上证涨跌幅.
+                    pair = words.text[slice(*words.span(index, cue + 1))]
+                    others = [triple for triple in figures if pair not in evidence.relations[triple]]
                 if 0 < len(others) < len(figures):
                     lost[cue] = sum(1 << triple for triple in others)
                     cues[cue] = triples & ~lost[cue]

@@ -16,6 +16,8 @@ from dsg.support.words import COLON, SPACE, WORD_LISTS, keys_of
 
 _FALL, _RISE = keys_of(WORD_LISTS["fall"]), keys_of(WORD_LISTS["rise"])
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+# "The previous", "the next", "the same" and "both exchanges".
+_CHINESE_IDIOM = re.compile("(?<=[上前下同])一|两市")
 _AFTERNOON = re.compile(r"(?::\d\d)?\s?p\.?m\b", re.IGNORECASE)
 
 
@@ -102,6 +104,9 @@ def _in_columns(reading: Reading, date: Date, facts: Facts) -> bool:
 
 
 def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
+    if said.stop == said.first + 1 and _CHINESE_IDIOM.match(reading.words.text, reading.words.starts[said.first]):
+        reading.back(said.first, said.stop, FRAMING)
+        return
     direction = _direction(reading, said)
     graded = [(_grade(said, fact, direction), fact) for fact in facts.near(said)]
     if said.amount and said.amount < 12 and _AFTERNOON.match(reading.words.text, reading.words.ends[said.first]):
