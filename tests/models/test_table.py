@@ -1,0 +1,87 @@
+import random
+
+import pytest
+import torch
+from torch import nn
+
+from dsg.data import Example, Triple
+from dsg.features.batches import collate
+from dsg.features.table import FIELD
+from dsg.models.adaptors import adapted_loss
+from dsg.models.table import selector_penalty
+
+
+def prices(count):
+    """The cells come in any order, and the text keeps its own. `volume` is never said, nor is the sign."""
+    chance, examples = random.Random(0), []
+    for _ in range(count):
+        first, last, change, volume = (f"{n / 100:.2f}" for n in chance.sample(range(101, 9999), 4))
+        sign, verb = chance.choice([("", "rose"), ("-", "fell")])
+        cells = [("open", first), ("close", last), ("change", sign + change), ("volume", volume)]
+        triples = tuple(Triple("", *cell) for cell in chance.sample(cells, 4))
+        examples.append(Example("", triples, (f"It {verb} {change}% : {first} {last}",)))
+    return examples
+
+
+def slow_losses(network, batch, target, settings):
+    """Sha et al.'s equations with Mei et al.'s selector, for one table and one position at a time."""
+    decoder, size = network.decoder, network.slots.start
+    tokens, numbers = batch["tokens"][0].tolist(), batch["cells"][0, FIELD]
+    known = torch.tensor([[token if token < size else network.unknown for token in tokens]])
+    encoded = network.encoder(network.source_embedding(known), batch)
+    f, h, chances = encoded["fields"][0], encoded["states"][0], encoded["selected"][0, 0].exp()
+    assert bool((chances < 1).all()) == settings.selector
+    places, s, cell, alpha = range(len(tokens)), h[-1], torch.zeros_like(h[-1]), torch.ones(len(h)) / len(h)
+    for before, word in zip([network.first, *target], target, strict=False):
+        y = network.target_embedding(torch.tensor(before if before < size else network.unknown))
+        if holders := [i for i in places if tokens[i] == before]:
+            y = y + f[holders].mean(0)
+        query = decoder.query(torch.cat([y, s]) if settings.state_query else y)
+        products = [(f[i] @ query[: len(y)]) * (h[i] @ query[len(y) :]) for i in places]
+        content = (torch.stack(products) / (len(y) * len(s)) ** 0.5).softmax(0)
+        fine = chances * content / (chances @ content)
+        if settings.link:
+            sums = [sum(alpha[j] * decoder.link[numbers[j], numbers[i]] for j in places) for i in places]
+            link = torch.stack(sums).softmax(0)
+            z = 0.2 * decoder.gate(torch.cat([s, link @ f, y])).sigmoid() + 0.5
+            fine = z * fine + (1 - z) * link
+        alpha = fine
+        s, cell = decoder.cells[0](decoder.mix(torch.cat([alpha @ h, y])).tanh(), (s, cell))
+        scores = dict(enumerate(network.output(s)))
+        for i in places:
+            scores[tokens[i]] = scores.get(tokens[i], 0) + network.copier(h[i]).sigmoid() @ s
+        yield torch.stack([*scores.values()]).logsumexp(0) - scores[word]
+
+
+@pytest.mark.parametrize("off", ["", "link", "selector", "state_query", "bidirectional"])
+def test_the_network_equals_its_formula(small, off):
+    examples = prices(30)
+    model = small("table", examples, width=8, **{off: False})
+    for parameter in model.network.parameters():
+        nn.init.normal_(parameter, std=0.4)
+    example = Example("", (*examples[0].triples, Triple("", "high", examples[0].triples[0].tail)))
+    batch = collate([model.featuriser(example)], model.network.pad)
+    target = model.featuriser.target(example, examples[0].texts[0]).ids
+    assert sum(index in model.featuriser.slots for index in target) == 3
+    expected = torch.stack([*slow_losses(model.network, batch, target, model.settings)])
+    torch.testing.assert_close(model.network(batch, torch.tensor([target])).nll[0], expected)
+
+
+def test_the_selectors_penalty():
+    chances = torch.tensor([[1.0, 1.0, 0.0], [0.5, 0.25, 0.25]])
+    assert selector_penalty(chances, 2).tolist() == [0, 1.5]
+
+
+def test_the_penalty_joins_the_training_loss_and_expects_what_the_texts_say(small):
+    examples = prices(30)
+    model = small("table", examples, selector_penalty=2.0)
+    network, featuriser = model.network.train(), model.featuriser
+    batch = collate([featuriser(examples[0])], network.pad) | {"target": torch.tensor([[featuriser.tokenizer.eos]])}
+    loss, chances = adapted_loss(network, batch, "none", 0.0, network.pad), network.start(batch).source["selected"].exp()
+    torch.testing.assert_close(loss.loss - loss.nll, 2 * ((chances.sum() - 3) ** 2 + 1 - chances.max()))
+
+
+def test_it_learns_the_order_of_fields_and_a_rise_from_a_fall_with_new_numbers(small):
+    examples = prices(550)
+    texts = small("table", examples[:500], 200, state_width=48).generate(examples[500:])
+    assert sum(text == example.texts[0] for text, example in zip(texts, examples[500:], strict=True)) >= 48
