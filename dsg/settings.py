@@ -127,6 +127,7 @@ class ModelSettings(Group):
     link: bool = _setting(True, "table: also attend by which field follows which")
     selector: bool = _setting(True, "table: weigh each cell once, before the attention does")
     selector_penalty: float = _setting(1.0, "table: weight of the selector's regulariser")
+    lookahead: int = _setting(4, "table: train the attention to be on a number for so many steps up to it", most=100)
     state_query: bool = _setting(True, "table: attend with the decoder's state as well as the last word")
 
     def __post_init__(self) -> None:

@@ -79,12 +79,11 @@ class RecurrentDecoder(nn.Module):
         """[inputs, beam, width] to the output states. Leaves its weights in `state.own["attention"]`."""
         raise NotImplementedError
 
-    def unroll(self, state: LSTMState, embedded: Tensor, seen: list[Tensor] | None) -> Tensor:
-        """Step through [batch, m, width]. The attention [batch, m, n] is appended to `seen`."""
+    def unroll(self, state: LSTMState, embedded: Tensor) -> tuple[Tensor, Tensor]:
+        """Step through [batch, m, width]. Returns the output states and the attention [batch, m, n]."""
         steps = [(self.step(state, word), state.own["attention"]) for word in embedded.split(1, dim=1)]
-        if seen is not None:
-            seen.append(torch.cat([attention for _, attention in steps], dim=1).detach())
-        return torch.cat([output for output, _ in steps], dim=1)
+        outputs, weights = zip(*steps, strict=True)
+        return torch.cat(outputs, dim=1), torch.cat(weights, dim=1)
 
     def first_states(self, states: Tensor) -> Tensors:
         """Name [inputs, 1, 2 * layers * width] as each layer's hidden state and cell."""
@@ -116,7 +115,10 @@ class LSTMDecoder(RecurrentDecoder):
 
     def forward(self, embedded: Tensor, memory: Tensor, real: Tensor, seen: list[Tensor] | None = None) -> Tensor:
         """[batch, m, width] to the same shape."""
-        return self.unroll(self.start(memory, real), dropout(embedded, self.rate, self.training), seen)
+        outputs, attention = self.unroll(self.start(memory, real), dropout(embedded, self.rate, self.training))
+        if seen is not None:
+            seen.append(attention.detach())
+        return outputs
 
     def start(self, memory: Tensor, real: Tensor) -> LSTMState:
         last, mask = last_real(memory, real), additive(real)[:, None]

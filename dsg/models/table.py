@@ -22,6 +22,18 @@ def selector_penalty(chances: Tensor, expected: float) -> Tensor:
     return (chances.sum(1) - expected).square() + 1 - chances.amax(1)
 
 
+def lookahead_penalty(attention: Tensor, copies: Tensor, steps: int) -> Tensor:
+    """Minus the log of the attention on each number that is copied, over the last `steps` steps that lead to it.
+
+    Both tensors are [batch, m, n]. Copying ignores the attention, so without this it need not go to a number at all,
+    let alone in time to choose between "rose" and "fell".
+    """
+    wanted, is_number = copies, copies.any(2, keepdim=True)
+    for _ in range(steps - 1):
+        wanted = torch.where(is_number, copies, functional.pad(wanted, (0, 0, -1, 1)))
+    return -((attention * wanted).sum(2)[wanted.any(2)].float() + 1e-9).log().sum()
+
+
 class TableEncoder(nn.Module):
     """An LSTM over field and content embeddings, and the selector's chance for each position."""
 
@@ -42,19 +54,20 @@ class TableEncoder(nn.Module):
             nn.init.constant_(last.bias, -2)  # Starting from half of a long table, the penalty would drown the loss.
 
     def forward(self, embedded: Tensor, batch: Batch) -> Tensors:
-        """`fields` [batch, n, width], `states` [batch, n, state_width], and `selected` [batch, 1, n].
+        """`fields` and `traits` [batch, n, width], `states` [batch, n, state_width], and `selected` [batch, 1, n].
 
         The last is the log of the selector's chance: 0 without a selector, and minus infinity on padding.
         """
         cells, selected = batch["cells"], additive(batch["mask"])
         fields = self.fields(cells[:, FIELD])
-        content = embedded + self.signs(cells[:, SIGN]) + self.magnitudes(cells[:, MAGNITUDE])
+        numbers = self.signs(cells[:, SIGN]) + self.magnitudes(cells[:, MAGNITUDE])
+        content = embedded + numbers
         states = records = dropout(torch.cat([fields, content], dim=2), self.rate, self.training)
         for layer in self.layers:
             states = layer(states, batch["mask"])
         if self.selector:
             selected = selected + functional.logsigmoid(self.selector(torch.cat([records, states], dim=2))[..., 0])
-        return {"fields": fields, "states": states, "selected": selected[:, None]}
+        return {"fields": fields, "traits": (fields + numbers) / 2, "states": states, "selected": selected[:, None]}
 
 
 class TableDecoder(RecurrentDecoder):
@@ -109,15 +122,19 @@ class TableNetwork(Network):
         self.expected = max(tokenizer.symbols.values_said, 1.0)
 
     def forward(self, batch: Batch, target: Tensor, attention: bool = False) -> Scores:
-        state, seen = self.start(batch), []  # type: ignore[var-annotated]
+        state, settings = self.start(batch), self.settings
         embedded = self._embed(state.source, functional.pad(target, (1, -1), value=self.first))
-        scores = self._scores(state.source, self.decoder.unroll(state, embedded, seen))
+        outputs, weights = self.decoder.unroll(state, embedded)
+        scores = self._scores(state.source, outputs)
         nll, uniform = -scores.take_along_dim(target[..., None], 2)[..., 0], -scores[..., : self.slots.start].mean(2)
         penalty: Tensor | float = 0.0
-        if self.settings.selector and self.training:
+        if self.training and settings.selector:
             penalties = selector_penalty(state.source["selected"][:, 0].exp(), self.expected)
-            penalty = self.settings.selector_penalty * penalties.sum()
-        return Scores(nll, uniform, seen[0], penalty)
+            penalty = settings.selector_penalty * penalties.sum()
+        if self.training and settings.lookahead:
+            copies = (target[..., None] == batch["tokens"][:, None]) & (batch["cells"][:, None, SIGN] > 0)
+            penalty = penalty + lookahead_penalty(weights, copies, settings.lookahead)
+        return Scores(nll, uniform, weights.detach(), penalty)
 
     def start(self, batch: Batch) -> LSTMState:  # type: ignore[override]
         encoded = self.encoder(self.source_embedding(self._known(batch["tokens"])), batch)
@@ -132,10 +149,10 @@ class TableNetwork(Network):
         return tokens.masked_fill(tokens >= self.slots.start, self.unknown)
 
     def _embed(self, source: Tensors, tokens: Tensor) -> Tensor:
-        """All slots embed as the unknown word, so a word of the table also brings the fields that hold it."""
+        """All slots embed as the unknown word, so a word of the table also brings its cells' field, sign and size."""
         holds = (source["tokens"] == tokens[..., None]).to(source["fields"].dtype)
-        fields = holds @ source["fields"] / holds.sum(2, keepdim=True).clamp(min=1)
-        return dropout(self.target_embedding(self._known(tokens)) + fields, self.settings.dropout, self.training)
+        traits = holds @ source["traits"] / holds.sum(2, keepdim=True).clamp(min=1)
+        return dropout(self.target_embedding(self._known(tokens)) + traits, self.settings.dropout, self.training)
 
     def _scores(self, source: Tensors, states: Tensor) -> Tensor:
         """Log-probabilities [inputs, beam or m, subwords + slots]."""

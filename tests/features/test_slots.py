@@ -41,10 +41,14 @@ def delexicalised(assets):
     ],
 )
 def test_a_mention_is_the_longest_whole_name_or_number(text, found):
-    assert [text[start:end] for start, end, _ in mentions(text, {"Orra": 1, "New Orra": 2, "12": 3, "1200.5": 4})] == found
+    assert [
+        text[start:end] for start, end, _ in mentions(text, {"Orra": 1, "New Orra": 2, "12": 3, "1200.5": 4})
+    ] == found
 
 
-@given(st.lists(st.sampled_from(["New Orra", "Orra", "Ada Lim", " ", " ", "(", "'s", "-", "x", "涨", "\x01"])).map("".join))
+@given(
+    st.lists(st.sampled_from(["New Orra", "Orra", "Ada Lim", " ", " ", "(", "'s", "-", "x", "涨", "\x01"])).map("".join)
+)
 def test_filling_the_slots_gives_the_text_back(delexicalised, text):
     featuriser = delexicalised.featuriser
     ids = featuriser.restore(CITY, featuriser.target(CITY, text).ids)

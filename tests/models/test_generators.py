@@ -9,8 +9,8 @@ from dsg import model_folder
 from dsg.data import Example, Triple
 from dsg.features.batches import collate
 from dsg.models.adaptors import adapted_loss
-from dsg.training.pairs import Pairs
 from dsg.settings import LossSettings
+from dsg.training.pairs import Pairs
 
 ODD = [
     Example("", (Triple("Orra", "height", "-1,204.50 m"), Triple("", "near", "Orra"), Triple("Łódź", "near", ""))),

@@ -8,7 +8,7 @@ from dsg.data import Example, Triple
 from dsg.features.batches import collate
 from dsg.features.table import FIELD
 from dsg.models.adaptors import adapted_loss
-from dsg.models.table import selector_penalty
+from dsg.models.table import lookahead_penalty, selector_penalty
 
 
 def prices(count):
@@ -35,7 +35,7 @@ def slow_losses(network, batch, target, settings):
     for before, word in zip([network.first, *target], target, strict=False):
         y = network.target_embedding(torch.tensor(before if before < size else network.unknown))
         if holders := [i for i in places if tokens[i] == before]:
-            y = y + f[holders].mean(0)
+            y = y + encoded["traits"][0, holders].mean(0)
         query = decoder.query(torch.cat([y, s]) if settings.state_query else y)
         products = [(f[i] @ query[: len(y)]) * (h[i] @ query[len(y) :]) for i in places]
         content = (torch.stack(products) / (len(y) * len(s)) ** 0.5).softmax(0)
@@ -72,12 +72,22 @@ def test_the_selectors_penalty():
     assert selector_penalty(chances, 2).tolist() == [0, 1.5]
 
 
+def test_lookahead_wants_the_attention_on_the_next_number():
+    attention, copies = torch.rand(1, 7, 3), torch.zeros(1, 7, 3, dtype=torch.bool)
+    copies[0, 3, 2] = copies[0, 5, 0] = copies[0, 5, 1] = True
+    expected = attention[0, 1:4, 2].log().sum() + attention[0, 4:6, :2].sum(1).log().sum()
+    torch.testing.assert_close(lookahead_penalty(attention, copies, 3), -expected)
+
+
 def test_the_penalty_joins_the_training_loss_and_expects_what_the_texts_say(small):
     examples = prices(30)
-    model = small("table", examples, selector_penalty=2.0)
+    model = small("table", examples, selector_penalty=2.0, lookahead=0)
     network, featuriser = model.network.train(), model.featuriser
     batch = collate([featuriser(examples[0])], network.pad) | {"target": torch.tensor([[featuriser.tokenizer.eos]])}
-    loss, chances = adapted_loss(network, batch, "none", 0.0, network.pad), network.start(batch).source["selected"].exp()
+    loss, chances = (
+        adapted_loss(network, batch, "none", 0.0, network.pad),
+        network.start(batch).source["selected"].exp(),
+    )
     torch.testing.assert_close(loss.loss - loss.nll, 2 * ((chances.sum() - 3) ** 2 + 1 - chances.max()))
 
 
