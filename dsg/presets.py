@@ -49,7 +49,7 @@ _PRETRAINED = Settings().updated(
 _LSTM = _PLAIN | {"decoder": "lstm", "decoder_layers": 1, "encoder_layers": 1, "lr": 4e-3}
 _S2S = Settings().updated(_LSTM | {"encoder": "lstm"})
 
-_GCN = Settings().updated(_LSTM | {"encoder": "gcn", "slots": 32, "name_swap": 0.3})
+_GCN = Settings().updated(_LSTM | {"encoder": "gcn", "slots": 32, "name_swap": 0.3, "lr": 2e-3})
 _MGCN = _GCN.updated({"aggregation": "sum"})
 _LEVI = {"graphs": "self,default1,reverse1,global", "shared_relations": False, "chains": True, "encoder_layers": 2}
 _DCGCN = _GCN.updated(_LEVI)

@@ -117,6 +117,9 @@ class GraphEncoder(nn.Module):
         members = ((batch["nodes"][:, None] == numbers[:, None]) & batch["mask"][:, None]).to(embedded.dtype)
         tokens = members @ embedded / members.sum(2, keepdim=True).clamp(min=1).sqrt()  # [batch, N, width]
         x = dropout(torch.cat([tokens, self.depths(batch["depths"])], dim=2), self.rate, self.training)
-        states = members.mT @ self.bridge(self.stack(x, batch["edges"]))
+        nodes, real = self.stack(x, batch["edges"]), members.amax(2, keepdim=True)
+        # The stack normalises nothing. At a high rate, what all nodes share would grow to drown their differences.
+        nodes = nodes - (nodes * real).sum(1, keepdim=True) / real.sum(1, keepdim=True)
+        states = members.mT @ self.norm(self.bridge(nodes))
         own = embedded + self.places(batch["layout"][:, UNIT_BEFORE].clamp(max=_PLACES - 1))
-        return self.norm(states + dropout(own, self.rate, self.training) / 2)
+        return (states + dropout(own, self.rate, self.training) / 2) / 2**0.5

@@ -10,11 +10,13 @@ import dsg.chinese
 from dsg.assets import Assets
 from dsg.data import Example, Triple
 from dsg.errors import DSGError
+from dsg.features.featuriser import Featuriser
 from dsg.features.slots import mentions
 from dsg.features.table import FIELD, MAGNITUDE, NEGATIVE, POSITIVE, RARE_VALUE, SIGN, ZERO, TableFeaturiser
 from dsg.model import Model
 from dsg.presets import PRESETS
 from dsg.settings import DataSettings
+from dsg.support.learned import LearnedSupport
 
 CITY = Example("", (Triple("New_Orra", "part of", "Orra"), Triple("New_Orra", "mayor", "Ada Lim")))
 
@@ -105,3 +107,11 @@ def test_a_vocabulary_without_slots_is_refused(toy_assets, overrides):
     for attempt in (settings.check, lambda: Model(settings.model, settings.search, toy_assets, None)):
         with pytest.raises(DSGError, match="--slots"):
             attempt()
+
+
+def test_the_estimator_rates_words_by_the_names_that_slots_hide(delexicalised, assets):
+    features, plain = torch.randn(2, len(assets.tokenizer.pieces), 4), Featuriser(assets.tokenizer, assets.wording)
+    sources = torch.from_numpy(delexicalised.featuriser(CITY)["tokens"])[None]
+    (weights,) = LearnedSupport(features, plain).vocabulary([CITY], sources)
+    expected = (features[0][plain(CITY)["tokens"]] @ features[1].T).amax(0).sigmoid()
+    torch.testing.assert_close(weights, torch.cat([expected[:-4], torch.ones(4)]))

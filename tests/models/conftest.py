@@ -11,7 +11,7 @@ from dsg.presets import PRESETS
 from dsg.training.pairs import Pairs, unvaried
 
 SMALL = {"width": 24, "state_width": 24, "encoder_layers": 1, "vocabulary_size": 400, "slots": 16}
-SMALL |= {"dropout": 0.0, "state_dropout": 0.0, "label_smoothing": 0.0, "beam": 2, "max_length": 24}
+SMALL |= {"dropout": 0.0, "state_dropout": 0.0, "label_smoothing": 0.0, "beam": 2, "max_length": 24, "lr": 0.01}
 
 
 @pytest.fixture(scope="session")
@@ -26,14 +26,15 @@ def small():
         model = Model(settings.model, settings.search, assets, estimator)
         if updates:
             items = Pairs(examples, model.featuriser, unvaried(settings.loss), model.steering, assets.lexical)
-            _fit(model.network, items.epoch(0, 0), settings.loss.adaptor, updates)
+            _fit(model.network, items.epoch(0, 0), settings, updates)
         return model
 
     return make
 
 
-def _fit(network, items, adaptor, updates):
-    optimiser, chance = torch.optim.Adam(network.train().parameters(), 0.01, fused=True), random.Random(0)
+def _fit(network, items, settings, updates):
+    optimiser = torch.optim.Adam(network.train().parameters(), settings.schedule.lr, fused=True)
+    adaptor, chance = settings.loss.adaptor, random.Random(0)
     for _ in range(updates):
         loss = adapted_loss(network, collate(chance.sample(items, 24), network.pad), adaptor, 0.0, network.pad)
         optimiser.zero_grad()

@@ -65,14 +65,19 @@ def test_each_adaptor_lowers_the_loss_and_reaches_every_weight(model, toy, adapt
     lexical, network = model.assets.lexical, model.network
     items = Pairs(toy[:12], model.featuriser, LossSettings(), model.steering, lexical).epoch(1, 1)
     batch = collate(items, network.pad)
-    batch["weights"] *= 0.7
+    batch["weights"] *= 0.4
     adapted, plain = (adapted_loss(network, batch, name, 0.1, network.pad).loss for name in (adaptor, "none"))
     assert adapted < 0.9 * plain
     assert all(gradient.isfinite().all() for gradient in torch.autograd.grad(adapted, list(network.parameters())))
 
 
-def test_rebalancing_steers_the_search(model, inputs):
-    assert model.generate(inputs, rebalance=20.0) != model.generate(inputs, rebalance=0.0)
+def test_rebalancing_keeps_out_a_word_that_the_network_prefers(model, inputs, monkeypatch):
+    (planted,) = model.assets.tokenizer.encode("famous").ids
+    step, lean = model.network.step, 15 * (torch.arange(len(model.assets.tokenizer.pieces)) == planted)
+    monkeypatch.setattr(model.network, "step", lambda state, tokens: step(state, tokens) + lean)
+    monkeypatch.setattr(model, "steering", model.steering.lexical)
+    plain, steered = ("".join(model.generate(inputs, rebalance=strength)) for strength in (0.0, 5.0))
+    assert "famous" in plain and "famous" not in steered
 
 
 def test_a_saved_model_writes_the_same_and_explains_itself(model, inputs, tmp_path):

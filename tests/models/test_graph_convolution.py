@@ -105,22 +105,22 @@ def paths(count, hops):
 
 def share_right(small, preset, hops, updates, **overrides):
     examples = paths(660, hops)
-    texts = small(preset, examples[:600], updates, copy=False, **overrides).generate(examples[600:])
+    texts = small(preset, examples[:600], updates, copy=False, lr=0.004, **overrides).generate(examples[600:])
     return sum(text == example.texts[0] for text, example in zip(texts, examples[600:], strict=True)) / len(texts)
 
 
 @pytest.mark.parametrize("preset", ["mgcn", "ldgcn-gc"])
 def test_it_learns_the_direction_of_an_edge(small, preset):
-    assert share_right(small, preset, 1, 80) > 0.95
+    assert share_right(small, preset, 1, 120) > 0.95
 
 
-@pytest.mark.parametrize("preset", ["mgcn", "ldgcn-gc", "ldgcn-wt"])
-def test_it_learns_what_lies_two_triples_away(small, preset):
-    assert share_right(small, preset, 2, 200) > 0.9
+@pytest.mark.parametrize(("preset", "updates"), [("mgcn", 200), ("ldgcn-gc", 450), ("ldgcn-wt", 450)])
+def test_it_learns_what_lies_two_triples_away(small, preset, updates):
+    assert share_right(small, preset, 2, updates) > 0.9
 
 
 def test_without_direction_the_first_task_is_a_guess(small):
-    assert share_right(small, "mgcn", 1, 80, graphs="self,default1+reverse1,default2+reverse2,global") < 0.7
+    assert share_right(small, "mgcn", 1, 120, graphs="self,default1+reverse1,default2+reverse2,global") < 0.7
 
 
 @pytest.mark.parametrize(

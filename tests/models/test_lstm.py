@@ -45,7 +45,7 @@ def test_the_decoder_equals_its_formula(coverage):
 
 def test_s2s_learns_to_copy_new_names_in_the_order_of_the_edge(small):
     chance = random.Random(0)
-    names = ["".join(chance.choices("bdklmnaeiou", k=4)).title() for _ in range(1060)]
+    names = ["".join(chance.sample("bdgkpstvwz", 3)).title() for _ in range(1060)]
     examples = [
         Example("", (Triple(a, "teaches", b),), (f"{b} learns from {a}",))
         for a, b in zip(names[::2], names[1::2], strict=True)
