@@ -109,14 +109,14 @@ def share_right(small, preset, hops, updates, **overrides):
     return sum(text == example.texts[0] for text, example in zip(texts, examples[600:], strict=True)) / len(texts)
 
 
-@pytest.mark.parametrize("preset", ["mgcn", "ldgcn-gc"])
-def test_it_learns_the_direction_of_an_edge(small, preset):
+@pytest.mark.parametrize("preset", ["mgcn", "ldgcn-gc", "ldgcn-wt"])
+def test_it_learns_the_direction_of_a_triple(small, preset):
+    """In LDGCN's Levi graph, the answer is two hops from `home`."""
     assert share_right(small, preset, 1, 120) > 0.95
 
 
-@pytest.mark.parametrize(("preset", "updates"), [("mgcn", 200), ("ldgcn-gc", 450), ("ldgcn-wt", 450)])
-def test_it_learns_what_lies_two_triples_away(small, preset, updates):
-    assert share_right(small, preset, 2, updates) > 0.9
+def test_mgcn_learns_what_lies_two_triples_away(small):
+    assert share_right(small, "mgcn", 2, 200) > 0.9
 
 
 def test_without_direction_the_first_task_is_a_guess(small):

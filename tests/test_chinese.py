@@ -1,0 +1,76 @@
+"""Chinese stock commentary, from a CSV to the report."""
+
+import re
+
+import pytest
+import sacrebleu
+
+import dsg
+from benchmarks import stocks
+from dsg.analysis.audit import audit_pair
+from dsg.cli import main
+from dsg.data import read_outputs
+from dsg.support.lexical import LexicalSupport
+
+DAYS = stocks.trading_days(60)
+TEXTS = [day[stocks.TEXT] for day in DAYS]
+OPPOSITES = {"涨": "跌", "流入": "流出", "买入": "卖出", "增加": "减少", "放量": "缩量"}
+OPPOSITES |= {fall: rise for rise, fall in OPPOSITES.items()}
+
+
+def turned(text):
+    return re.sub(rf"({'|'.join(OPPOSITES)})(?=\d)", lambda word: OPPOSITES[word[0]], text)
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    stocks.write_days(DAYS, path := tmp_path_factory.mktemp("stocks") / "days.csv")
+    return path
+
+
+def test_the_check_of_a_commentary():
+    assert stocks.accuracy(DAYS, TEXTS) == {"numbers": 1, "directions": 1}
+    assert stocks.accuracy(DAYS, list(map(turned, TEXTS))) == {"numbers": 1, "directions": 0}
+    assert stocks.accuracy(DAYS[:1], [""]) == {"numbers": 0, "directions": 0}
+    highs = [text.replace(day["上证收盘"], day["上证最高"]) for day, text in zip(DAYS, TEXTS, strict=True)]
+    assert stocks.accuracy(DAYS, highs)["numbers"] == pytest.approx(10 / 11)
+    assert stocks.accuracy(DAYS, [text + "共5家" for text in TEXTS])["numbers"] == pytest.approx(11 / 12)
+
+
+def test_the_audit_passes_true_commentary_and_marks_each_wrong_number_and_direction(table):
+    examples = dsg.read_examples(table)
+    support = LexicalSupport.fit(examples)
+
+    def marked(example, text):
+        findings = audit_pair(example, text, support).findings
+        return [text[start:end] for start, end, kind, _ in findings if kind != "phrase"]
+
+    assert [marked(example, example.texts[0]) for example in examples] == [[]] * len(DAYS)
+    day, example = DAYS[0], examples[0]
+    assert marked(example, TEXTS[0].replace(day["上证收盘"], "2871.33")) == ["2871.33"]
+    assert marked(example, turned(TEXTS[0])) == re.findall(r"(?:涨|跌|量|加|少|入|出)([\d.]+(?:%|亿元))", TEXTS[0])
+
+
+def test_scores_over_words():
+    pytest.importorskip("jieba")
+    data = [{"triples": [["", "板块", "银行"]], "text": "今天银行板块表现强势，资金流入。"}]
+    scores = dsg.evaluate(["今天银行板块表现强势，资金流出。"], data, metrics=["bleu"], tokenizer="jieba")
+    words = "今天 银行 板块 表现 强势 ， 资金 {} 。"
+    expected = sacrebleu.corpus_bleu([words.format("流出")], [[words.format("流入")]], tokenize="none")
+    assert scores["bleu"] == pytest.approx(expected.score)
+
+
+def test_the_commands_take_a_csv_to_a_report(table, tmp_path):
+    pytest.importorskip("jieba")
+    model, outputs, page = (str(tmp_path / name) for name in ("model", "outputs.txt", "report.html"))
+    sizes = ["--width=16", "--state-width=32", "--lr=0.02", "--updates=50", "--threads=1"]
+    main(["train", str(table), "-o", model, "--preset=table", *sizes])
+    main(["generate", model, str(table), "-o", outputs])
+    main(["report", str(table), f"table={outputs}", "--tokenizer=zh", "--metrics=bleu,faithfulness", "-o", page])
+
+    assert {"板块", "表现"} <= set(dsg.load(model).assets.tokenizer.pieces)
+    for day, text in zip(DAYS, read_outputs(outputs), strict=True):
+        numbers = set(re.findall(r"\d+\.\d+", text))
+        assert numbers and numbers <= {cell.strip("-%") for cell in day.values()}
+        assert " " not in text
+    assert "tok:zh" in (tmp_path / "report.html").read_text(encoding="utf-8")
