@@ -60,17 +60,29 @@ def test_scores_over_words():
     assert scores["bleu"] == pytest.approx(expected.score)
 
 
-def test_the_commands_take_a_csv_to_a_report(table, tmp_path):
+def test_the_commands_take_a_csv_to_a_report(tmp_path):
     pytest.importorskip("jieba")
-    model, outputs, page = (str(tmp_path / name) for name in ("model", "outputs.txt", "report.html"))
-    sizes = ["--width=16", "--state-width=32", "--lr=0.02", "--updates=50", "--threads=1"]
-    main(["train", str(table), "-o", model, "--preset=table", *sizes])
-    main(["generate", model, str(table), "-o", outputs])
-    main(["report", str(table), f"table={outputs}", "--tokenizer=zh", "--metrics=bleu,faithfulness", "-o", page])
+    columns = ("日期", "上证最高", "上证收盘", "上证涨跌幅")
+    days = [
+        {column: day[column] for column in columns} | {stocks.TEXT: day[stocks.TEXT].split("；")[0] + "。"}
+        for day in stocks.trading_days(330)
+    ]
+    old, new, model, outputs, page = (tmp_path / name for name in ("a.csv", "b.csv", "model", "b.txt", "b.html"))
+    stocks.write_days(days[:300], old)
+    stocks.write_days(days[300:], new)
+    sizes = ["--width=32", "--state-width=48", "--lr=0.02", "--max-tokens=400", "--updates=120", "--threads=1"]
+    for command in (
+        ["train", old, "-o", model, "--preset=table", *sizes],
+        ["generate", model, new, "-o", outputs],
+        ["report", new, f"table={outputs}", "--tokenizer=zh", "--metrics=bleu,faithfulness", "-o", page],
+    ):
+        assert main(list(map(str, command))) == 0
 
-    assert {"板块", "表现"} <= set(dsg.load(model).assets.tokenizer.pieces)
-    for day, text in zip(DAYS, read_outputs(outputs), strict=True):
-        numbers = set(re.findall(r"\d+\.\d+", text))
-        assert numbers and numbers <= {cell.strip("-%") for cell in day.values()}
-        assert " " not in text
-    assert "tok:zh" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert [piece for piece in dsg.load(model).assets.tokenizer.pieces if "指收" in piece] == []
+    right = 0
+    for day, text in zip(days[300:], read_outputs(outputs), strict=True):
+        change = day["上证涨跌幅"]
+        said = f"{'跌' if '-' in change else '涨'}{change.lstrip('-')}，(报|收于){day['上证收盘']}点。"
+        right += bool(re.search(said, text))
+    assert right >= 27
+    assert "tok:zh" in page.read_text(encoding="utf-8")
