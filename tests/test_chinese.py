@@ -8,8 +8,10 @@ import sacrebleu
 import dsg
 from benchmarks import stocks
 from dsg.analysis.audit import audit_pair
+from dsg.assets import Assets
 from dsg.cli import main
 from dsg.data import read_outputs
+from dsg.settings import DataSettings
 from dsg.support.lexical import LexicalSupport
 
 DAYS = stocks.trading_days(60)
@@ -60,6 +62,13 @@ def test_scores_over_words():
     assert scores["bleu"] == pytest.approx(expected.score)
 
 
+def test_no_subword_joins_two_words(table):
+    pytest.importorskip("jieba")
+    pieces = Assets.learn(dsg.read_examples(table), DataSettings(slots=4)).tokenizer.pieces
+    assert {"板块", "表现", "资金"} <= set(pieces)
+    assert not {"板块表现", "北向资金", "两市成交"} & set(map(str.strip, pieces))
+
+
 def test_the_commands_take_a_csv_to_a_report(tmp_path):
     pytest.importorskip("jieba")
     columns = ("日期", "上证最高", "上证收盘", "上证涨跌幅")
@@ -78,7 +87,6 @@ def test_the_commands_take_a_csv_to_a_report(tmp_path):
     ):
         assert main(list(map(str, command))) == 0
 
-    assert [piece for piece in dsg.load(model).assets.tokenizer.pieces if "指收" in piece] == []
     right = 0
     for day, text in zip(days[300:], read_outputs(outputs), strict=True):
         change = day["上证涨跌幅"]
