@@ -104,13 +104,13 @@ class Suite:
 
 
 SUITES = {
-    "webnlg": Suite(_webnlg, _MGCN | _LDGCN, 7000, "webnlg"),
+    "webnlg": Suite(_webnlg, _MGCN | _LDGCN, 5000, "webnlg"),
     "entdesc": Suite(_corpus, _MGCN, 2000, "entdesc"),
     "amr": Suite(_amr, _LDGCN | {"hvmha": {"preset": "hvmha-cpu"}}, 2000, "amr"),
     "stocks": Suite(_stocks, _TABLES | {"no-lookahead": {"preset": "table", "lookahead": 0}}, 600, tokenizer="zh"),
     "weathergov": Suite(_weathergov, _TABLES, 4000),
     "distractors": Suite(lambda args: _weathergov(args, 4), _TABLES, 4000),
-    "chart2text": Suite(_chart2text, _TABLES, 5000),
+    "chart2text": Suite(_chart2text, _TABLES, 4000),
 }
 
 
