@@ -87,10 +87,6 @@ def test_the_commands_take_a_csv_to_a_report(tmp_path):
     ):
         assert main(list(map(str, command))) == 0
 
-    right = 0
-    for day, text in zip(days[300:], read_outputs(outputs), strict=True):
-        change = day["上证涨跌幅"]
-        said = f"{'跌' if '-' in change else '涨'}{change.lstrip('-')}，(报|收于){day['上证收盘']}点。"
-        right += bool(re.search(said, text))
-    assert right >= 27
+    said = [re.findall(r"([\d.]+)%，(?:报|收于)([\d.]+)点。", text) for text in read_outputs(outputs)]
+    assert said == [[(day["上证涨跌幅"].strip("-%"), day["上证收盘"])] for day in days[300:]]
     assert "tok:zh" in page.read_text(encoding="utf-8")
