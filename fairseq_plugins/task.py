@@ -17,10 +17,12 @@ from dsg.model import Model
 from dsg.settings import LossSettings
 from dsg.training.export import ESTIMATOR_ARCH
 from dsg.training.pairs import Pairs, unvaried, with_negatives
+from fairseq_plugins.criteria import Result
 from fairseq_plugins.dataset import ItemDataset
 from fairseq_plugins.dictionary import TokenizerDictionary
 from fairseq_plugins.flags import add_search_flags
 from fairseq_plugins.generator import Generator
+from fairseq_plugins.halves import can_halve, in_halves
 from fairseq_plugins.validation import ValidationBleu, log_bleu
 
 
@@ -89,13 +91,19 @@ class DSGTask(LegacyFairseqTask):
         optimizer: Any,
         update_num: int,
         ignore_grad: bool = False,
-    ) -> tuple[Any, int, dict[str, Any]]:
-        with mixed_precision(sample["target"].device):
-            loss, size, log = criterion(model, sample)
-        optimizer.backward(loss * 0 if ignore_grad else loss)
-        return loss, size, log
+    ) -> Result:
+        def step(sample: dict[str, Any]) -> Result:
+            with mixed_precision(sample["target"].device):
+                loss, size, log = criterion(model, sample)
+            optimizer.backward(loss * 0 if ignore_grad else loss)
+            return loss, size, log
 
-    def valid_step(self, sample: dict[str, Any], model: Any, criterion: Any) -> tuple[Any, int, dict[str, Any]]:
+        alone = self.args.distributed_world_size == 1 and max(self.args.update_freq) == 1
+        if alone and self.model and can_halve(sample, self.model.settings, self.loss_settings):
+            return in_halves(step, sample)
+        return step(sample)
+
+    def valid_step(self, sample: dict[str, Any], model: Any, criterion: Any) -> Result:
         loss, size, log = super().valid_step(sample, model, criterion)
         if self.model and self.args.best_checkpoint_metric == "bleu":
             log |= self._bleu(sample["split"]).statistics(self.model, sample["id"].tolist())

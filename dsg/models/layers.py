@@ -1,7 +1,9 @@
 """The Transformer's building blocks."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 
 import torch
@@ -10,12 +12,24 @@ from torch.nn import functional
 
 from dsg.settings import ModelSettings
 
+_generator: ContextVar[torch.Generator | None] = ContextVar("generator", default=None)
+
+
+@contextmanager
+def dropout_seed(seed: int) -> Iterator[None]:
+    """Give this thread's `dropout` a generator of its own, on a CPU."""
+    before = _generator.set(torch.Generator().manual_seed(seed))
+    try:
+        yield
+    finally:
+        _generator.reset(before)
+
 
 def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
     """Dropout that cuts each 64-bit random number into four. On a CPU, torch's draws cost more than the layer."""
     if not training or not rate or not x.is_cpu:
         return functional.dropout(x, rate, training)
-    bits = torch.empty((x.numel() + 3) // 4, dtype=torch.int64).random_(-(2**63), None)
+    bits = torch.empty((x.numel() + 3) // 4, dtype=torch.int64).random_(-(2**63), None, generator=_generator.get())
     draws = bits.view(torch.int16)[: x.numel()].view(x.shape).to(x.dtype)
     return x * draws.ge_(rate * 2**16 - 2**15).mul_(1 / (1 - rate))
 
