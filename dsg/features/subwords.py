@@ -13,6 +13,8 @@ _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 # A name can only be copied if it splits alike in the data and in the text. So a word that follows an opening bracket,
 # a currency sign or an unspaced script starts afresh, behind a token that takes its leading space away again.
 _FRESH_START = re.compile(rf"(?:(?<=[(\[“‘«$£€¥{_UNSPACED}])|(?<=^[\"']))(?=[^\W{_UNSPACED}])")
+# For the same reason, no subword joins a digit to punctuation, as "1961)" would.
+_NUMBER_EDGE, _NO_JOIN = re.compile(r"(?<=\d)(?=\W)|(?<=\W)(?=\d)"), "\ue000"
 
 
 def _parts(word: str) -> list[str]:
@@ -34,7 +36,8 @@ class Subwords(SpelledTokenizer):
         words = [part for text in texts for word in text.split() for part in _parts(word)]
         model = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
-            sentence_iterator=iter(words),
+            sentence_iterator=(_NUMBER_EDGE.sub(_NO_JOIN, word) for word in words),
+            pretokenization_delimiter=_NO_JOIN,
             model_writer=model,
             model_type="bpe",
             vocab_size=max(size, 300 + 2 * len(set().union(*set(words)))),

@@ -46,7 +46,14 @@ def run_fairseq(
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env={**os.environ, "LOGLEVEL": "INFO", "PYTHONIOENCODING": "utf-8", **environment},
+            # Threads that spin while they wait make training several times slower whenever a core is busy.
+            env={
+                "OMP_WAIT_POLICY": "PASSIVE",
+                **os.environ,
+                "LOGLEVEL": "INFO",
+                "PYTHONIOENCODING": "utf-8",
+                **environment,
+            },
             encoding="utf-8",
             errors="replace",
         ) as process,

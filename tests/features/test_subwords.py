@@ -36,3 +36,12 @@ def test_an_alphabet_larger_than_the_vocabulary_is_no_error():
     text = "".join(map(chr, range(0x4E00, 0x5200)))
     tokenizer = Subwords.learn([text], 300)
     assert tokenizer.decode(tokenizer.encode(text).ids) == text
+
+
+def test_a_number_splits_alike_whatever_punctuation_follows_it():
+    years = [str(year) for year in range(1950, 1960)]
+    subwords = Subwords.learn([f"(born {year}) in {year}, or {year}." for year in years] * 20 + years, 400)
+    for year in years:
+        alone = subwords.encode(year).ids
+        assert [subwords.encode(year + mark).ids[:-1] for mark in "),."] == [alone] * 3
+    assert not any("\ue000" in piece for piece in subwords.pieces)
