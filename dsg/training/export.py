@@ -52,12 +52,13 @@ def _read(checkpoint: StrPath) -> tuple[dict[str, Any], dict[str, Tensor], dict[
     """A checkpoint's flags, weights and training history."""
     # Not the context manager: on leaving, it would take this permission from fairseq too.
     torch.serialization.add_safe_globals([argparse.Namespace])
-    try:
-        state = torch.load(checkpoint, map_location="cpu", weights_only=True)
-        flags = vars(state["args"] or state["cfg"]["model"])  # fairseq 0.12 keeps them in `cfg`.
-        history = {"updates": state["optimizer_history"][-1]["num_updates"], "seed": flags["seed"]}
-    except (RuntimeError, pickle.UnpicklingError, EOFError, KeyError, TypeError, IndexError) as error:
-        raise DSGError(f"{checkpoint} is not a whole fairseq checkpoint. Try an earlier one.") from error
+    with Path(checkpoint).open("rb") as file:
+        try:
+            state = torch.load(file, map_location="cpu", weights_only=True)
+            flags = vars(state["args"] or state["cfg"]["model"])  # fairseq 0.12 keeps them in `cfg`.
+            history = {"updates": state["optimizer_history"][-1]["num_updates"], "seed": flags["seed"]}
+        except (RuntimeError, OSError, pickle.UnpicklingError, EOFError, LookupError, TypeError) as error:
+            raise DSGError(f"{checkpoint} is not a whole fairseq checkpoint. Try an earlier one.") from error
     if "subwords_digest" not in flags:
         raise DSGError(f"{checkpoint} was not trained with `--task dsg`.")
     return flags, state["model"], history

@@ -51,6 +51,7 @@ def logs(folder, fairseq):
     flags = ["--arch=hvmha", "--views=422", "--criterion=dsg", f"--estimator={folder}/estimator/checkpoint_last.pt"]
     flags += [*SMALL, *STOCK, f"--save-dir={folder}/generator", "--log-interval=1", "--beam=2", "--max-length=25"]
     flags += ["--best-checkpoint-metric=bleu", "--maximize-best-checkpoint-metric"]
+    flags += ["--support=learned"]  # Lexical support gives 1 to all that so short a run can say.
     logs = [run(fairseq("train", *flags, f"--max-update={updates}")) for updates in (30, 45)]
     (folder / "estimator").rename(folder / "moved")
     return logs
@@ -69,7 +70,7 @@ def test_fairseq_generate_rebalances_and_agrees_with_the_exported_model(logs, fo
     run(program("dsg", "export", checkpoint, "-o", folder / "model"))
     model = dsg.load(folder / "model")
 
-    assert (model.settings.views, model.settings.support, model.search_settings.beam) == ("422", "both", 2)
+    assert (model.settings.views, model.settings.support, model.search_settings.beam) == ("422", "learned", 2)
     assert read_outputs(folder / "log.txt") == model.generate(folder / "test.jsonl", rebalance=50.0)
     assert read_outputs(folder / "log.txt") != model.generate(folder / "test.jsonl", rebalance=0.0)
 

@@ -13,7 +13,8 @@ from dsg.training.run import Stage
 from dsg.training.stage import Pace
 
 SMALL = {"width": 32, "feed_forward": 64, "encoder_layers": 1, "decoder_layers": 1, "max_tokens": 512, "lr": 0.01}
-SMALL |= {"vocabulary_size": 400, "estimator_width": 32, "updates": 240, "threads": 1}
+# A checkpoint then falls every 23 updates. One at the end of an epoch would get no file of its own.
+SMALL |= {"vocabulary_size": 400, "estimator_width": 32, "updates": 276, "threads": 1}
 
 
 @pytest.fixture(scope="module")
