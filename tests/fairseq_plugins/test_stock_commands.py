@@ -64,15 +64,18 @@ def test_training_resumes_and_validates_by_bleu(logs):
 
 def test_fairseq_generate_rebalances_and_agrees_with_the_exported_model(logs, folder, fairseq):
     checkpoint = folder / "generator/checkpoint_last.pt"
-    (folder / "log.txt").write_text(
-        run(fairseq("generate", f"--path={checkpoint}", "--batch-size=7", "--rebalance=50"))
+    steered, plain = (
+        run(fairseq("generate", f"--path={checkpoint}", "--batch-size=7", f"--rebalance={strength}"))
+        for strength in (5, 0)
     )
+    (folder / "log.txt").write_text(steered)
     run(program("dsg", "export", checkpoint, "-o", folder / "model"))
     model = dsg.load(folder / "model")
 
     assert (model.settings.views, model.settings.support, model.search_settings.beam) == ("422", "learned", 2)
-    assert read_outputs(folder / "log.txt") == model.generate(folder / "test.jsonl", rebalance=50.0)
-    assert read_outputs(folder / "log.txt") != model.generate(folder / "test.jsonl", rebalance=0.0)
+    assert read_outputs(folder / "log.txt") == model.generate(folder / "test.jsonl", rebalance=5.0)
+    lowered, usual = (list(map(float, re.findall(r"^H-\d+\t(\S+)", log, re.M))) for log in (steered, plain))
+    assert len(lowered) == 20 and all(low < high for low, high in zip(lowered, usual, strict=True))
 
 
 def test_export_names_what_is_wrong(logs, folder, toy, tmp_path):
