@@ -76,12 +76,12 @@ class SourceCache:
     """One layer's keys and values for the encoder's states, held once for the whole beam."""
 
     def __init__(self, key: Tensor, value: Tensor) -> None:
-        """Each is [inputs, heads, n, size]."""
-        self.key, self.value = key.contiguous().mul_(key.shape[3] ** -0.5), value.contiguous()
+        """Each is [inputs, heads, n, size]. The keys are stored transposed, which makes their product far quicker."""
+        self.key, self.value = key.mT.contiguous().mul_(key.shape[3] ** -0.5), value.contiguous()
 
     def attend(self, query: Tensor, mask: Tensor) -> Tensor:
         """[inputs, beam, width] to the same shape. For so few queries, this beats torch's fused attention."""
-        scores = query.unflatten(2, (self.key.shape[1], -1)).transpose(1, 2) @ self.key.mT
+        scores = query.unflatten(2, (self.key.shape[1], -1)).transpose(1, 2) @ self.key
         return (scores.add_(mask).softmax(3) @ self.value).transpose(1, 2).flatten(2)
 
     def select(self, selection: Selection) -> None:

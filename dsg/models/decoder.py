@@ -32,7 +32,7 @@ class DecoderState:
     """What the decoder keeps between steps."""
 
     def __init__(self, sources: list[SourceCache], source_mask: Tensor) -> None:
-        inputs, heads, _, size = sources[0].key.shape
+        inputs, heads, _, size = sources[0].value.shape
         self.sources, self.source_mask = sources, source_mask
         self.own = [OwnCache(size, source_mask.device) for _ in sources]
         self.ancestry = Ancestry(inputs, heads, source_mask.device)

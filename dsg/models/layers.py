@@ -27,8 +27,10 @@ def dropout_seed(seed: int) -> Iterator[None]:
 
 def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
     """Dropout that cuts each 64-bit random number into four. On a CPU, torch's draws cost more than the layer."""
-    if not training or not rate or not x.is_cpu:
-        return functional.dropout(x, rate, training)
+    if not training or not rate:
+        return x
+    if not x.is_cpu:
+        return functional.dropout(x, rate)
     bits = torch.empty((x.numel() + 3) // 4, dtype=torch.int64).random_(-(2**63), None, generator=_generator.get())
     draws = bits.view(torch.int16)[: x.numel()].view(x.shape).to(x.dtype)
     return x * draws.ge_(rate * 2**16 - 2**15).mul_(1 / (1 - rate))
