@@ -33,7 +33,7 @@ from dsg.template import render
 _EQUAL = {"updates": 2000}
 _PAPER = _EQUAL | {"preset": "dsg"}
 _GRAPH = _PAPER | {"encoder": "hvmha"}
-_NO_COVERAGE = {"coverage": 0.0, "repetition": 0.0, "whole_names": 0.0, "articles": 0.0}
+_NO_COVERAGE = {"coverage": 0.0, "repetition": 0.0, "whole_names": 0.0, "articles": False}
 
 SUITES = {
     "quick": {

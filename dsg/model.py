@@ -19,7 +19,7 @@ from dsg.errors import DSGError
 from dsg.features.batches import Batch, collate, group_by_length
 from dsg.models.building import build_featuriser, build_network
 from dsg.models.network import Network
-from dsg.search.articles import Articles, ArticleTable
+from dsg.search.articles import Articles
 from dsg.search.beam import Hypothesis, beam_search
 from dsg.search.characters import ByteTable, WholeCharacters
 from dsg.search.coverage import CoverageScorer, WordTables
@@ -110,8 +110,6 @@ class Model:
             scorers.append(CoverageScorer(self._word_tables, examples, settings, device))
         if settings.faithfulness and settings.whole_names:
             scorers.append(WholeCharacters(self._byte_table, len(examples), device))
-        if self.assets.wording.english_articles and (penalty := settings.articles * settings.faithfulness):
-            scorers.append(Articles(self._article_table, penalty, device))
         # Room for a text well beyond the longest in training, and for one that spells out a long input.
         usual = int(1.25 * self.assets.longest_text) + 10
         limits = [settings.max_length or max(usual, 2 * length) for length in batch["mask"].sum(1).tolist()]
@@ -123,6 +121,9 @@ class Model:
         if self.featuriser.slots:
             for example, hypotheses in zip(examples, found, strict=True):
                 hypotheses[:] = [h._replace(tokens=self.featuriser.restore(example, h.tokens)) for h in hypotheses]
+        if self.assets.wording.english_articles and settings.articles and settings.faithfulness:
+            for source, hypotheses in zip(batch["tokens"].tolist(), found, strict=True):
+                hypotheses[:] = [h._replace(tokens=self._articles.agreed(h.tokens, source)) for h in hypotheses]
         return found
 
     @torch.inference_mode()
@@ -156,8 +157,8 @@ class Model:
         return WordTables(self.featuriser)
 
     @cached_property
-    def _article_table(self) -> ArticleTable:
-        return ArticleTable(self.assets.tokenizer)
+    def _articles(self) -> Articles:
+        return Articles(self.assets.tokenizer)
 
     @cached_property
     def _byte_table(self) -> ByteTable:

@@ -7,7 +7,7 @@ from dsg.settings import Schedule, Settings
 
 DEFAULT = "hvmha"
 
-_NO_HELP = {"trim": 0.0, "coverage": 0.0, "repetition": 0.0, "whole_names": 0.0, "articles": 0.0}
+_NO_HELP = {"trim": 0.0, "coverage": 0.0, "repetition": 0.0, "whole_names": 0.0, "articles": False}
 _PLAIN = _NO_HELP | {"support": "none", "adaptor": "none", "rebalance": 0.0}
 _AS_PUBLISHED = _NO_HELP | {"copy": False, "name_swap": 0.0, "shuffle_triples": 0.0, "dropout": 0.3}
 

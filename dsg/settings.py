@@ -224,8 +224,8 @@ class SearchSettings(Group):
     )
     repetition: float = _setting(3.0, "penalty for saying a name or value again")
     whole_names: float = _setting(2.0, "penalty for breaking off inside a name or number")
-    articles: float = _setting(4.0, "penalty for the wrong one of 'a' and 'an', if the training texts were English")
-    faithfulness: float = _setting(1.0, "multiplies the five above; 0 is plain beam search")
+    faithfulness: float = _setting(1.0, "multiplies the four above; 0 is plain beam search")
+    articles: bool = _setting(True, "fit 'a' and 'an' to the next word, if the training texts were English")
 
 
 @dataclass(frozen=True)

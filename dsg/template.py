@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from dsg.data import Example
-from dsg.features.wording import Wording, relation_words
+from dsg.features.wording import Wording, article_before, relation_words
 
 _PREPOSITIONS = ("about", "after", "as", "at", "by", "for", "from", "in", "into", "of", "on", "to", "with")
 _OWN_VERBS = ("is", "are", "was", "were", "has", "have", "had")
@@ -29,7 +29,7 @@ def _sentence(head: str, relation: str, tails: list[str]) -> str:
     if not tails:
         return f"{subject}: {relation}"
     if relation in _CLASS_RELATIONS:
-        tails = [f"{'an' if tail[0].lower() in 'aeio' else 'a'} {tail}" for tail in tails]
+        tails = [f"{article_before(tail) or 'a'} {tail}" for tail in tails]
     listed = " and ".join(filter(None, [", ".join(tails[:-1]), tails[-1]]))
     if relation in _CLASS_RELATIONS:
         return f"{subject} is {listed}"

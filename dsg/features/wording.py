@@ -14,6 +14,13 @@ _MONTHS = "January February March April May June July August September October N
 _ISO_DATE = re.compile(r"\+?(\d{4})-(0\d|1[0-2])-([0-3]\d)(?:T00:00:00Z?)?")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z0-9])(?=[A-Z][a-z])")
 _ARTICLE = re.compile(r" (an?) (?:([aeio])|[bcdfgjklmnpqrstvwz])", re.IGNORECASE)
+# Only beginnings whose sound is certain: not "unionised", "herb", "NATO" or "NHL".
+_VOWEL_SOUND = re.compile(
+    r"[ai]|e(?!u|we)|o(?!n[ce]|u)|out|u(?:[lmpr][^aeiouy]|n[^ai])|h(?:onou?r|onest|our|eir)|8|18\d\d\b"
+)
+_CONSONANT_SOUND = re.compile(
+    r"[bcdgjkpqtvwyz2-79]|[flmnrs](?=[^\W\d_])|eu|h(?!onou?r|onest|our|eir|erb|omage)[aeiouy]|1[^18]|one\b|uni[otvq]|us[eu]"
+)
 _STRAY_SPACE = re.compile(r"(?<=\S)\s+(?=[,.)](?:[\s,.)]|$))|(?<=\()\s+")
 
 
@@ -28,6 +35,12 @@ def spell_date(value: str, style: DateStyle) -> str:
     if not day:
         return f"{name} {year}"
     return f"{day} {name} {year}" if style == "day-first" else f"{name} {day}, {year}"
+
+
+def article_before(word: str) -> str | None:
+    """The English indefinite article that a word takes, if its spelling tells."""
+    start = word[0].lower() + (word[1:] if word[1:2].islower() or word[0].isdigit() else "")
+    return "an" if _VOWEL_SOUND.match(start) else "a" if _CONSONANT_SOUND.match(start) else None
 
 
 def relation_words(relation: str) -> str:

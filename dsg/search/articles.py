@@ -1,38 +1,30 @@
-"""A scorer for English "a" and "an". A small model picks the article before it knows which word it will copy."""
+"""English "a" and "an". A small model picks the article before it knows which word it will copy."""
 
-import re
-
-import torch
-from torch import Tensor
+from collections.abc import Sequence
+from itertools import pairwise
 
 from dsg.features.tokenizer import Tokenizer
-from dsg.search.seams import Selection
+from dsg.features.wording import article_before
 
-# Only beginnings whose sound is certain: not "European", "one", "hour", "union" or the letters of "an MP".
-_VOWEL = re.compile(r" (?:[aAiI]|[eo]$|[eE][^uUw]|[oO][^nNu])")
-_CONSONANT = re.compile(r" (?:[bcdfgjklmnpqrstvwzBCDGJKPQTVWZ]|[FLMNRSY][a-z])")
-
-
-class ArticleTable:
-    """Which subwords are articles, and which cannot follow each, for one vocabulary."""
-
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self.clashes = {
-            index: torch.tensor([bool(wrong.match(other)) for other in tokenizer.pieces], dtype=torch.float32)
-            for index, piece in enumerate(tokenizer.pieces)
-            if (wrong := {" a": _VOWEL, " an": _CONSONANT}.get(piece))
-        }
+_ENOUGH_PIECES = 8
 
 
 class Articles:
-    """Penalises a word that does not go with the article before it, so that the beam's other article wins."""
+    """Mends finished texts. A penalty in the search cannot: the beam seldom holds the other article too."""
 
-    def __init__(self, table: ArticleTable, penalty: float, device: torch.device) -> None:
-        self.penalties = {index: penalty * clashes.to(device) for index, clashes in table.clashes.items()}
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer = tokenizer
+        # Some vocabularies spell "a" as a space and a letter.
+        self.ids = {article: tokenizer.encode(article).ids for article in ("a", "an")}
 
-    def step(self, tokens: Tensor, scores: Tensor) -> None:
-        for index, penalties in self.penalties.items():
-            scores[tokens == index] -= penalties
-
-    def select(self, selection: Selection) -> None:
-        """It has no state."""
+    def agreed(self, tokens: list[int], source: Sequence[int]) -> list[int]:
+        """`tokens` with each article fitted to the next word, unless it was copied, as in "Frankfurt an der Oder"."""
+        copied, mended = set(pairwise(source)), list(tokens)
+        for at in reversed(range(len(tokens))):
+            for article, ids in self.ids.items():
+                end = at + len(ids)
+                if tokens[at:end] == ids and copied.isdisjoint(pairwise(tokens[max(at - 1, 0) : end + 1])):
+                    words = self.tokenizer.decode(tokens[at : end + _ENOUGH_PIECES]).split()
+                    if words[1:] and words[0] == article and (right := article_before(words[1])):
+                        mended[at:end] = self.ids[right]
+        return mended

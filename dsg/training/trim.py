@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from dsg.analysis.audit import audit_pair
 from dsg.data import Example
+from dsg.features.wording import article_before
 from dsg.support.base import project
 from dsg.support.lexical import LexicalSupport
 from dsg.support.words import FUNCTION_WORDS
@@ -112,5 +113,4 @@ def _delete(tokens: list[_Token], start: int, end: int) -> None:
     if start > 1 and tokens[start - 1].text == "the" and tokens[start - 2].text in ("is", "was"):
         tokens[start - 1].text = "a"  # "is the [third] album"
     if start < len(tokens) and tokens[start - 1].text in ("a", "an"):
-        vowel = re.match(r"(?!eu|uni|us[eu]|one)[aeiou]|8|hono|hour", tokens[start].text.lower())
-        tokens[start - 1].text = "an" if vowel else "a"
+        tokens[start - 1].text = article_before(tokens[start].text) or "a"

@@ -1,20 +1,35 @@
-from types import SimpleNamespace
-
 import pytest
-import torch
 
 from dsg.data import Example
-from dsg.features.wording import Wording
-from dsg.search.articles import Articles, ArticleTable
-
-PIECES = [" a", " an", " the", " epic", " film", " Europe", " hour", " M", " Swed", "lbum", " one"]
+from dsg.features.wording import Wording, article_before
+from dsg.search.articles import Articles
 
 
-def test_only_a_word_of_the_wrong_sound_is_penalised():
-    scores = torch.zeros(1, 3, len(PIECES))
-    Articles(ArticleTable(SimpleNamespace(pieces=PIECES)), 4, "cpu").step(torch.tensor([[0, 1, 2]]), scores)
-    penalised = [[piece for piece, score in zip(PIECES, row, strict=True) if score == -4] for row in scores[0]]
-    assert penalised == [[" a", " an", " epic"], [" the", " film", " Swed"], []]
+@pytest.mark.parametrize(
+    ("article", "words"),
+    [
+        ("an", "album epic Italian old urban unknown hour honest 1829 8th 80s ABC"),
+        ("a", "film Swedish European one-act union useful horror 1961 2005 BBC TV"),
+        (None, "NHL UK herb x 11 18-hole (small)"),
+    ],
+)
+def test_the_article_follows_the_sound_where_spelling_tells(article, words):
+    assert {word: article_before(word) for word in words.split()} == dict.fromkeys(words.split(), article)
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "mended"),
+    [
+        ("It is an romance and a epic.", "romance", "It is a romance and an epic."),
+        ("Frankfurt an der Oder is a old town.", "Frankfurt an der Oder", "Frankfurt an der Oder is an old town."),
+        ("Type a is an NHL rule", "Type a", "Type a is an NHL rule"),
+        ("as ever, at once, and an", "x", "as ever, at once, and an"),
+    ],
+)
+def test_only_the_texts_own_wrong_articles_are_mended(toy_assets, text, source, mended):
+    tokenizer = toy_assets.tokenizer
+    tokens = Articles(tokenizer).agreed([*tokenizer.encode(text).ids, tokenizer.eos], tokenizer.encode(source).ids)
+    assert (tokenizer.decode(tokens), tokens[-1]) == (mended, tokenizer.eos)
 
 
 @pytest.mark.parametrize(

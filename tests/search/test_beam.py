@@ -68,7 +68,7 @@ def test_rebalancing_adds_the_floored_log_weight_of_each_token(untrained, toy):
     model = untrained(
         support="learned",
         rebalance=0.3,
-        articles=0.0,
+        articles=False,
         coverage=0.0,
         repetition=0.0,
         whole_names=0.0,
