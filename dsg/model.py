@@ -23,6 +23,7 @@ from dsg.search.articles import Articles
 from dsg.search.beam import Hypothesis, beam_search
 from dsg.search.characters import ByteTable, WholeCharacters
 from dsg.search.coverage import CoverageScorer, WordTables
+from dsg.search.loops import Loops
 from dsg.search.rebalance import Rebalancer
 from dsg.search.seams import Scorer
 from dsg.search.slots import FilledSlots
@@ -108,6 +109,8 @@ class Model:
             scorers.append(Rebalancer(self.steering.vocabulary(examples, batch["tokens"].cpu()).to(device), strength))
         if settings.faithfulness and (settings.coverage or settings.repetition or settings.whole_names):
             scorers.append(CoverageScorer(self._word_tables, examples, settings, device))
+        if penalty := settings.repetition * settings.faithfulness:
+            scorers.append(Loops(self._word_tables.starts_word.to(device), penalty, len(examples)))
         if settings.faithfulness and settings.whole_names:
             scorers.append(WholeCharacters(self._byte_table, len(examples), device))
         # Room for a text well beyond the longest in training, and for one that spells out a long input.

@@ -40,6 +40,7 @@ class WordTables:
         self.tokenizer, self.wording = featuriser.tokenizer, featuriser.wording
         self.whole = featuriser.whole
         self.starts_with_digit = torch.tensor([piece[:1].isdigit() for piece in self.tokenizer.pieces])
+        self.starts_word = torch.tensor([piece[:1] == " " for piece in self.tokenizer.pieces])
         self._words = lru_cache(maxsize=1 << 14)(self._content_words)
         self._spell = lru_cache(maxsize=1 << 16)(self._spellings)
 
