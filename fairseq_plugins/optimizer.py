@@ -13,6 +13,9 @@ from fairseq.optim.lr_scheduler import LegacyFairseqLRScheduler, register_lr_sch
 from dsg.errors import DSGError
 from dsg.settings import Schedule
 
+# fairseq's clock for --stop-time-hours runs while the data is loaded, and a scheduler is built only after that.
+_IMPORTED = time.monotonic()
+
 
 @register_optimizer("dsg_adam")
 class TorchAdam(LegacyFairseqOptimizer):
@@ -50,7 +53,7 @@ class FittedSchedule(LegacyFairseqLRScheduler):
         super().__init__(args, optimizer)
         if not args.max_update:
             raise DSGError("--lr-scheduler dsg needs --max-update.")
-        self.started = time.monotonic()
+        self.started = _IMPORTED
 
     @staticmethod
     def add_args(parser: ArgumentParser) -> None:

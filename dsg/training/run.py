@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 _PLAN, _VERSION = "plan.json", 1
 _FEWEST_UPDATES = {"estimator": 100, "generator": 300}
 _ESTIMATOR_SHARE = 0.06
-# Of the time that is left, what the timed updates are planned to fill. The rest is for checkpoints and new epochs.
+# Of the time that is left, what the timed updates are planned to fill. The rest is for checkpoints and slow spells.
 _PLANNED_SHARE = 0.92
 
 
@@ -86,12 +86,13 @@ def train(
         plan = _open_plan(work, _fingerprint(splits, settings, updates, minutes, seed), overwrite)
         if not Assets.are_in(work / "data"):
             write_prepared(splits, work / "data", settings.data, roles)
-        tokens = _tokens_in_epoch(splits[0], Assets.load(work / "data"))
+        everything = pairs(splits[0])
+        tokens = _tokens_in_epoch(everything, Assets.load(work / "data"))
         for stage in stages:
             if stage.name not in plan.updates:
                 plan.updates[stage.name] = _length(stage, tokens, updates)
                 if minutes:
-                    _fit(plan, stage, 60 * minutes, started + 60 * minutes)
+                    _fit(plan, stage, everything, 60 * minutes, started + 60 * minutes)
                 write_stored(work / _PLAN, plan, _VERSION)
             if not stage.result.exists():
                 logger.info("Training the %s for %d updates.", stage.name, plan.updates[stage.name])
@@ -152,9 +153,9 @@ def _open_plan(work: Path, fingerprint: str, overwrite: bool) -> _Plan:
     return plan
 
 
-def _tokens_in_epoch(examples: list[Example], assets: Assets) -> float:
+def _tokens_in_epoch(everything: Sequence[Example], assets: Assets) -> float:
     """Estimated from an even sample, counting the longer side of each pair as batching does."""
-    everything, featuriser = pairs(examples), Featuriser(assets.tokenizer, assets.wording)
+    featuriser = Featuriser(assets.tokenizer, assets.wording)
     sample = everything[:: 1 + len(everything) // 500]
     lengths = [max(len(featuriser(pair)["tokens"]), len(assets.tokenizer.encode(pair.texts[0]).ids)) for pair in sample]
     return sum(lengths) / len(sample) * len(everything)
@@ -170,14 +171,16 @@ def _length(stage: Stage, tokens: float, updates: int | None) -> int:
     return updates if stage.name == "generator" else min(usual, updates)
 
 
-def _fit(plan: _Plan, stage: Stage, budget: float, deadline: float) -> None:
+def _fit(plan: _Plan, stage: Stage, everything: Sequence[Example], budget: float, deadline: float) -> None:
     """Fix a stage's updates by timing a few. The generator gets all the time that is left."""
-    pace = stage.time_updates(min(max(0.012 * budget, 1.0), 20) / (1 if stage.name == "generator" else 4))
+    pace = stage.time_updates(min(max(0.012 * budget, 1.0), 20) / (1 if stage.name == "generator" else 4), everything)
     if stage.name == "generator":
-        seconds = deadline - time.monotonic() - pace.start_up - 2
+        seconds = deadline - time.monotonic() - pace.start_up - pace.loading - 2
+        plan.seconds[stage.name] = pace.loading + seconds
         if seconds < 0.1 * budget:
-            logger.warning("Start-up takes most of --minutes here, so the run will go a little over.")
-        seconds = plan.seconds[stage.name] = max(seconds, 0.1 * budget)
+            logger.warning("Start-up takes most of --minutes here, so the run will go over. Give it more.")
+            seconds = 0.1 * budget
+            del plan.seconds[stage.name]  # The clock could stop it before its first updates.
         plan.updates[stage.name] = max(1, int(_PLANNED_SHARE * seconds / pace.update))
     else:
         plan.updates[stage.name] = max(1, min(plan.updates[stage.name], int(_ESTIMATOR_SHARE * budget / pace.update)))

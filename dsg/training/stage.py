@@ -1,6 +1,7 @@
 """One model's training within `dsg train`: the estimator's or the generator's."""
 
 import logging
+import math
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
+from dsg.data import Example, write_records
 from dsg.errors import DSGError
 from dsg.settings import Schedule
 from dsg.training.fairseq_run import run_fairseq, whole_checkpoints
@@ -18,12 +20,16 @@ logger = logging.getLogger(__name__)
 
 _CHECKPOINTS = 12
 _MOST_UPDATES_UNSAVED = 1000
+_TIMED_PAIRS = 2000
 
 
 class Pace(NamedTuple):
     """In seconds."""
 
     start_up: float
+    """Before fairseq starts its clock."""
+    loading: float
+    """From then to the first update: reading and weighing the pairs."""
     update: float
 
 
@@ -40,17 +46,21 @@ class Stage:
         """The chosen checkpoint, which exists once the stage is done."""
         return self.work / f"{self.name}.pt"
 
-    def time_updates(self, seconds: float) -> Pace:
-        """Train for about `seconds` and keep nothing."""
-        started, times = time.monotonic(), []
-        flags = [*self._flags(10**9), "--no-save", "--disable-validation", "--log-interval=1"]
+    def time_updates(self, seconds: float, pairs: Sequence[Example]) -> Pace:
+        """Train for about `seconds` on a sample of the pairs, and keep nothing."""
+        sample = pairs[:: math.ceil(len(pairs) / _TIMED_PAIRS)]
+        write_records(sample, self.work / "data/sample.jsonl")
+        flags = [*self._flags(10**9), "--train-subset=sample", "--no-save", "--disable-validation", "--log-interval=1"]
+        started, times, clock = time.monotonic(), [], []
         with closing(run_fairseq(flags, self.work / "timing.log", self.environment)) as records:
-            for _ in records:
+            for record in records:
                 times.append(time.monotonic())
+                clock.append(float(record["wall"]))
                 if len(times) > 2 and times[-1] - times[0] > seconds:
                     break
         steady = times[len(times) // 5 :]
-        return Pace(times[0] - started, (steady[-1] - steady[0]) / (len(steady) - 1))
+        update = (steady[-1] - steady[0]) / (len(steady) - 1)
+        return Pace(times[0] - started - clock[0], max(clock[0] - update, 0) * len(pairs) / len(sample), update)
 
     def run(self, updates: int, seconds: float | None) -> None:
         """Train, or go on from the newest whole checkpoint. `seconds` is when to stop even if updates remain."""

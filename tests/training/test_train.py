@@ -65,13 +65,13 @@ def test_a_killed_run_resumes_past_a_torn_checkpoint_to_the_same_model(toy, plai
 def test_minutes_fix_the_updates_from_the_measured_pace(toy, tmp_path, monkeypatch):
     measure = Stage.time_updates
 
-    def slow_pace(stage, seconds):
-        assert 0 < measure(stage, 0.2).update < 5
-        return Pace(start_up=10, update=180)
+    def slow_pace(stage, seconds, pairs):
+        assert 0 < measure(stage, 0.2, pairs).update < 5
+        return Pace(start_up=10, loading=3600, update=180)
 
     monkeypatch.setattr(Stage, "time_updates", slow_pace)
     dsg.train(toy, tmp_path / "model", preset="s2st", **SMALL | {"updates": None, "minutes": 120, "select": "bleu"})
-    assert json.loads((tmp_path / "model/model.json").read_text())["training"]["updates"] == 36
+    assert json.loads((tmp_path / "model/model.json").read_text())["training"]["updates"] == 18
 
 
 @pytest.mark.parametrize(
