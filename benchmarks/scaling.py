@@ -34,10 +34,11 @@ def distinct_inputs(examples: Sequence[Example], count: int) -> Iterator[Example
 
 
 def command_cost(model: Path, inputs: Iterator[Example], threads: int) -> tuple[float, float]:
-    """Seconds and peak megabytes of the whole command. A beam of 1 keeps the longest run short."""
+    """Seconds and peak megabytes of the whole command. A beam of 1 and short texts keep the longest run short."""
     with tempfile.TemporaryDirectory() as folder:
         write_records(inputs, f"{folder}/inputs.jsonl")
-        flags = [model, f"{folder}/inputs.jsonl", "-o", f"{folder}/texts.txt", "--beam=1", f"--threads={threads}"]
+        flags = [model, f"{folder}/inputs.jsonl", "-o", f"{folder}/texts.txt", f"--threads={threads}"]
+        flags += ["--beam=1", "--max-length=12"]
         started = time.perf_counter()
         _, status, usage = os.wait4(subprocess.Popen([sys.executable, "-m", "dsg.cli", "generate", *flags]).pid, 0)
     if status:

@@ -41,8 +41,8 @@ class WordTables:
         self.whole = featuriser.whole
         self.starts_with_digit = torch.tensor([piece[:1].isdigit() for piece in self.tokenizer.pieces])
         self.starts_word = torch.tensor([piece[:1] == " " for piece in self.tokenizer.pieces])
-        self._words = lru_cache(maxsize=1 << 14)(self._content_words)
-        self._spell = lru_cache(maxsize=1 << 16)(self._spellings)
+        self._words = lru_cache(maxsize=1 << 12)(self._content_words)
+        self._spell = lru_cache(maxsize=1 << 13)(self._spellings)
 
     def __call__(self, examples: Sequence[Example]) -> Tensor:
         """[9, inputs, 1, pieces], padded with columns that match nothing."""

@@ -5,7 +5,7 @@ from functools import lru_cache
 from dsg.support.words import key_of
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 13)
 def inflections(text: str) -> frozenset[str]:
     """A word and the regular forms that share its key. Names and numbers have only themselves.
 

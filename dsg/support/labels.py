@@ -60,7 +60,7 @@ class Name(Struct, frozen=True, gc=False):
     times: tuple[tuple[int, ...], ...] = ()
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 13)
 def name_of(label: str) -> Name:
     """Read a node's wording."""
     plain = _QUOTED.sub(r"\1", label).replace("_", " ") if '"' in label or "_" in label else label
@@ -145,7 +145,7 @@ def _other_spellings(content: list[Word], keys: list[str]) -> _Spellings:
     return found
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def _acronyms(initials: str) -> _Spellings:
     """Each run of capitals among a name's initials, also without its first or its last."""
     found = []

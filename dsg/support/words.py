@@ -78,7 +78,7 @@ class Word(Struct, frozen=True, gc=False):
     ideograph: bool
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 16)
 def word(text: str) -> Word:
     """Look up one spelling."""
     folded = fold(text)
