@@ -157,3 +157,14 @@ def test_a_date_saved_as_a_day_number_gets_a_warning(save, caplog):
     read_examples(save("a.csv", "name,updates,Release date,text\nMug,44269,2021,A mug.\nPan,1,44269,A pan.\n"))
     assert "line 3: 'Release date' looks like a spreadsheet's day number" in caplog.text
     assert "'updates' looks like" not in caplog.text
+
+
+@pytest.mark.parametrize("title", ["", "Pairs of March\n"])
+@pytest.mark.parametrize("count", [1, 2, 3, 7])
+@pytest.mark.parametrize("separator", ",;")
+def test_bars_in_cells_of_many_lines_are_no_separator(tmp_path, title, count, separator):
+    triples = "\n".join(f"Ada | knows | Person {number}" for number in range(count))
+    rows = [["id", "triples", "text"]] + [[str(row), f'"{triples}"', "Ada knows them."] for row in range(250)]
+    (path := tmp_path / "pairs.csv").write_text(title + "".join(separator.join(row) + "\n" for row in rows))
+    examples = read_examples(path)
+    assert [len(example.triples) for example in examples] == [count] * 250

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from dsg.data.cells import cell_text, excerpt, guard_formula, unguard_formula
@@ -40,11 +40,18 @@ def read_delimited(stream: Stream, columns: Columns) -> Table:
 
 
 def _regularity(lines: list[str], delimiter: str) -> tuple[float, int]:
-    """The share of rows that a separator splits into the same number of cells, and that number."""
+    """The share of the lines that a separator splits into rows of one width, and that width.
+
+    Lines are counted because a cell may hold many, each as regular as `head | relation | tail`.
+    """
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
-        widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True) if row)
+        ends = [(0, 0), *((reader.line_num, len(row)) for row in reader)]
     except csv.Error:
         return 0, 0
+    if len(lines) == SAMPLE_ROWS and len(ends) > 2:
+        ends.pop()  # The sample may end inside this row.
+    widths = Counter(width for (start, _), (end, width) in pairwise(ends) if width for _ in range(start, end))
     return max(((count / widths.total(), width) for width, count in widths.items() if width > 1), default=(0, 0))
 
 
