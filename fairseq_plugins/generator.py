@@ -38,7 +38,7 @@ class Generator:
         if len(models) != 1 or not hasattr(models[0], "dsg"):
             raise DSGError("--path must be one generator checkpoint: no ensemble, and no estimator.")
         for name, off in _UNSUPPORTED.items():
-            if getattr(args, name, off) != off:
+            if getattr(args, name, None) not in (off, None):
                 raise DSGError(
                     f"DSG's search has no --{name.replace('_', '-')}. See `dsg generate --help` for its flags."
                 )
