@@ -123,10 +123,10 @@ class Model:
             found = beam_search(self._int8 or self.network, batch, self.assets.tokenizer, settings, limits, scorers)
         if self.featuriser.slots:
             for example, hypotheses in zip(examples, found, strict=True):
-                hypotheses[:] = [h._replace(tokens=self.featuriser.restore(example, h.tokens)) for h in hypotheses]
+                hypotheses[:] = [h.respelled(self.featuriser.restore(example, h.tokens)) for h in hypotheses]
         if self.assets.wording.english_articles and settings.articles and settings.faithfulness:
             for source, hypotheses in zip(batch["tokens"].tolist(), found, strict=True):
-                hypotheses[:] = [h._replace(tokens=self._articles.agreed(h.tokens, source)) for h in hypotheses]
+                hypotheses[:] = [h.respelled(self._articles.agreed(h.tokens, source)) for h in hypotheses]
         return found
 
     @torch.inference_mode()

@@ -16,11 +16,12 @@ class Articles:
         self.tokenizer = tokenizer
         # Some vocabularies spell "a" as a space and a letter.
         self.ids = {article: tokenizer.encode(article).ids for article in ("a", "an")}
+        self.firsts = {ids[0] for ids in self.ids.values()}
 
     def agreed(self, tokens: list[int], source: Sequence[int]) -> list[int]:
         """`tokens` with each article fitted to the next word, unless it was copied, as in "Frankfurt an der Oder"."""
         copied, mended = set(pairwise(source)), list(tokens)
-        for at in reversed(range(len(tokens))):
+        for at in reversed([at for at, token in enumerate(tokens) if token in self.firsts]):
             for article, ids in self.ids.items():
                 end = at + len(ids)
                 if tokens[at:end] == ids and copied.isdisjoint(pairwise(tokens[max(at - 1, 0) : end + 1])):

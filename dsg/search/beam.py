@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import torch
@@ -24,6 +25,15 @@ class Hypothesis(NamedTuple):
     """The total score after each token."""
     cut: bool
     """Whether it ended only because it reached the length limit."""
+
+    def respelled(self, tokens: list[int]) -> "Hypothesis":
+        """The same output in other tokens. The first of a new stretch takes the score of what it replaces."""
+        if tokens == self.tokens:
+            return self
+        before, totals = [0.0, *self.totals], []
+        for kind, start, end, first, last in SequenceMatcher(None, self.tokens, tokens, autojunk=False).get_opcodes():
+            totals += self.totals[start:end] if kind == "equal" else [before[end]] * (last - first)
+        return self._replace(tokens=tokens, totals=totals)
 
 
 def beam_search(

@@ -176,11 +176,11 @@ def _fit(plan: _Plan, stage: Stage, everything: Sequence[Example], budget: float
     pace = stage.time_updates(min(max(0.012 * budget, 1.0), 20) / (1 if stage.name == "generator" else 4), everything)
     if stage.name == "generator":
         seconds = deadline - time.monotonic() - pace.start_up - pace.loading - 2
-        plan.seconds[stage.name] = pace.loading + seconds
-        if seconds < 0.1 * budget:
+        if seconds >= 0.1 * budget:
+            plan.seconds[stage.name] = pace.loading + seconds
+        else:  # The clock could stop it before its first updates.
             logger.warning("Start-up takes most of --minutes here, so the run will go over. Give it more.")
             seconds = 0.1 * budget
-            del plan.seconds[stage.name]  # The clock could stop it before its first updates.
         plan.updates[stage.name] = max(1, int(_PLANNED_SHARE * seconds / pace.update))
     else:
         plan.updates[stage.name] = max(1, min(plan.updates[stage.name], int(_ESTIMATOR_SHARE * budget / pace.update)))

@@ -51,16 +51,17 @@ class Stage:
         sample = pairs[:: math.ceil(len(pairs) / _TIMED_PAIRS)]
         write_records(sample, self.work / "data/sample.jsonl")
         flags = [*self._flags(10**9), "--train-subset=sample", "--no-save", "--disable-validation", "--log-interval=1"]
-        started, times, clock = time.monotonic(), [], []
+        started, times, clock = time.monotonic(), list[float](), 0.0
         with closing(run_fairseq(flags, self.work / "timing.log", self.environment)) as records:
             for record in records:
+                if not times:
+                    clock = float(record["wall"])
                 times.append(time.monotonic())
-                clock.append(float(record["wall"]))
                 if len(times) > 2 and times[-1] - times[0] > seconds:
                     break
         steady = times[len(times) // 5 :]
         update = (steady[-1] - steady[0]) / (len(steady) - 1)
-        return Pace(times[0] - started - clock[0], max(clock[0] - update, 0) * len(pairs) / len(sample), update)
+        return Pace(times[0] - started - clock, max(clock - update, 0) * len(pairs) / len(sample), update)
 
     def run(self, updates: int, seconds: float | None) -> None:
         """Train, or go on from the newest whole checkpoint. `seconds` is when to stop even if updates remain."""

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from dsg.features.batches import collate
+from dsg.search.beam import Hypothesis
 
 STEERED = {"rebalance": 0.4, "coverage": 2.0, "repetition": 2.0, "whole_names": 2.0}
 PLAIN = {"faithfulness": 0.0}
@@ -83,3 +84,16 @@ def test_rebalancing_adds_the_floored_log_weight_of_each_token(untrained, toy):
         max(0.3 * math.log(w), -20) for w in weights
     )
     assert best.score == pytest.approx(total.item() / ((5 + len(best.tokens)) / 6) ** 3, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "totals"),
+    [
+        ([5, 8, 9, 7, 2], [-1, -3, -3, -6, -10]),
+        ([5, 8, 2], [-1, -6, -10]),
+        ([5, 7, 2], [-1, -6, -10]),
+        ([8, 5, 6, 7, 2], [0, -1, -3, -6, -10]),
+    ],
+)
+def test_a_respelled_hypothesis_keeps_a_total_for_each_token(tokens, totals):
+    assert Hypothesis([5, 6, 7, 2], -2.5, [-1, -3, -6, -10], False).respelled(tokens) == (tokens, -2.5, totals, False)
