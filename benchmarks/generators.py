@@ -29,7 +29,6 @@ from corpora import add_data_argument, webnlg
 from scipy.sparse import csr_array
 from systems import Runner, System
 from tabulate import tabulate
-from torch import Tensor
 from weathergov import weathergov
 
 import dsg
@@ -143,12 +142,12 @@ def backed_share(examples: Sequence[Example], texts: Sequence[str]) -> float:
     return sum(backed) / max(len(backed), 1)
 
 
-def table(runs: Mapping[str, list[str]], sizes: Mapping[str, int], test: Sequence[Example], name: str) -> str:
+def table(runs: Mapping[str, list[str]], costs: Mapping[str, dict[str, str]], test: list[Example], name: str) -> str:
     """A row for each system, and one for the references, which are not scored against themselves."""
     suite, rows = SUITES[name], []
     scores = compare(runs, test, suite.protocol, metrics=["bleu", "rouge_l"], tokenizer=suite.tokenizer).systems
     for system, texts in {"references": [example.texts[0] for example in test], **runs}.items():
-        row: dict[str, Any] = {"System": system, "Parameters": f"{sizes[system]:,}" if system in sizes else ""}
+        row: dict[str, Any] = {"System": system, "Parameters": "", "Minutes": ""} | costs.get(system, {})
         row |= {"BLEU": "", "ROUGE-L": "", "Backed numbers": f"{backed_share(test, texts):.1%}"}
         if own := scores.get(system):
             row["BLEU"] = "{:.1f} ({:.1f} to {:.1f})".format(own["bleu"], *own.intervals["bleu"])
@@ -179,12 +178,12 @@ def main() -> None:
     args.work /= "-".join(map(str, filter(None, [args.suite, args.corpus and args.corpus.resolve().name, args.limit])))
 
     runner, test = Runner(args, train, valid), valid if args.dev else test
-    runs, sizes = {"nearest text": nearest_texts(train, test)}, {}
+    runs, costs = {"nearest text": nearest_texts(train, test)}, {}
     for name in names:
         system = System(f"{name}-{updates}", {**suite.systems[name], "updates": updates})
         (runs[name],) = runner.outputs(system, test)
-        sizes[name] = sum(map(Tensor.numel, dsg.load(args.work / f"{system.model}-1").network.parameters()))
-    print(table(runs, sizes, test, args.suite))
+        costs[name] = runner.cost(system)
+    print(table(runs, costs, test, args.suite))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -44,6 +45,14 @@ class Runner:
             path = self.work / f"{system.model}-{seed}"
             if not path.exists():
                 options = {"valid": self.valid, "seed": seed, "threads": self.threads, "device": self.device}
+                started = time.monotonic()
                 dsg.train(self.train, path, **options, **system.training)
+                Path(f"{path}.minutes").write_text(f"{(time.monotonic() - started) / 60:.1f}")
             texts.append(dsg.load(path, self.device, system.int8).generate(test, **system.search))
         return texts
+
+    def cost(self, system: System) -> dict[str, str]:
+        """The size of a trained system, and how long its training took since it was last resumed."""
+        path = self.work / f"{system.model}-1"
+        size = sum(parameter.numel() for parameter in dsg.load(path).network.parameters())
+        return {"Parameters": f"{size / 1e6:.2f}M", "Minutes": Path(f"{path}.minutes").read_text()}

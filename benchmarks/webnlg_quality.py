@@ -13,6 +13,7 @@ import argparse
 
 from corpora import add_data_argument, webnlg
 from systems import Runner, System
+from tabulate import tabulate
 
 from dsg.metrics import compare, markdown_table
 
@@ -36,8 +37,10 @@ def main() -> None:
     args = parser.parse_args()
     corpus = webnlg(args.data)
     runner, test = Runner(args, corpus["train"], corpus["dev"]), corpus["dev" if args.dev else "seen"]
-    runs = {name: runner.outputs(system, test)[0] for name, system in suite(args.suite, args.updates).items()}
+    systems = suite(args.suite, args.updates)
+    runs = {name: runner.outputs(system, test)[0] for name, system in systems.items()}
     print(markdown_table(compare(runs, test, "webnlg", metrics=["bleu", "chrf++", "faithfulness", "length"])))
+    print(tabulate([{"System": name} | runner.cost(system) for name, system in systems.items()], "keys", "github"))
 
 
 if __name__ == "__main__":
