@@ -2,7 +2,7 @@
 
     python benchmarks/webnlg_quality.py cpu|views|paper [DATA] [--dev] [--updates N] [--work DIR]
 
-cpu    the CPU recipe (default: 10,000 updates)
+cpu    the CPU recipe (default: 8,000 updates)
 views  that recipe with the heads split 431 and with the all-global control 800 (default: 2,000 updates each)
 paper  the article's recipe and its ablations, which need --device cuda
 
@@ -22,7 +22,7 @@ def suite(name: str, updates: int | None) -> dict[str, System]:
     if name == "paper":
         splits = ("431", "413", "422", "044", "404", "440", "800")
         return {views: System(f"paper-{views}", {"preset": "hvmha-paper", "views": views}) for views in splits}
-    splits, updates = (("431",), updates or 10_000) if name == "cpu" else (("431", "800"), updates or 2000)
+    splits, updates = (("431",), updates or 8000) if name == "cpu" else (("431", "800"), updates or 2000)
     recipe = {"preset": "hvmha-cpu", "updates": updates}
     return {views: System(f"cpu-{views}-{updates}", recipe | {"views": views}) for views in splits}
 
