@@ -14,6 +14,7 @@ from dsg.errors import DSGError
 from dsg.files import StrPath, check_output_folder
 from dsg.generation import generate
 from dsg.metrics import compare, markdown_table
+from dsg.support.lexical import LexicalSupport
 from dsg.training.run import train
 
 logger = logging.getLogger(__name__)
@@ -29,22 +30,22 @@ def demo(output: StrPath, updates: int = 400) -> Path:
     own += [name.lower() + suffix for name in _PRESETS for suffix in ("", ".txt", ".training")]
     check_output_folder(folder, own, overwrite=True)
     corpus = _harvest(folder)
-    test = read_examples(corpus / "test.jsonl")
+    pairs, test = corpus / "train.jsonl", read_examples(corpus / "test.jsonl")
 
     outputs = {}
     for name, preset in _PRESETS.items():
         logger.info("\nTraining the %s model.", name)
         path = folder / name.lower()
-        model = train(
-            corpus / "train.jsonl", path, valid=corpus / "valid.jsonl", preset=preset, updates=updates, overwrite=True
-        )
+        model = train(pairs, path, valid=corpus / "valid.jsonl", preset=preset, updates=updates, overwrite=True)
         generate(model, test, path.with_suffix(".txt"))
         outputs[name] = read_outputs(path.with_suffix(".txt"))
 
     report = folder / "report.html"
-    write_report(report, test, outputs, title="DSG on an invented wiki", model=model, train=corpus / "train.jsonl")
+    support = LexicalSupport.fit(test, strict=True)  # The wiki never paraphrases, and its inventions are short.
+    write_report(report, test, outputs, title="DSG on an invented wiki", model=model, train=pairs, support=support)
     _print_side_by_side(test, outputs)
-    print(markdown_table(compare(outputs, test, metrics=["bleu", "faithfulness", "length"], resamples=0)))
+    scores = compare(outputs, test, metrics=["bleu", "faithfulness", "length"], resamples=0, support=support)
+    print(markdown_table(scores))
     print("\nAll of this data is invented.")
     print("Its references, like Wikipedia's, say more than the triples, and BLEU rewards that.")
     print(f"Report: {report}")

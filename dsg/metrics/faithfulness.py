@@ -39,7 +39,8 @@ class Faithfulness(Metric):
         return [ratio(totals[0], totals[1]), 1 - ratio(totals[2], totals[3]), ratio(totals[4], totals[5])]
 
     def signature(self) -> str:
-        return f"support:{type(self.support).__name__.removesuffix('Support').lower()}"
+        strict = "-strict" if isinstance(self.support, LexicalSupport) and self.support.strict else ""
+        return f"support:{type(self.support).__name__.removesuffix('Support').lower()}{strict}"
 
     def _counts(self, audit: PairAudit | None) -> Sequence[float]:
         if audit is None:
