@@ -51,6 +51,7 @@ _TABLES = {
     "link": {"preset": "table", "selector": False},
     "link-selector": {"preset": "table"},
 }
+_FORECASTS = {name: {**settings, "beam": 5} for name, settings in _TABLES.items()}
 
 
 def _webnlg(args: argparse.Namespace) -> Splits:
@@ -104,11 +105,11 @@ class Suite:
 
 SUITES = {
     "webnlg": Suite(_webnlg, _MGCN | _LDGCN, 5000, "webnlg"),
-    "entdesc": Suite(_corpus, _MGCN, 2000, "entdesc"),
-    "amr": Suite(_amr, _LDGCN | {"hvmha": {"preset": "hvmha-cpu"}}, 2000, "amr"),
+    "entdesc": Suite(_corpus, _MGCN, 600, "entdesc"),
+    "amr": Suite(_amr, _LDGCN | {"hvmha": {"preset": "hvmha-cpu"}}, 500, "amr"),
     "stocks": Suite(_stocks, _TABLES | {"no-lookahead": {"preset": "table", "lookahead": 0}}, 600, tokenizer="zh"),
-    "weathergov": Suite(_weathergov, _TABLES, 4000),
-    "distractors": Suite(lambda args: _weathergov(args, 4), _TABLES, 4000),
+    "weathergov": Suite(_weathergov, _FORECASTS, 4000),
+    "distractors": Suite(lambda args: _weathergov(args, 4), _FORECASTS, 4000),
     "chart2text": Suite(_chart2text, _TABLES, 4000),
 }
 
@@ -149,6 +150,7 @@ def table(runs: Mapping[str, list[str]], costs: Mapping[str, dict[str, str]], te
     for system, texts in {"references": [example.texts[0] for example in test], **runs}.items():
         row: dict[str, Any] = {"System": system, "Parameters": "", "Minutes": ""} | costs.get(system, {})
         row |= {"BLEU": "", "ROUGE-L": "", "Backed numbers": f"{backed_share(test, texts):.1%}"}
+        row["Words"] = f"{np.mean([len(text.split()) for text in texts]):.1f}" if suite.tokenizer is None else ""
         if own := scores.get(system):
             row["BLEU"] = "{:.1f} ({:.1f} to {:.1f})".format(own["bleu"], *own.intervals["bleu"])
             row["ROUGE-L"] = f"{own['rouge_l']:.3f}"
