@@ -105,7 +105,7 @@ class Suite:
 
 SUITES = {
     "webnlg": Suite(_webnlg, _MGCN | _LDGCN, 5000, "webnlg"),
-    "entdesc": Suite(_corpus, _MGCN, 600, "entdesc"),
+    "entdesc": Suite(_corpus, _MGCN, 2000, "entdesc"),
     "amr": Suite(_amr, _LDGCN | {"hvmha": {"preset": "hvmha-cpu"}}, 500, "amr"),
     "stocks": Suite(_stocks, _TABLES | {"no-lookahead": {"preset": "table", "lookahead": 0}}, 600, tokenizer="zh"),
     "weathergov": Suite(_weathergov, _FORECASTS, 4000),
