@@ -147,10 +147,12 @@ def table(runs: Mapping[str, list[str]], costs: Mapping[str, dict[str, str]], te
     """A row for each system, and one for the references, which are not scored against themselves."""
     suite, rows = SUITES[name], []
     scores = compare(runs, test, suite.protocol, metrics=["bleu", "rouge_l"], tokenizer=suite.tokenizer).systems
-    for system, texts in {"references": [example.texts[0] for example in test], **runs}.items():
+    shown = {"references": [example.texts[0] for example in test], **runs}
+    lengths = compare(shown, test, suite.protocol, metrics=["length"]).systems
+    for system, texts in shown.items():
         row: dict[str, Any] = {"System": system, "Parameters": "", "Minutes": ""} | costs.get(system, {})
         row |= {"BLEU": "", "ROUGE-L": "", "Backed numbers": f"{backed_share(test, texts):.1%}"}
-        row["Words"] = f"{np.mean([len(text.split()) for text in texts]):.1f}" if suite.tokenizer is None else ""
+        row["Words"] = f"{lengths[system]['length']:.1f}" if suite.tokenizer is None else ""
         if own := scores.get(system):
             row["BLEU"] = "{:.1f} ({:.1f} to {:.1f})".format(own["bleu"], *own.intervals["bleu"])
             row["ROUGE-L"] = f"{own['rouge_l']:.3f}"
