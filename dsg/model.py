@@ -23,7 +23,7 @@ from dsg.search.articles import Articles
 from dsg.search.beam import Hypothesis, beam_search
 from dsg.search.characters import ByteTable, WholeCharacters
 from dsg.search.coverage import CoverageScorer, WordTables
-from dsg.search.loops import Loops
+from dsg.search.loops import Loops, RepeatedRuns
 from dsg.search.rebalance import Rebalancer
 from dsg.search.seams import Scorer
 from dsg.search.slots import FilledSlots
@@ -111,6 +111,8 @@ class Model:
             scorers.append(CoverageScorer(self._word_tables, examples, settings, device))
         if penalty := settings.repetition * settings.faithfulness:
             scorers.append(Loops(self._word_tables.starts_word.to(device), penalty, len(examples)))
+        if settings.no_repeat_ngram_size:
+            scorers.append(RepeatedRuns(settings.no_repeat_ngram_size))
         if settings.faithfulness and settings.whole_names:
             scorers.append(WholeCharacters(self._byte_table, len(examples), device))
         # Room for a text well beyond the longest in training, and for one that spells out a long input.

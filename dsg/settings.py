@@ -226,6 +226,7 @@ class SearchSettings(Group):
     whole_names: float = _setting(2.0, "penalty for breaking off inside a name or number")
     faithfulness: float = _setting(1.0, "multiplies the four above; 0 is plain beam search")
     articles: bool = _setting(True, "fit 'a' and 'an' to the next word, if the training texts were English")
+    no_repeat_ngram_size: int = _setting(0, "write no run of so many subwords twice, for long texts; 0 is off")
 
 
 @dataclass(frozen=True)

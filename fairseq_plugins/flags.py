@@ -1,11 +1,11 @@
-"""The search's flags, two of which fairseq has already."""
+"""The search's flags, three of which fairseq has already."""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from dsg.settings import SearchSettings
 
-_SHARED = ("beam", "lenpen")
+_SHARED = ("beam", "lenpen", "no_repeat_ngram_size")
 # Stands for "not given", so that the preset or the checkpoint decides. fairseq 0.12 refuses None for these.
 _UNSET = -1
 

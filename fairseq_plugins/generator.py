@@ -19,7 +19,6 @@ _UNSUPPORTED = {
     "prefix_size": 0,
     "diverse_beam_groups": -1,
     "diversity_rate": -1,
-    "no_repeat_ngram_size": 0,
     "match_source_len": False,
     "print_alignment": False,
     "unnormalized": False,

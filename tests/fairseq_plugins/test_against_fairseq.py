@@ -40,13 +40,18 @@ class FromScratch(FairseqDecoder):
         return net_output[0]
 
 
-@pytest.mark.parametrize(("beam", "lenpen", "copy"), [(1, 1.0, True), (3, 1.0, True), (4, 0.6, False)])
-def test_without_rebalancing_our_search_finds_what_fairseqs_does(untrained, toy, beam, lenpen, copy):
-    model = untrained(ends_early=True, faithfulness=0.0, beam=beam, lenpen=lenpen, copy=copy, max_length=10)
+@pytest.mark.parametrize(
+    ("beam", "lenpen", "copy", "run"), [(1, 1.0, True, 0), (3, 1.0, True, 0), (4, 0.6, False, 0), (3, 2.0, True, 2)]
+)
+def test_without_rebalancing_our_search_finds_what_fairseqs_does(untrained, toy, beam, lenpen, copy, run):
+    search = {"faithfulness": 0.0, "beam": beam, "lenpen": lenpen, "no_repeat_ngram_size": run, "max_length": 10}
+    model = untrained(ends_early=True, copy=copy, **search)
     batch = collate([model.featuriser(example) for example in toy[:8]], model.network.pad)
     dictionary = TokenizerDictionary(model.assets.tokenizer)
     wrapped = FairseqEncoderDecoderModel(PassOn(dictionary), FromScratch(dictionary, model.network))
-    stock = SequenceGenerator([wrapped], dictionary, beam_size=beam, len_penalty=lenpen, max_len_b=10)
+    stock = SequenceGenerator(
+        [wrapped], dictionary, beam_size=beam, len_penalty=lenpen, max_len_b=10, no_repeat_ngram_size=run
+    )
 
     theirs = stock.generate([wrapped], {"net_input": {"src_tokens": batch["tokens"], "batch": batch}})
     ours = model.search(toy[:8], batch, model.search_settings)

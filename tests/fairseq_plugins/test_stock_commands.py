@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -76,6 +77,14 @@ def test_fairseq_generate_rebalances_and_agrees_with_the_exported_model(logs, fo
     assert read_outputs(folder / "log.txt") == model.generate(folder / "test.jsonl", rebalance=5.0)
     lowered, usual = (list(map(float, re.findall(r"^H-\d+\t(\S+)", log, re.M))) for log in (steered, plain))
     assert len(lowered) == 20 and all(low < high for low, high in zip(lowered, usual, strict=True))
+
+
+def test_fairseqs_flag_against_repeats_reaches_our_search(logs, folder, fairseq, tmp_path):
+    checkpoint, flags = folder / "generator/checkpoint_last.pt", ["--no-repeat-ngram-size=1", "--min-len=20"]
+    (tmp_path / "log.txt").write_text(run(fairseq("generate", f"--path={checkpoint}", *flags)))
+    dsg.export(checkpoint, tmp_path / "model")
+    generate = partial(dsg.load(tmp_path / "model").generate, folder / "test.jsonl", min_length=20)
+    assert read_outputs(tmp_path / "log.txt") == generate(no_repeat_ngram_size=1) != generate()
 
 
 def test_export_names_what_is_wrong(logs, folder, toy, tmp_path):
