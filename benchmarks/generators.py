@@ -19,7 +19,7 @@ import re
 import tarfile
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +51,6 @@ _TABLES = {
     "link": {"preset": "table", "selector": False},
     "link-selector": {"preset": "table"},
 }
-_FORECASTS = {name: {**settings, "beam": 5} for name, settings in _TABLES.items()}
 
 
 def _webnlg(args: argparse.Namespace) -> Splits:
@@ -101,16 +100,18 @@ class Suite:
     updates: int
     protocol: str = "e2e"
     tokenizer: str | None = None
+    search: Mapping[str, Any] = field(default_factory=dict)
+    """Chosen on the validation split."""
 
 
 SUITES = {
-    "webnlg": Suite(_webnlg, _MGCN | _LDGCN, 5000, "webnlg"),
-    "entdesc": Suite(_corpus, _MGCN, 2000, "entdesc"),
+    "webnlg": Suite(_webnlg, _MGCN | _LDGCN, 1000, "webnlg"),
+    "entdesc": Suite(_corpus, _MGCN, 1200, "entdesc", search={"min_length": 110, "no_repeat_ngram_size": 4}),
     "amr": Suite(_amr, _LDGCN | {"hvmha": {"preset": "hvmha-cpu"}}, 500, "amr"),
     "stocks": Suite(_stocks, _TABLES | {"no-lookahead": {"preset": "table", "lookahead": 0}}, 600, tokenizer="zh"),
-    "weathergov": Suite(_weathergov, _FORECASTS, 4000),
-    "distractors": Suite(lambda args: _weathergov(args, 4), _FORECASTS, 4000),
-    "chart2text": Suite(_chart2text, _TABLES, 4000),
+    "weathergov": Suite(_weathergov, _TABLES, 4000, search={"beam": 5}),
+    "distractors": Suite(lambda args: _weathergov(args, 4), _TABLES, 2000, search={"beam": 5}),
+    "chart2text": Suite(_chart2text, _TABLES, 2500, search={"beam": 5, "lenpen": 2.0, "no_repeat_ngram_size": 10}),
 }
 
 
@@ -148,11 +149,12 @@ def table(runs: Mapping[str, list[str]], costs: Mapping[str, dict[str, str]], te
     suite, rows = SUITES[name], []
     scores = compare(runs, test, suite.protocol, metrics=["bleu", "rouge_l"], tokenizer=suite.tokenizer).systems
     shown = {"references": [example.texts[0] for example in test], **runs}
-    lengths = compare(shown, test, suite.protocol, metrics=["length"]).systems
+    audits = compare(shown, test, suite.protocol, metrics=["faithfulness", "length"], resamples=0).systems
     for system, texts in shown.items():
         row: dict[str, Any] = {"System": system, "Parameters": "", "Minutes": ""} | costs.get(system, {})
         row |= {"BLEU": "", "ROUGE-L": "", "Backed numbers": f"{backed_share(test, texts):.1%}"}
-        row["Words"] = f"{lengths[system]['length']:.1f}" if suite.tokenizer is None else ""
+        length = np.mean(list(map(len, texts))) if suite.tokenizer == "zh" else audits[system]["length"]
+        row |= {"Coverage": f"{audits[system]['coverage']:.1%}", "Length": f"{length:.1f}"}
         if own := scores.get(system):
             row["BLEU"] = "{:.1f} ({:.1f} to {:.1f})".format(own["bleu"], *own.intervals["bleu"])
             row["ROUGE-L"] = f"{own['rouge_l']:.3f}"
@@ -184,7 +186,7 @@ def main() -> None:
     runner, test = Runner(args, train, valid), valid if args.dev else test
     runs, costs = {"nearest text": nearest_texts(train, test)}, {}
     for name in names:
-        system = System(f"{name}-{updates}", {**suite.systems[name], "updates": updates})
+        system = System(f"{name}-{updates}", {**suite.systems[name], "updates": updates}, suite.search)
         (runs[name],) = runner.outputs(system, test)
         costs[name] = runner.cost(system)
     print(table(runs, costs, test, args.suite))
