@@ -1,6 +1,7 @@
 """Quality of the graph and table generators. Budgets are in updates, so a run repeats on any machine.
 
     python benchmarks/generators.py SUITE [DATA] [--dev] [--updates N] [--limit N] [--systems A,B] [--corpus PATH]
+                                          [--steered]
 
 webnlg       GCN, MGCN and its variants, DCGCN and LDGCN, on the seen categories
 entdesc      GCN and MGCN on --corpus, a folder from `wita build --task entdesc`
@@ -11,6 +12,7 @@ distractors  the same with four records of other forecasts in each table
 chart2text   the table model on tables of under 100 cells whose captions have at most 80 words
 
 Choose settings with --dev, which scores the validation split. --limit cuts every split, for a trial.
+--steered decodes with the coverage, repetition and whole-name terms at their default strengths.
 """
 
 import argparse
@@ -34,12 +36,14 @@ from weathergov import weathergov
 import dsg
 from dsg.data import Example
 from dsg.metrics import compare
+from dsg.settings import SearchSettings
 
 Splits = list[list[Example]]
 """Training, validation and test."""
 
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
+_STEERED = {name: getattr(SearchSettings(), name) for name in ("coverage", "repetition", "whole_names")}
 _MGCN = {
     "gcn": {"preset": "gcn"},
     **{f"mgcn-{way}": {"preset": "mgcn", "aggregation": way} for way in ("sum", "average", "cnn")},
@@ -170,6 +174,7 @@ def main() -> None:
     parser.add_argument("suite", choices=SUITES)
     add_data_argument(parser)
     parser.add_argument("--dev", action="store_true")
+    parser.add_argument("--steered", action="store_true")
     parser.add_argument("--updates", type=int, metavar="N")
     parser.add_argument("--limit", type=int, metavar="N")
     parser.add_argument("--systems", metavar="A,B", help="default: all of the suite's")
@@ -185,8 +190,9 @@ def main() -> None:
 
     runner, test = Runner(args, train, valid), valid if args.dev else test
     runs, costs = {"nearest text": nearest_texts(train, test)}, {}
+    search = {**suite.search, **(_STEERED if args.steered else {})}
     for name in names:
-        system = System(f"{name}-{updates}", {**suite.systems[name], "updates": updates}, suite.search)
+        system = System(f"{name}-{updates}", {**suite.systems[name], "updates": updates}, search)
         (runs[name],) = runner.outputs(system, test)
         costs[name] = runner.cost(system)
     print(table(runs, costs, test, args.suite))
