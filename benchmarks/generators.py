@@ -114,7 +114,7 @@ SUITES = {
     "amr": Suite(_amr, _LDGCN | {"hvmha": {"preset": "hvmha-cpu"}}, 500, "amr"),
     "stocks": Suite(_stocks, _TABLES | {"no-lookahead": {"preset": "table", "lookahead": 0}}, 600, tokenizer="zh"),
     "weathergov": Suite(_weathergov, _TABLES, 4000, search={"beam": 5}),
-    "distractors": Suite(lambda args: _weathergov(args, 4), _TABLES, 2000, search={"beam": 5}),
+    "distractors": Suite(lambda args: _weathergov(args, 4), _TABLES, 4000, search={"beam": 5}),
     "chart2text": Suite(_chart2text, _TABLES, 2500, search={"beam": 5, "lenpen": 2.0, "no_repeat_ngram_size": 10}),
 }
 
