@@ -16,9 +16,10 @@ setup: .venv/ready
 demo: setup
 	$(BIN)/dsg demo
 
+# Sorted by their number of tests, the slowest files would come last and leave a core idle.
 test: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
