@@ -23,7 +23,7 @@ from corpora import add_data_argument
 import dsg
 from dsg.data import Example, Triple, write_records
 from dsg.devices import use_threads
-from dsg.model import Model
+from dsg.inference.model import Model
 
 
 def distinct_inputs(examples: Sequence[Example], count: int) -> Iterator[Example]:

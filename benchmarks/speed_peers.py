@@ -7,10 +7,10 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from dsg.assets import Assets
 from dsg.data import read_examples
 from dsg.data.example import pairs
 from dsg.features.featuriser import Featuriser
+from dsg.inference.assets import Assets
 
 BEAM, LENGTH, BATCH, DROPOUT = 3, 30, 128, 0.1
 

@@ -25,10 +25,10 @@ from systems import Runner, System
 from tabulate import tabulate
 
 import dsg
-from dsg.analysis.audit import audit_pair
 from dsg.data import Example
+from dsg.inference.template import render
 from dsg.metrics import compare
-from dsg.template import render
+from dsg.support.pair import audit_pair
 
 _EQUAL = {"updates": 2000}
 _PAPER = _EQUAL | {"preset": "dsg"}

@@ -3,19 +3,24 @@
 Each name is imported when it is first used, so auditing and scoring never load torch.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from dsg.moved import MovedModules
 
 if TYPE_CHECKING:
     from dsg.analysis.audit import audit
     from dsg.data import Columns, Example, Triple, read_examples
     from dsg.errors import DSGError
-    from dsg.generation import generate
+    from dsg.inference.generation import generate
+    from dsg.inference.model_folder import load
     from dsg.metrics import evaluate
-    from dsg.model_folder import load
     from dsg.training.export import export
     from dsg.training.prepare import prepare
     from dsg.training.run import train
+
+sys.meta_path.insert(0, MovedModules())
 
 __version__ = "0.1.0"
 __all__ = [
@@ -39,8 +44,8 @@ _MODULES = {
     "audit": "dsg.analysis.audit",
     "evaluate": "dsg.metrics",
     "export": "dsg.training.export",
-    "generate": "dsg.generation",
-    "load": "dsg.model_folder",
+    "generate": "dsg.inference.generation",
+    "load": "dsg.inference.model_folder",
     "prepare": "dsg.training.prepare",
     "train": "dsg.training.run",
 }

@@ -9,13 +9,13 @@ import torch
 from fairseq.models import BaseFairseqModel, register_model, register_model_architecture
 
 from dsg.errors import DSGError
-from dsg.model import Model
+from dsg.inference.model import Model
 from dsg.models.adaptors import Loss, adapted_loss
 from dsg.models.estimator import Estimator
 from dsg.models.pretrained import load_backbone_weights
-from dsg.presets import PRESETS
 from dsg.settings import EstimatorSettings, ModelSettings, SearchSettings, Settings
 from dsg.training.export import ESTIMATOR_ARCH, frozen_estimator
+from dsg.training.presets import PRESETS
 from fairseq_plugins.flags import given_flags
 
 logger = logging.getLogger(__name__)

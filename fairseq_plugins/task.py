@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from fairseq.tasks import LegacyFairseqTask, register_task
 
-from dsg.assets import Assets
 from dsg.data import Example, read_examples
 from dsg.devices import mixed_precision
 from dsg.errors import DSGError
 from dsg.features.featuriser import Features, Featuriser
-from dsg.model import Model
+from dsg.inference.assets import Assets
+from dsg.inference.model import Model
 from dsg.settings import LossSettings
 from dsg.training.export import ESTIMATOR_ARCH
 from dsg.training.pairs import Pairs, unvaried, with_negatives

@@ -9,7 +9,7 @@ from sacrebleu import BLEU
 
 from dsg.data import Example
 from dsg.features.batches import collate
-from dsg.model import Model
+from dsg.inference.model import Model
 
 _STATISTICS = [f"_bleu_{index}" for index in range(10)]  # Four match counts, four totals and two lengths.
 

@@ -14,10 +14,10 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["dsg.support", "dsg.analysis"]):
-    from dsg.analysis.audit import audit_pair
     from dsg.data import Example, Triple
-    from dsg.support.values import Date, find_values
-    from dsg.support.words import Words
+    from dsg.support.pair import audit_pair
+    from dsg.text.values import Date, find_values
+    from dsg.text.words import Words
 
 # Coverage does not see into regular expressions or word lists, so the fuzzer is handed their words.
 WORDS = "1 20 2005 000 May Sept one twenty hundred first million bn th of the century ½ 1/2 ² ٣ 十 万 年 月 日 cm km/s"

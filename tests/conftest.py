@@ -44,7 +44,7 @@ def toy():
 
 @pytest.fixture(scope="session")
 def toy_assets(toy):
-    from dsg.assets import Assets
+    from dsg.inference.assets import Assets
     from dsg.settings import DataSettings
 
     return Assets.learn(toy, DataSettings(vocabulary_size=400))
@@ -55,7 +55,7 @@ def untrained(toy_assets):
     """Makes a small model with seeded random weights."""
     import torch
 
-    from dsg.model import Model
+    from dsg.inference.model import Model
     from dsg.settings import ModelSettings, SearchSettings
 
     def make(**overrides):

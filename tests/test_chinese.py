@@ -8,9 +8,9 @@ import sacrebleu
 import dsg
 from benchmarks import stocks
 from dsg.analysis.audit import audit_pair
-from dsg.assets import Assets
 from dsg.cli import main
 from dsg.data import read_outputs
+from dsg.inference.assets import Assets
 from dsg.settings import DataSettings
 from dsg.support.lexical import LexicalSupport
 

@@ -1,5 +1,4 @@
-from dsg import doctor
-from dsg.cli import main
+from dsg.cli import doctor, main
 
 
 def test_a_working_installation_passes_and_a_missing_store_gets_its_remedy(tmp_path, capsys):

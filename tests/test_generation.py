@@ -8,11 +8,11 @@ import pytest
 import torch
 
 import dsg
-from dsg import model_folder
 from dsg.cli import main
 from dsg.data import Example, Triple, write_records
 from dsg.errors import DSGError
-from dsg.template import render
+from dsg.inference import model_folder
+from dsg.inference.template import render
 
 
 @pytest.fixture

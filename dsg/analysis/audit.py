@@ -12,7 +12,6 @@ from pathlib import Path
 
 from dsg.analysis import exports
 from dsg.analysis.entailment import Entailment, second_opinion
-from dsg.analysis.pair import PairAudit, audit_pair, conclude
 from dsg.analysis.summary import Summary, summarise
 from dsg.data import Columns, Source, input_files, read_examples, read_outputs
 from dsg.data.cells import cell_text
@@ -20,6 +19,7 @@ from dsg.errors import DSGError
 from dsg.files import StrPath, refuse_overwrite
 from dsg.support.base import Support
 from dsg.support.lexical import LexicalSupport, match
+from dsg.support.pair import PairAudit, audit_pair, conclude
 from dsg.support.reading import Reading
 
 __all__ = ["Audit", "PairAudit", "audit", "audit_pair"]

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from dsg.analysis.pair import PairAudit
 from dsg.errors import DSGError, import_extra
 from dsg.files import StrPath
+from dsg.support.pair import PairAudit
 from dsg.support.reading import Finding
-from dsg.support.words import SENTENCE, Span, Words, spaced
+from dsg.text.words import SENTENCE, Span, Words, spaced
 
 logger = logging.getLogger(__name__)
 

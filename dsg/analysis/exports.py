@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from dsg.analysis.pair import PairAudit
 from dsg.analysis.summary import pair_key
 from dsg.data import Example, is_table_path, write_records, write_rows
 from dsg.data.streams import plain_name
@@ -16,7 +15,8 @@ from dsg.data.tables.names import GENERATED
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text
 from dsg.support.base import Support, WeightedSpan, project
-from dsg.support.words import Words
+from dsg.support.pair import PairAudit
+from dsg.text.words import Words
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from dsg.analysis.pair import PairAudit
+from dsg.support.pair import PairAudit
 
 _LISTED, _PRINTED, _WIDTH = 20, 5, 116
 _LIFT = 1.2

@@ -11,6 +11,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from dsg.demo import demo
+    from dsg.cli.demo_run import demo
 
     demo(args.output, args.updates)

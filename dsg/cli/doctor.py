@@ -1,8 +1,67 @@
-"""`dsg doctor`."""
+"""`dsg doctor`: tries each thing that DSG depends on, in a process of its own, since a broken one may crash."""
 
 import argparse
+import subprocess
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from dsg.doctor import examine
+_FAIRSEQ = """
+import fairseq, fairseq_plugins
+from fairseq.data import data_utils_fast
+print("version", fairseq.__version__, "imports, with DSG's plugins")
+"""
+_SPACY = """
+import spacy
+print("en_core_web_sm", spacy.load("en_core_web_sm").meta["version"], "loads")
+"""
+_GPU = """
+import torch
+if not torch.cuda.is_available():
+    raise SystemExit(f"torch {torch.__version__} sees none")
+(torch.ones(2, device="cuda") * 2).sum().item()
+print(torch.cuda.get_device_name(), "computes")
+"""
+_STORE = """
+import sys
+from wita_builder.store import open_store
+open_store(sys.argv[1]).info()
+print("it holds a finished knowledge base")
+"""
+_NO_STORE = """
+import sqlite3
+print("the embedded one has SQLite", sqlite3.sqlite_version, "(give --kb to try one of yours)")
+"""
+
+
+class Finding(NamedTuple):
+    name: str
+    ok: bool
+    detail: str
+    remedy: str
+    needed: bool = True
+
+
+def examine(kb: str | None = None) -> Iterator[Finding]:
+    """Check fairseq, the spaCy model, the GPU and a store."""
+    remedy = "Training needs it. With a C++ compiler at hand, run `pip install --force-reinstall --no-deps"
+    yield Finding("fairseq", *_attempt(_FAIRSEQ), f"{remedy} --no-cache-dir fairseq==0.10.0`, then install DSG again.")
+    remedy = "`wita build` needs it. Run `python -m wita_builder.spacy_model`."
+    yield Finding("spaCy model", *_attempt(_SPACY), remedy)
+    remedy = "Everything runs without one. To use an NVIDIA card, install its driver and a CUDA build of torch."
+    yield Finding("GPU", *_attempt(_GPU), remedy, needed=False)
+    if kb is None:
+        yield Finding("store", *_attempt(_NO_STORE), "Use a Python that was built with sqlite3.")
+    else:
+        yield Finding("store", *_attempt(_STORE, kb), "Check the path or the server, or fill it with `wita index`.")
+
+
+def _attempt(code: str, *arguments: str) -> tuple[bool, str]:
+    """Whether the code ran, and the last line that it or its error printed."""
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=False)
+    lines = (done.stderr if done.returncode else done.stdout).strip().splitlines()
+    last = lines[-1] if lines else f"it ended with status {done.returncode}"
+    return not done.returncode, last.removeprefix("dsg.errors.DSGError: ")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -25,8 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from dsg.devices import use_threads
-    from dsg.generation import generate
-    from dsg.model_folder import FILES, load
+    from dsg.inference.generation import generate
+    from dsg.inference.model_folder import FILES, load
 
     refuse_overwrite(args.output, [Path(args.model, name) for name in FILES])
     use_threads(args.threads)

@@ -3,8 +3,8 @@
 import argparse
 
 from dsg.cli.columns import add_column_flags, columns_from
-from dsg.presets import DEFAULT, PRESETS
 from dsg.settings import GROUPS
+from dsg.training.presets import DEFAULT, PRESETS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from dsg.backbone import Backbone
 from dsg.errors import import_extra
+from dsg.features.backbone import Backbone
 from dsg.features.spelling import SpelledTokenizer
 
 # A word after an opening bracket is split as if a space came first, so that it can be copied from the data.

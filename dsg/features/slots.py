@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from dsg.chinese import HAN, chinese_words, is_chinese
 from dsg.data import Example
 from dsg.features.subwords import Subwords
 from dsg.features.tokenizer import Encoding
 from dsg.features.wording import Wording, relation_words
+from dsg.text.chinese import HAN, chinese_words, is_chinese
 
 Whole = Mapping[str, int]
 """Names and numbers, each with the one id that stands for it."""

@@ -7,12 +7,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from dsg.chinese import HAN
 from dsg.data import Example
 from dsg.features.featuriser import Features, Featuriser
 from dsg.features.slots import NUMBER, Whole, plain_number
 from dsg.features.tokenizer import Tokenizer
 from dsg.features.wording import Wording, relation_words
+from dsg.text.chinese import HAN
 
 # The rows of `cells`. A token that is no number has 0 for its sign and its magnitude.
 FIELD, SIGN, MAGNITUDE = range(3)

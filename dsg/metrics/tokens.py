@@ -9,7 +9,7 @@ from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 from sacrebleu.tokenizers.tokenizer_intl import TokenizerV14International
 from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
-from dsg.chinese import chinese_words
+from dsg.text.chinese import chinese_words
 
 Ngram = tuple[str, ...]
 

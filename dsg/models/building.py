@@ -3,8 +3,8 @@
 from importlib.metadata import entry_points
 from typing import Any
 
-from dsg.backbone import Backbone
 from dsg.errors import DSGError
+from dsg.features.backbone import Backbone
 from dsg.features.featuriser import Featuriser, with_slots
 from dsg.features.tokenizer import Tokenizer
 from dsg.features.wording import Wording

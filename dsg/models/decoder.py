@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from dsg.models.cache import Ancestry, OwnCache, SourceCache
 from dsg.models.layers import CrossAttention, FeedForward, Residual, SelfAttention, additive, dropout, positions
-from dsg.search.seams import Selection
+from dsg.models.selection import Selection
 from dsg.settings import ModelSettings
 
 

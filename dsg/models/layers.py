@@ -146,3 +146,9 @@ class CrossAttention(nn.Module):
             scores = query.detach() @ key.detach().mT / math.sqrt(key.shape[-1]) + mask
             seen.append(scores.softmax(-1).mean(1))
         return self.out(attend(query, key, value, mask, self.rate * self.training))
+
+
+def filled_slots(sources: Tensor, slots: range) -> Tensor:
+    """An additive mask [inputs, 1, slots] that leaves the slots which each row of source ids holds."""
+    places = (sources - slots.start + 1).clamp(min=0)
+    return additive(torch.zeros_like(sources[:, :1]).repeat(1, len(slots) + 1).scatter_(1, places, 1)[:, None, 1:] > 0)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from dsg.features.batches import Batch
 from dsg.features.featuriser import Featuriser
 from dsg.models.layers import additive, dropout, linear
-from dsg.search.seams import Selection
+from dsg.models.selection import Selection
 from dsg.settings import ModelSettings
 
 Tensors = dict[str, Tensor]

@@ -9,8 +9,8 @@ from torch.nn import functional
 from dsg.features.batches import Batch
 from dsg.features.tokenizer import Tokenizer
 from dsg.models.copying import Pointer
+from dsg.models.selection import Selection
 from dsg.models.tracking import Tracker
-from dsg.search.seams import Selection
 
 _TINY = 1e-30
 

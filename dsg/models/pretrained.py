@@ -5,14 +5,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from dsg.backbone import Backbone, pretrained_model
 from dsg.errors import DSGError
+from dsg.features.backbone import Backbone, pretrained_model
 from dsg.features.batches import Batch
 from dsg.features.featuriser import GroupedFeaturiser
 from dsg.features.tokenizer import Tokenizer
 from dsg.models.copying import Pointer
 from dsg.models.network import Network
-from dsg.search.seams import Selection
+from dsg.models.selection import Selection
 from dsg.settings import ModelSettings
 
 

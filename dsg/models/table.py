@@ -10,10 +10,9 @@ from torch.nn import functional
 from dsg.features.batches import Batch
 from dsg.features.slots import SlottedSubwords
 from dsg.features.table import FIELD, MAGNITUDE, MAGNITUDES, OWN_FIELDS, SIGN, SIGNS, TableFeaturiser
-from dsg.models.layers import Embedding, additive, dropout, linear
+from dsg.models.layers import Embedding, additive, dropout, filled_slots, linear
 from dsg.models.lstm import LSTMState, Recurrence, RecurrentDecoder, Tensors, last_real
 from dsg.models.network import Network, Scores
-from dsg.search.slots import filled_slots
 from dsg.settings import ModelSettings
 
 

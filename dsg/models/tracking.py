@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from dsg.features.batches import Batch
 from dsg.features.featuriser import RELATION, ROLE, UNIT_AFTER, UNIT_BEFORE, WORD_AFTER, WORD_BEFORE
-from dsg.search.seams import Selection
+from dsg.models.selection import Selection
 
 CUES, READS = 5, 2
 

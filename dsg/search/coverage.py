@@ -21,7 +21,7 @@ from dsg.features.wording import relation_words
 from dsg.models.tracking import shift_right
 from dsg.search.seams import Selection
 from dsg.settings import SearchSettings
-from dsg.support.words import FUNCTION_WORDS
+from dsg.text.words import FUNCTION_WORDS
 
 # The rows of a table that has one column for each piece of each spelling of each word.
 _TOKEN, _FIRST, _LAST, _PAID, _GUARDED, _NUMBER, _WORD, _VALUE, _ALLOWED = range(9)

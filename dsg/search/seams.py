@@ -3,28 +3,14 @@
 Hypotheses are laid out as [inputs, beam]. The beam is 1 at the first step, and inputs leave as they finish.
 """
 
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from torch import Tensor
 
 from dsg.features.batches import Batch
+from dsg.models.selection import Selection
 
-
-class Selection(NamedTuple):
-    """The hypotheses that go on after a step."""
-
-    rows: Tensor
-    """[inputs, beam]: the parent of each, as an index into the flattened hypotheses of the step."""
-    inputs: Tensor | None
-    """The former place of each input that goes on, or None if they all do."""
-
-    def hypotheses(self, values: Tensor) -> Tensor:
-        """Carry over values that belong to hypotheses: [inputs, beam, ...]."""
-        return values.flatten(0, 1).index_select(0, self.rows.flatten()).unflatten(0, self.rows.shape)
-
-    def kept(self, values: Tensor) -> Tensor:
-        """Carry over values that belong to inputs: [inputs, ...]."""
-        return values if self.inputs is None else values.index_select(0, self.inputs)
+__all__ = ["Decoder", "Scorer", "Selection"]
 
 
 class Decoder(Protocol):

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from dsg.data.example import Example
 from dsg.support.evidence import members
 from dsg.support.reading import NOVEL, RELATION, VALUE, Mention, Reading
-from dsg.support.words import COMMA, key_of
+from dsg.text.words import COMMA, key_of
 
 # A wording is seen with so many different subjects, fills this share of its gaps, and has this share of its uses there.
 MIN_SUBJECTS, MIN_FILL, MIN_SPECIFICITY = 3, 0.05, 0.5

@@ -8,12 +8,12 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dsg.support import thesaurus
-from dsg.support.values import MONTHS, Date, Value, find_values
-from dsg.support.values.clock import find_times
-from dsg.support.values.numerals import NUMERAL_STARTS, SCALES
-from dsg.support.values.units import Units, unit_in_name
-from dsg.support.words import COMMA, FUNCTION_WORDS, WORD_LISTS, Word, Words, key_of, keys_of, spaced, word
+from dsg.text import thesaurus
+from dsg.text.values import MONTHS, Date, Value, find_values
+from dsg.text.values.clock import find_times
+from dsg.text.values.numerals import NUMERAL_STARTS, SCALES
+from dsg.text.values.units import Units, unit_in_name
+from dsg.text.words import COMMA, FUNCTION_WORDS, WORD_LISTS, Word, Words, key_of, keys_of, spaced, word
 
 _QUOTED = re.compile(r'(?<![\d])"([^"]*)"')
 _QUESTION = re.compile(r"^(is|has|can|in|with|requires|includes) |(able|ible|proof|less|free|safe|friendly|ed|\?)$")

@@ -16,12 +16,12 @@ from dsg.support.checks.times import check_times
 from dsg.support.checks.wrong_words import check_names, check_substitutes
 from dsg.support.cooccurrence import Wordings, learn_choices, learn_wordings, lesson_places
 from dsg.support.evidence import Evidence
-from dsg.support.inflection import inflections
 from dsg.support.mentions import find_mentions, find_stated
 from dsg.support.phrases import unsupported_words
 from dsg.support.reading import NOVEL, Reading
-from dsg.support.values import find_values
-from dsg.support.words import keys_of
+from dsg.text.inflection import inflections
+from dsg.text.values import find_values
+from dsg.text.words import keys_of
 
 FORMAT_VERSION = 1
 # The weight of a lone ordinary word that nothing backs, which may be a paraphrase.

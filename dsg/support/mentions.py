@@ -3,7 +3,7 @@
 from dsg.support.evidence import Evidence, first_of, members
 from dsg.support.reading import WRONG, Mention, Reading
 from dsg.support.respelling import respell
-from dsg.support.words import COMMA, SPACE
+from dsg.text.words import COMMA, SPACE
 
 
 def find_mentions(reading: Reading) -> None:

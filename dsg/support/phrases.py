@@ -8,7 +8,7 @@ once seldom invents only once, so there a single unbacked word after a sentence'
 from itertools import pairwise
 
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, WRONG, Reading
-from dsg.support.words import JOINED, SEMICOLON, SPACE, Span, runs
+from dsg.text.words import JOINED, SEMICOLON, SPACE, Span, runs
 
 # By role. A value counts strongly against where it first states a triple, and hardly at all when it recurs.
 SCORES = {FUNCTION: 0.0, FRAMING: 0.1, RELATION: -0.1, VALUE: -0.1, NOVEL: 1.0, WRONG: 1.2}

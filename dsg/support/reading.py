@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from dsg.support.evidence import Evidence
-from dsg.support.words import Words
+from dsg.text.words import Words
 
 # The part that a word plays.
 FUNCTION, FRAMING, RELATION, VALUE, NOVEL, WRONG = range(6)

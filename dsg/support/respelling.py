@@ -8,8 +8,8 @@ from rapidfuzz.distance import OSA
 
 from dsg.support.evidence import Evidence
 from dsg.support.reading import NOVEL, RELATION, Reading
-from dsg.support.thesaurus import CLASSES, PLACES
-from dsg.support.words import SPACE, Word, key_of
+from dsg.text.thesaurus import CLASSES, PLACES
+from dsg.text.words import SPACE, Word, key_of
 
 _DEMONYM_ENDINGS = ("ians", "ian", "ans", "an", "ese", "ish", "ite", "er", "n", "i")
 # Only so many words of the data are compared with each unknown word, to keep the time linear.

@@ -8,11 +8,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from dsg import model_folder
-from dsg.assets import Assets
 from dsg.errors import DSGError
 from dsg.files import StrPath, check_output_folder
-from dsg.model import Model
+from dsg.inference import model_folder
+from dsg.inference.assets import Assets
+from dsg.inference.model import Model
 from dsg.models.estimator import Estimator
 from dsg.settings import EstimatorSettings, LossSettings, ModelSettings, SearchSettings
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dsg.data import Example
 from dsg.features.wording import Wording
 from dsg.support.base import WeightedSpan
-from dsg.support.words import FUNCTION_WORDS
+from dsg.text.words import FUNCTION_WORDS
 from dsg.training.weighted import WeightedPair
 
 _LETTERS = re.compile(r"[^\W_]{3,}")

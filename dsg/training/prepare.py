@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from dsg.assets import Assets
 from dsg.data import Columns, Example, Source, columns_of, input_files, read_examples, write_records
 from dsg.data.example import pairs
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_folder, check_output_folder, refuse_overwrite
+from dsg.inference.assets import Assets
 from dsg.settings import DataSettings, check_names
 
 logger = logging.getLogger(__name__)

@@ -13,8 +13,6 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
-from dsg import model_folder
-from dsg.assets import Assets
 from dsg.data import Columns, Example, Source
 from dsg.data.example import pairs
 from dsg.data.records import to_record
@@ -22,12 +20,14 @@ from dsg.devices import choose_device
 from dsg.errors import DSGError
 from dsg.features.featuriser import Featuriser
 from dsg.files import StrPath, check_output_folder
-from dsg.model import Model
-from dsg.presets import DEFAULT, preset_settings
+from dsg.inference import model_folder
+from dsg.inference.assets import Assets
+from dsg.inference.model import Model
 from dsg.settings import GROUPS, Schedule, Settings, check_names
 from dsg.stored import read_stored, write_stored
 from dsg.training.export import ESTIMATOR_ARCH, export
 from dsg.training.prepare import read_splits, write_prepared
+from dsg.training.presets import DEFAULT, preset_settings
 from dsg.training.stage import Stage
 
 logger = logging.getLogger(__name__)

@@ -7,12 +7,12 @@ pair does. A phrase is cut only where English grammar survives the cut; the othe
 import re
 from dataclasses import dataclass, replace
 
-from dsg.analysis.audit import audit_pair
 from dsg.data import Example
 from dsg.features.wording import article_before
 from dsg.support.base import project
 from dsg.support.lexical import LexicalSupport
-from dsg.support.words import FUNCTION_WORDS
+from dsg.support.pair import audit_pair
+from dsg.text.words import FUNCTION_WORDS
 
 _TOKEN = re.compile(r"(\s*)([^\W_]+(?:(?:[-–/'’&]|[.,](?=\d))[^\W_]+)*|\S)")
 _ARTICLES = {"a", "an", "the"}

@@ -2,7 +2,7 @@ import pytest
 
 from dsg.data import Example, Triple, read_examples
 from dsg.features.graphs import GLOBAL, UNREACHED, GraphFeaturiser
-from dsg.presets import PRESETS
+from dsg.training.presets import PRESETS
 
 TRIPLES = Triple("sailor", "near", "baker"), Triple("judge", "near", "sailor"), Triple("sailor", "is", "painter")
 

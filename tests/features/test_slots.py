@@ -6,17 +6,17 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-import dsg.chinese
-from dsg.assets import Assets
+import dsg.text.chinese
 from dsg.data import Example, Triple
 from dsg.errors import DSGError
 from dsg.features.featuriser import Featuriser
 from dsg.features.slots import mentions
 from dsg.features.table import FIELD, MAGNITUDE, NEGATIVE, POSITIVE, RARE_VALUE, SIGN, ZERO, TableFeaturiser
-from dsg.model import Model
-from dsg.presets import PRESETS
+from dsg.inference.assets import Assets
+from dsg.inference.model import Model
+from dsg.models.learned_support import LearnedSupport
 from dsg.settings import DataSettings
-from dsg.support.learned import LearnedSupport
+from dsg.training.presets import PRESETS
 
 CITY = Example("", (Triple("New_Orra", "part of", "Orra"), Triple("New_Orra", "mayor", "Ada Lim")))
 
@@ -94,7 +94,7 @@ def test_numbers_beyond_the_slots_are_spelled_out(assets):
 
 def test_only_a_chinese_corpus_needs_jieba(toy, monkeypatch):
     monkeypatch.setitem(sys.modules, "jieba", None)
-    monkeypatch.setattr(dsg.chinese, "_jieba", dsg.chinese._jieba.__wrapped__)
+    monkeypatch.setattr(dsg.text.chinese, "_jieba", dsg.text.chinese._jieba.__wrapped__)
     chinese = replace(CITY, texts=("市长是林爱达。",))
     assert not Assets.learn([*toy[:9], chinese], DataSettings(slots=4)).tokenizer.symbols.chinese
     with pytest.raises(DSGError, match=r"\[chinese\]"):

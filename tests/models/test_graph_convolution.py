@@ -7,8 +7,8 @@ from torch import nn
 from dsg.data import Example, Triple
 from dsg.errors import DSGError
 from dsg.models.graph_convolution import DenseStack
-from dsg.presets import PRESETS
 from dsg.settings import ModelSettings
+from dsg.training.presets import PRESETS
 
 
 def gather(edges, values):

@@ -11,8 +11,8 @@ from dsg.features.batches import collate
 from dsg.features.featuriser import UNIT, LeviFeaturiser
 from dsg.models.building import build_network
 from dsg.models.hvmha import view_masks
-from dsg.presets import PRESETS
 from dsg.settings import ModelSettings
+from dsg.training.presets import PRESETS
 
 
 def test_the_nineteen_positions_of_the_article():

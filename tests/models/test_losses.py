@@ -8,8 +8,8 @@ from dsg.features.batches import collate
 from dsg.models.adaptors import adapted_loss, thin
 from dsg.models.estimator import Estimator, estimator_losses
 from dsg.models.layers import dropout
+from dsg.models.learned_support import LearnedSupport
 from dsg.settings import EstimatorSettings
-from dsg.support.learned import LearnedSupport
 
 PAD = 1
 

@@ -12,14 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dsg
-from dsg import model_folder
-from dsg.assets import Assets
 from dsg.errors import DSGError
 from dsg.features.batches import collate
-from dsg.model import Model
+from dsg.inference import model_folder
+from dsg.inference.assets import Assets
+from dsg.inference.model import Model
 from dsg.models.pretrained import load_backbone_weights
-from dsg.presets import PRESETS
 from dsg.settings import DataSettings, SearchSettings
+from dsg.training.presets import PRESETS
 
 WORDS = ["▁", "▁is", "▁a", "▁from", "▁famous", "▁painter", "▁sailor", "▁baker", "▁judge", "▁occupation", "▁(", "ło"]
 PIECES = ["<pad>", "</s>", "<unk>", *WORDS, *string.ascii_letters, *".,:|()"]

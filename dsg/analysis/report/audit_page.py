@@ -2,9 +2,9 @@
 
 from dsg.analysis.audit import Audit
 from dsg.analysis.report.examples import browser_data, example_data, text_data
-from dsg.analysis.report.marks import phrase_key
 from dsg.analysis.report.page import check_size, write_page
 from dsg.files import StrPath
+from dsg.support.marks import phrase_key
 
 _KINDS = {
     "name": "Names",

@@ -4,9 +4,9 @@ import heapq
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from dsg.analysis.audit import PairAudit
-from dsg.analysis.report.marks import REASONS, Part, parts
 from dsg.data import Example, Triple
+from dsg.support.marks import REASONS, Part, parts
+from dsg.support.pair import PairAudit
 
 Json = Any
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from dsg.analysis.audit import PairAudit
 from dsg.analysis.report.examples import Json
 from dsg.data import Example
+from dsg.support.pair import PairAudit
 
 
 class Explainer(Protocol):

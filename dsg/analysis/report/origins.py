@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from dsg.analysis.audit import PairAudit, audit_pair
 from dsg.analysis.report.examples import Json, example_data, text_data
-from dsg.analysis.report.marks import invented_phrases, phrase_key
 from dsg.data import Example
 from dsg.data.example import pairs
 from dsg.support.base import Support
-from dsg.support.words import FUNCTION_WORDS
+from dsg.support.marks import invented_phrases, phrase_key
+from dsg.support.pair import PairAudit, audit_pair
+from dsg.text.words import FUNCTION_WORDS
 
 SHOWN_PAIRS = 5
 _LONGEST_RUN = 6

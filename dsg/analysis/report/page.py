@@ -7,22 +7,20 @@ from importlib.resources import files
 from typing import Any
 
 import msgspec
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, PackageLoader
 from markupsafe import Markup
 
 from dsg import __version__
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text
+from dsg.support import marks
 
 MOST_ROWS = 200_000
 # A string in Chromium cannot pass 512 MiB, and parsing needs several times its size.
 MOST_MEGABYTES = 300
 
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-)
-_TEMPLATES.filters["count"] = "{:,}".format
-_TEMPLATES.filters["percent"] = "{:.1%}".format
+_TEMPLATES = marks.TEMPLATES.overlay(loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("dsg.support")]))
+_TEMPLATES.filters = _TEMPLATES.filters | {"count": "{:,}".format, "percent": "{:.1%}".format}
 
 
 def render(template: str, **values: Any) -> str:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from dsg.analysis.report.examples import Json, browser_data, example_data, text_data
 from dsg.analysis.report.heatmaps import Explainer, heat_maps
-from dsg.analysis.report.marks import phrase_key
 from dsg.analysis.report.origins import trace_phrases
 from dsg.analysis.report.page import check_size, write_page
 from dsg.analysis.report.plot import Plot, split_dial
@@ -21,6 +20,7 @@ from dsg.metrics.evaluation import DEFAULT_METRICS, Systems, named_systems
 from dsg.metrics.faithfulness import Faithfulness
 from dsg.metrics.surface import Length, OverGeneration
 from dsg.metrics.tables import SIGNIFICANCE, cell, legend, named_rows
+from dsg.support.marks import phrase_key
 
 _COLOURS = 7
 _PHRASES = 5

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from dsg.support.evidence import first_of, members
 from dsg.support.reading import Reading
-from dsg.support.words import COMMA, SENTENCE, SPACE, Words
+from dsg.text.words import COMMA, SENTENCE, SPACE, Words
 
 _AXES = {"W": "width", "H": "height", "D": "depth", "L": "length"}
 _SPELLINGS = {form: axis for letter, axis in _AXES.items() for form in (letter, f"{letter}x", f"x{letter}")}

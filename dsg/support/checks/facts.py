@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from dsg.support.evidence import Evidence
 from dsg.support.labels import Name
-from dsg.support.values import Date, Quantity, Value
-from dsg.support.values.dates import Day
-from dsg.support.values.units import UNITS
-from dsg.support.words import keys_of
+from dsg.text.values import Date, Quantity, Value
+from dsg.text.values.dates import Day
+from dsg.text.values.units import UNITS
+from dsg.text.words import keys_of
 
 _UNIT_COLUMNS = keys_of(["unit", "currency", "uom"])
 # A number is compared with so many of the data's on each side of it, to keep the time linear.

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from dsg.support.checks.facts import is_year
 from dsg.support.evidence import Evidence, first_of, members
 from dsg.support.reading import FUNCTION, VALUE, WRONG, Mention, Reading
-from dsg.support.values import Quantity
-from dsg.support.words import COLON, COMMA, SENTENCE, SPACE
+from dsg.text.values import Quantity
+from dsg.text.words import COLON, COMMA, SENTENCE, SPACE
 
 # What each thing between a cue and a value adds to their distance.
 FUNCTION_COST, WORD_COST, COMMA_COST, OPENER_COST = 0.2, 0.6, 1.2, 1.5

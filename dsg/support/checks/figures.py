@@ -8,11 +8,11 @@ from dsg.support.checks.facts import Fact, Facts, is_year
 from dsg.support.checks.prices import back_saving
 from dsg.support.evidence import Evidence, members
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
-from dsg.support.values import Date, Quantity, Value
-from dsg.support.values.agreement import CLOSE, DIFFERENT, EQUAL, WRONG_UNIT, agreement
-from dsg.support.values.dates import Day
-from dsg.support.values.units import UNITS
-from dsg.support.words import COLON, SPACE, WORD_LISTS, keys_of
+from dsg.text.values import Date, Quantity, Value
+from dsg.text.values.agreement import CLOSE, DIFFERENT, EQUAL, WRONG_UNIT, agreement
+from dsg.text.values.dates import Day
+from dsg.text.values.units import UNITS
+from dsg.text.words import COLON, SPACE, WORD_LISTS, keys_of
 
 _FALL, _RISE = keys_of(WORD_LISTS["fall"]), keys_of(WORD_LISTS["rise"])
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

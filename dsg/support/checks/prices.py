@@ -5,8 +5,8 @@ import re
 
 from dsg.support.evidence import Evidence
 from dsg.support.reading import RELATION, Reading
-from dsg.support.values import Quantity
-from dsg.support.words import keys_of
+from dsg.text.values import Quantity
+from dsg.text.words import keys_of
 
 _FORMER = keys_of(["regular", "list", "original", "compare", "msrp", "rrp", "old", "retail", "full", "previous"])
 _REDUCED = keys_of(["sale", "discounted", "reduced", "offer", "special", "promo"])

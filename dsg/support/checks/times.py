@@ -3,8 +3,8 @@
 import re
 
 from dsg.support.reading import VALUE, Mention, Reading
-from dsg.support.values import Quantity, Value
-from dsg.support.values.clock import find_times
+from dsg.text.values import Quantity, Value
+from dsg.text.values.clock import find_times
 
 _MOST_NODES = 16
 _BARE = re.compile(r"([01]?[0-9]|2[0-3])(\.[0-5][0-9])?")

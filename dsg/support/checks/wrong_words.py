@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from dsg.support.evidence import first_of, members
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, WRONG, Mention, Reading
-from dsg.support.thesaurus import ALTERNATIVES, CLASSES, PLACES
-from dsg.support.values.units import unit_after
-from dsg.support.words import COLON, JOINED, SENTENCE, SPACE, WORD_LISTS, keys_of
+from dsg.text.thesaurus import ALTERNATIVES, CLASSES, PLACES
+from dsg.text.values.units import unit_after
+from dsg.text.words import COLON, JOINED, SENTENCE, SPACE, WORD_LISTS, keys_of
 
 _NO_NAME_ENDINGS = ("ing", "ed", "ly", "able", "ible", "ful", "ous", "ive", "less")
 _MOST_OMITTED = 32

@@ -15,15 +15,15 @@ from hypothesis import strategies as st
 
 from dsg.analysis.audit import audit_pair
 from dsg.analysis.report import page, write_report
-from dsg.analysis.report.marks import parts
 from dsg.analysis.report.origins import trace_phrases
 from dsg.analysis.report.plot import Axis, Plot
 from dsg.analysis.report.ratings import Rating
 from dsg.cli import main
 from dsg.data import Example, Triple, write_records
 from dsg.errors import DSGError
+from dsg.inference.model_folder import save
 from dsg.metrics import evaluate
-from dsg.model_folder import save
+from dsg.support.marks import parts
 
 TOWNS = [Example(str(n), (Triple(f"Town {n}", "country", "Norway"),), (f"Town {n} is in Norway.",)) for n in range(30)]
 SYSTEMS = {

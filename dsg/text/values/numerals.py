@@ -4,7 +4,7 @@ import re
 from math import gcd
 from typing import NamedTuple
 
-from dsg.support.words import SPACE, Words
+from dsg.text.words import SPACE, Words
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _SMALL_TH = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth"

@@ -1,9 +1,9 @@
 """Numbers, units and dates, in a text or in a value of the data."""
 
-from dsg.support.values.dates import MONTHS, Date, find_dates
-from dsg.support.values.numerals import NUMERAL_STARTS
-from dsg.support.values.quantities import Quantity, find_quantities
-from dsg.support.words import Words
+from dsg.text.values.dates import MONTHS, Date, find_dates
+from dsg.text.values.numerals import NUMERAL_STARTS
+from dsg.text.values.quantities import Quantity, find_quantities
+from dsg.text.words import Words
 
 __all__ = ["MONTHS", "Date", "Quantity", "Value", "find_values"]
 

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from dsg.support.lexicon import rows
-from dsg.support.words import FUNCTION_WORDS, spaced
+from dsg.text.lexicon import rows
+from dsg.text.words import FUNCTION_WORDS, spaced
 
 
 class Unit(NamedTuple):

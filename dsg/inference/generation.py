@@ -11,13 +11,13 @@ from typing import Any
 
 from tqdm import tqdm
 
-from dsg import model_folder
-from dsg.analysis.audit import PairAudit, audit_pair
 from dsg.data import Columns, Example, Source, input_files, is_table_path, iter_examples, write_rows
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text, refuse_overwrite
-from dsg.model import Model, Output
-from dsg.template import render
+from dsg.inference import model_folder
+from dsg.inference.model import Model, Output
+from dsg.inference.template import render
+from dsg.support.pair import PairAudit, audit_pair
 
 logger = logging.getLogger(__name__)
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsg.support.values import Date, find_values
-from dsg.support.values.dates import Day
-from dsg.support.values.units import UNITS, unit_in_name
-from dsg.support.words import Words
+from dsg.text.values import Date, find_values
+from dsg.text.values.dates import Day
+from dsg.text.values.units import UNITS, unit_in_name
+from dsg.text.words import Words
 
 
 def only(text):

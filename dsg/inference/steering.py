@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dsg.assets import Assets
 from dsg.data import Example
 from dsg.features.featuriser import Featuriser
+from dsg.inference.assets import Assets
+from dsg.models.learned_support import LearnedSupport
 from dsg.support.base import Support, WeightedSpan, project
-from dsg.support.learned import LearnedSupport
-from dsg.support.words import FUNCTION_WORDS
+from dsg.text.words import FUNCTION_WORDS
 
 # The weight of a subword that nothing licenses. It is not 0, since a sentence may need a word that no list foresaw.
 _UNLICENSED = 0.01

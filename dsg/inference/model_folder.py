@@ -8,11 +8,11 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, load_model, save_file
 from torch import nn
 
-from dsg.assets import Assets
 from dsg.devices import choose_device
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_folder
-from dsg.model import Model
+from dsg.inference.assets import Assets
+from dsg.inference.model import Model
 from dsg.settings import ModelSettings, SearchSettings
 from dsg.stored import read_stored, write_stored
 

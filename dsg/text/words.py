@@ -10,7 +10,7 @@ import Stemmer
 from anyascii import anyascii
 from msgspec import Struct
 
-from dsg.support.lexicon import sections
+from dsg.text.lexicon import sections
 
 Span = tuple[int, int]
 

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from dsg.support.values.numerals import ORDINALS
-from dsg.support.words import Words
+from dsg.text.values.numerals import ORDINALS
+from dsg.text.words import Words
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June"),

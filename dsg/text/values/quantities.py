@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from dsg.support.values.numerals import CARDINALS, SCALES, read_numeral
-from dsg.support.values.units import UNITS, Units, currency_before, unit_after
-from dsg.support.words import SPACE, Words
+from dsg.text.values.numerals import CARDINALS, SCALES, read_numeral
+from dsg.text.values.units import UNITS, Units, currency_before, unit_after
+from dsg.text.words import SPACE, Words
 
 ABOUT, OVER, UNDER, UP_TO = "about", "over", "under", "up to"
 _HEDGES = {

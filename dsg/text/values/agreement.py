@@ -2,7 +2,7 @@
 
 import math
 
-from dsg.support.values.quantities import ABOUT, OVER, UNDER, UP_TO, Quantity
+from dsg.text.values.quantities import ABOUT, OVER, UNDER, UP_TO, Quantity
 
 # From no relation to full agreement. With the middle two the number is there, but it is said wrongly.
 DIFFERENT, WRONG_UNIT, WRONG_SIDE, CLOSE, EQUAL = range(5)

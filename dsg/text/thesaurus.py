@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from dsg.support.lexicon import rows, sections
-from dsg.support.words import Word, Words, key_of, keys_of, word
+from dsg.text.lexicon import rows, sections
+from dsg.text.words import Word, Words, key_of, keys_of, word
 
 _Phrase = tuple[str, ...]
 

@@ -6,13 +6,14 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import Any
 
-from dsg.analysis.repetition import repeated_words
 from dsg.data.example import Example
 from dsg.support.base import Support, project
 from dsg.support.evidence import members
 from dsg.support.lexical import LexicalSupport, match
+from dsg.support.marks import highlight
 from dsg.support.reading import RELATION, WRONG, Finding, Reading
-from dsg.support.words import SENTENCE, Span, Words, runs
+from dsg.support.repetition import repeated_words
+from dsg.text.words import SENTENCE, Span, Words, runs
 
 # A word that another source of support weighs below this is unsupported.
 THRESHOLD = 0.5
@@ -84,8 +85,6 @@ class PairAudit:
         return record | {"others": [other.to_record() for other in self.others]} if self.others else record
 
     def _repr_html_(self) -> str:
-        from dsg.analysis.report import highlight
-
         return highlight(self.example, self)
 
 

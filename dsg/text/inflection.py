@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from dsg.support.words import key_of
+from dsg.text.words import key_of
 
 
 @lru_cache(maxsize=1 << 13)

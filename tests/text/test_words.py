@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsg.support.words import SENTENCE, Words, key_of, runs, spaced
+from dsg.text.words import SENTENCE, Words, key_of, runs, spaced
 
 
 def texts(text):

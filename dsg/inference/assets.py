@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from dsg.backbone import Backbone
 from dsg.data import Columns, Example
 from dsg.errors import DSGError
+from dsg.features.backbone import Backbone
 from dsg.features.backbone_pieces import BackbonePieces
 from dsg.features.slots import SlottedSubwords, Symbols
 from dsg.features.spelling import SpelledTokenizer

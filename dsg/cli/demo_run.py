@@ -12,7 +12,7 @@ from dsg.analysis.report import write_report
 from dsg.data import Example, read_examples, read_outputs
 from dsg.errors import DSGError
 from dsg.files import StrPath, check_output_folder
-from dsg.generation import generate
+from dsg.inference.generation import generate
 from dsg.metrics import compare, markdown_table
 from dsg.support.lexical import LexicalSupport
 from dsg.training.run import train

@@ -4,7 +4,7 @@ from itertools import pairwise
 from operator import eq
 
 from dsg.support.reading import FUNCTION, VALUE, Reading
-from dsg.support.words import SEMICOLON, SPACE
+from dsg.text.words import SEMICOLON, SPACE
 
 _RUN = 4
 

@@ -2,12 +2,16 @@
 
 import re
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from dsg.analysis.audit import PairAudit
-from dsg.analysis.report.page import render
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
 from dsg.data import Example
+from dsg.support.reading import Finding
 
+TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
 WORD = re.compile(r"[^\W_]+")
 
 _GENERAL_REASON = "Nothing in the data backs this"
@@ -22,6 +26,17 @@ REASONS = {
     "word": _GENERAL_REASON,
     "phrase": _GENERAL_REASON,
 }
+
+
+class Marked(Protocol):
+    """What is shown of a text's audit."""
+
+    text: str
+    unsupported: list[tuple[int, int]]
+    repeated: list[tuple[int, int]]
+    findings: list[Finding]
+    backing: list[tuple[int, int, int]]
+    omitted: list[int]
 
 
 class Part(NamedTuple):
@@ -42,12 +57,12 @@ def phrase_key(text: str) -> str:
     return " ".join(WORD.findall(text.lower()))
 
 
-def invented_phrases(audit: PairAudit) -> list[str]:
+def invented_phrases(audit: Marked) -> list[str]:
     """The key of each unsupported span."""
     return [phrase_key(audit.text[start:end]) for start, end in audit.unsupported]
 
 
-def parts(audit: PairAudit) -> list[Part]:
+def parts(audit: Marked) -> list[Part]:
     """Parts that join to give the text. The page gets no offsets, as Python's and JavaScript's differ."""
     text = audit.text
     spans = [*audit.unsupported, *audit.repeated, *(backed[:2] for backed in audit.backing)]
@@ -88,7 +103,8 @@ def _merged(pieces: list[Part]) -> list[Part]:
     return merged
 
 
-def highlight(example: Example, audit: PairAudit) -> str:
+def highlight(example: Example, audit: Marked) -> str:
     """An HTML fragment of the marked text and the omitted triples. It has its own styles, and no script."""
     triples = [" · ".join(filter(None, triple)) for triple in example.labelled_triples()]
-    return render("fragment.html", parts=parts(audit), triples=triples, omitted=audit.omitted, reasons=REASONS)
+    fragment = TEMPLATES.get_template("fragment.html")
+    return fragment.render(parts=parts(audit), triples=triples, omitted=audit.omitted, reasons=REASONS)

@@ -12,12 +12,14 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from dsg.assets import Assets
 from dsg.data import Columns, Example, Source, iter_examples
 from dsg.devices import mixed_precision, side_by_side
 from dsg.errors import DSGError
 from dsg.features.batches import Batch, collate, group_by_length
+from dsg.inference.assets import Assets
+from dsg.inference.steering import build_support
 from dsg.models.building import build_featuriser, build_network
+from dsg.models.learned_support import LearnedSupport
 from dsg.models.network import Network
 from dsg.search.articles import Articles
 from dsg.search.beam import Hypothesis, beam_search
@@ -29,8 +31,6 @@ from dsg.search.seams import Scorer
 from dsg.search.slots import FilledSlots
 from dsg.settings import ModelSettings, SearchSettings, check_names
 from dsg.support.base import Support
-from dsg.support.combined import build_support
-from dsg.support.learned import LearnedSupport
 
 logger = logging.getLogger(__name__)
 
