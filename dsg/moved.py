@@ -12,16 +12,21 @@ MOVED = {
     },
     **{f"dsg.support.{name}": f"dsg.text.{name}" for name in ("inflection", "lexicon", "thesaurus", "words")},
     **{f"dsg.support.values{part}": f"dsg.text.values{part}" for part in _VALUES},
+    **{f"dsg.support.{name}": f"dsg.support.facts.{name}" for name in ("evidence", "labels")},
+    **{f"dsg.support.{name}": f"dsg.support.matching.{name}" for name in ("cooccurrence", "mentions", "respelling")},
+    **{f"dsg.support.checks.{name}": f"dsg.support.matching.{name}" for name in ("figures", "times")},
     "dsg.analysis.pair": "dsg.support.pair",
-    "dsg.analysis.repetition": "dsg.support.repetition",
+    "dsg.analysis.repetition": "dsg.support.checks.repetition",
     "dsg.analysis.report.marks": "dsg.support.marks",
     "dsg.backbone": "dsg.features.backbone",
     "dsg.chinese": "dsg.text.chinese",
     "dsg.demo": "dsg.cli.demo_run",
     "dsg.doctor": "dsg.cli.doctor",
     "dsg.presets": "dsg.training.presets",
+    "dsg.support.checks.facts": "dsg.support.facts.figures",
     "dsg.support.combined": "dsg.inference.steering",
     "dsg.support.learned": "dsg.models.learned_support",
+    "dsg.support.phrases": "dsg.support.checks.phrases",
 }
 
 

@@ -9,15 +9,15 @@ from dsg.errors import DSGError
 from dsg.support.base import WeightedSpan
 from dsg.support.checks.axes import check_axes, find_axes, without_axes
 from dsg.support.checks.fields import check_fields
-from dsg.support.checks.figures import attribute_figures, check_figures
+from dsg.support.checks.phrases import unsupported_words
 from dsg.support.checks.polarity import check_polarity
 from dsg.support.checks.prices import check_prices
-from dsg.support.checks.times import check_times
 from dsg.support.checks.wrong_words import check_names, check_substitutes
-from dsg.support.cooccurrence import Wordings, learn_choices, learn_wordings, lesson_places
-from dsg.support.evidence import Evidence
-from dsg.support.mentions import find_mentions, find_stated
-from dsg.support.phrases import unsupported_words
+from dsg.support.facts.evidence import Evidence
+from dsg.support.matching.cooccurrence import Wordings, learn_choices, learn_wordings, lesson_places
+from dsg.support.matching.figures import attribute_figures, check_figures
+from dsg.support.matching.mentions import find_mentions, find_stated
+from dsg.support.matching.times import check_times
 from dsg.support.reading import NOVEL, Reading
 from dsg.text.inflection import inflections
 from dsg.text.values import find_values
@@ -31,17 +31,29 @@ DOUBTFUL = 0.5
 def match(example: Example, text: str) -> Reading:
     """Read a text against its data, as far as that needs nothing from a corpus."""
     reading = Reading(Evidence(example), text)
+    axes = _match_values(reading)
+    _check(reading, axes)
+    find_stated(reading)
+    attribute_figures(reading)
+    return reading
+
+
+def _match_values(reading: Reading) -> dict[int, str]:
+    """Names first, so that the figures inside them are not read alone. Returns the words that name axes."""
     find_mentions(reading)
     axes = find_axes(reading)
-    check_figures(reading, check_times(reading, find_values(without_axes(reading.words, axes))))
+    values = find_values(without_axes(reading.words, axes))
+    check_figures(reading, check_times(reading, values))
+    return axes
+
+
+def _check(reading: Reading, axes: dict[int, str]) -> None:
+    """The narrower checks come first: a word that one has found wrong is left alone by the rest."""
     check_axes(reading, axes)
     check_polarity(reading)
     check_names(reading)
     check_prices(reading)
     check_fields(reading)
-    find_stated(reading)
-    attribute_figures(reading)
-    return reading
 
 
 class LexicalSupport:

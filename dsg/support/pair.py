@@ -8,11 +8,11 @@ from typing import Any
 
 from dsg.data.example import Example
 from dsg.support.base import Support, project
-from dsg.support.evidence import members
+from dsg.support.checks.repetition import repeated_words
+from dsg.support.facts.evidence import members
 from dsg.support.lexical import LexicalSupport, match
 from dsg.support.marks import highlight
 from dsg.support.reading import RELATION, WRONG, Finding, Reading
-from dsg.support.repetition import repeated_words
 from dsg.text.words import SENTENCE, Span, Words, runs
 
 # A word that another source of support weighs below this is unsupported.

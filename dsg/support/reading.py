@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from dsg.support.evidence import Evidence
+from dsg.support.facts.evidence import Evidence
 from dsg.text.words import Words
 
 # The part that a word plays.

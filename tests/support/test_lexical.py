@@ -5,8 +5,8 @@ import pytest
 from dsg.analysis.audit import audit_pair
 from dsg.data import Example, Triple
 from dsg.errors import DSGError
-from dsg.support import cooccurrence
 from dsg.support.lexical import LexicalSupport
+from dsg.support.matching import cooccurrence
 
 NAMES = ["Abel", "Bruno", "Carla", "Dora", "Emil", "Frida"]
 ADA = Example("1", (Triple("Ada_Lovelace", "birthPlace", "London"), Triple("Ada_Lovelace", "job", "painter")))

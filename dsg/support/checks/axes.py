@@ -3,7 +3,7 @@
 from copy import copy
 from itertools import pairwise
 
-from dsg.support.evidence import first_of, members
+from dsg.support.facts.evidence import first_of, members
 from dsg.support.reading import Reading
 from dsg.text.words import COMMA, SENTENCE, SPACE, Words
 

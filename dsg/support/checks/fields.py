@@ -9,8 +9,8 @@ from itertools import accumulate, pairwise
 
 from msgspec.structs import replace
 
-from dsg.support.checks.facts import is_year
-from dsg.support.evidence import Evidence, first_of, members
+from dsg.support.facts.evidence import Evidence, first_of, members
+from dsg.support.facts.figures import is_year
 from dsg.support.reading import FUNCTION, VALUE, WRONG, Mention, Reading
 from dsg.text.values import Quantity
 from dsg.text.words import COLON, COMMA, SENTENCE, SPACE

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from dsg.support.evidence import members
-from dsg.support.labels import Field
+from dsg.support.facts.evidence import members
+from dsg.support.facts.labels import Field
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
 from dsg.text.thesaurus import OPPOSITES
 from dsg.text.words import COLON, COMMA, SPACE, WORD_LISTS, Span, Words, key_of, keys_of

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from dsg.support.evidence import first_of, members
+from dsg.support.facts.evidence import first_of, members
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, WRONG, Mention, Reading
 from dsg.text.thesaurus import ALTERNATIVES, CLASSES, PLACES
 from dsg.text.values.units import unit_after

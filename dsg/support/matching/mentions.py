@@ -1,8 +1,8 @@
 """Finds where a text names the nodes of the data, and which triples it thereby states."""
 
-from dsg.support.evidence import Evidence, first_of, members
+from dsg.support.facts.evidence import Evidence, first_of, members
+from dsg.support.matching.respelling import respell
 from dsg.support.reading import WRONG, Mention, Reading
-from dsg.support.respelling import respell
 from dsg.text.words import COMMA, SPACE
 
 

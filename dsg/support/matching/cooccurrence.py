@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from dsg.data.example import Example
-from dsg.support.evidence import members
+from dsg.support.facts.evidence import members
 from dsg.support.reading import NOVEL, RELATION, VALUE, Mention, Reading
 from dsg.text.words import COMMA, key_of
 

@@ -4,9 +4,9 @@ import calendar
 import re
 from collections import Counter
 
-from dsg.support.checks.facts import Fact, Facts, is_year
-from dsg.support.checks.prices import back_saving
-from dsg.support.evidence import Evidence, members
+from dsg.support.facts.evidence import Evidence, members
+from dsg.support.facts.figures import Fact, Facts, is_year
+from dsg.support.matching.savings import back_saving
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
 from dsg.text.values import Date, Quantity, Value
 from dsg.text.values.agreement import CLOSE, DIFFERENT, EQUAL, WRONG_UNIT, agreement

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from dsg.data.example import Example
-from dsg.support.labels import Field, Name, field_of, name_of
+from dsg.support.facts.labels import Field, Name, field_of, name_of
 
 
 def members(bits: int, most: int = 16) -> list[int]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 
-from dsg.support.evidence import Evidence
+from dsg.support.facts.evidence import Evidence
 from dsg.support.reading import NOVEL, RELATION, Reading
 from dsg.text.thesaurus import CLASSES, PLACES
 from dsg.text.words import SPACE, Word, key_of

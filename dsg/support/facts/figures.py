@@ -5,8 +5,8 @@ from bisect import bisect_left
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dsg.support.evidence import Evidence
-from dsg.support.labels import Name
+from dsg.support.facts.evidence import Evidence
+from dsg.support.facts.labels import Name
 from dsg.text.values import Date, Quantity, Value
 from dsg.text.values.dates import Day
 from dsg.text.values.units import UNITS
