@@ -10,6 +10,7 @@ import random
 import time
 
 from audit_quality import is_caught, marked_texts, span_scores
+from command import run
 from corpora import add_data_argument, webnlg
 from planting import Planter
 
@@ -24,7 +25,7 @@ def main() -> None:
     parser.add_argument("--model", default="facebook/bart-large-mnli")
     parser.add_argument("--size", type=int, default=25, help="texts in each sample")
     args = parser.parse_args()
-    chance, parts = random.Random(0), webnlg(args.data)
+    chance, parts, descriptions = random.Random(0), webnlg(args.data), marked_texts(args.data)
     corpus = [example for example in pairs(parts["seen"] + parts["unseen"]) if len(example.triples) <= 4]
     clean = audit(corpus).pairs
     alarms, quiet = ([pair for pair in clean if bool(pair.unsupported) == flagged] for flagged in (True, False))
@@ -43,11 +44,11 @@ def main() -> None:
     errors, before = zip(*chance.sample(missed, args.size), strict=True)
     caught = sum(map(is_caught, errors, second_opinion(before, model)))
     print(f"Missed swaps that it catches: {caught} of {args.size}", flush=True)
-    marked = chance.sample(audit(marked_texts(args.data)).pairs, args.size)
+    marked = chance.sample(audit(descriptions).pairs, args.size)
     print(f"Spans of {args.size} texts, by words alone: {span_scores(marked)}", flush=True)
     print(f"Spans with the model: {span_scores(second_opinion(marked, model))}")
     print(f"{(time.process_time() - start) / (4 * args.size):.1f} CPU seconds a text")
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -9,13 +9,12 @@ tables/development. Without --development, errors are planted in the test sets a
 import argparse
 import random
 import re
-import tempfile
-import zipfile
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from corpora import add_data_argument, webnlg
+from command import run
+from corpora import add_data_argument, e2e_development, e2e_test, find, webnlg
 from marked_tables import MarkedRow, marked_rows
 from planting import Planted, Planter
 
@@ -30,17 +29,15 @@ def clean_texts(data: Path, development: bool) -> dict[str, list[Example]]:
     """Human references, one to an example."""
     parts = webnlg(data)
     if development:
-        sets = {"WebNLG": parts["dev"], "E2E": read_examples(data / "e2e" / "devel-fixed.no-ol.csv.xz")}
+        sets = {"WebNLG": parts["dev"], "E2E": e2e_development(data)}
     else:
-        with tempfile.TemporaryDirectory() as tmp, zipfile.ZipFile(data / "e2e" / "e2e-dataset.zip") as archive:
-            e2e = read_examples(archive.extract("e2e-dataset/testset_w_refs.csv", tmp))
-        sets = {"WebNLG seen": parts["seen"], "WebNLG unseen": parts["unseen"], "E2E": e2e}
+        sets = {"WebNLG seen": parts["seen"], "WebNLG unseen": parts["unseen"], "E2E": e2e_test(data)}
     return {name: pairs(examples) for name, examples in sets.items()}
 
 
 def marked_texts(data: Path) -> list[Example]:
     """Language models' descriptions, with the spans that crowd workers marked."""
-    return read_examples(data / "spans" / "quintd-wikidata.jsonl")
+    return read_examples(find(data, "spans/quintd-wikidata.jsonl"))
 
 
 def touches(spans: Sequence[Sequence[int]], start: int, end: int) -> bool:
@@ -105,4 +102,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

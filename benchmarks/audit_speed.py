@@ -12,7 +12,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from corpora import add_data_argument
+from command import run
+from corpora import add_data_argument, wita_noisy
 
 from dsg.analysis.audit import audit, audit_pair
 from dsg.data import Example, Triple, read_examples, write_records
@@ -57,7 +58,7 @@ def table(rows: int) -> Example:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_argument(parser)
-    source = parser.parse_args().data / "wita" / "noisy.src"
+    source = wita_noisy(parser.parse_args().data)
     wita = read_examples(source)
     print(f"audit(), {len(wita):,} WITA pairs: {len(wita) / seconds(lambda: audit(wita)):,.0f} a second")
     print(command(source, len(wita)))
@@ -71,4 +72,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -16,7 +16,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from corpora import add_data_argument
+from command import run
+from corpora import add_data_argument, find
 from scipy.stats import binomtest
 
 from wita_builder.build import build_corpus
@@ -27,19 +28,23 @@ from wita_builder.splits import SPLITS
 
 SEED, SAMPLE = 2, 200
 LABELS = Path(__file__).with_name("builder_labels.tsv")
-DUMPS = {"leads": "enwiki-leads-multistream.xml.bz2", "plain": "enwiki-plain-paragraphs.xml.bz2"}
+DUMPS = {
+    "leads": "wiki/joined/enwiki-leads-multistream.xml.bz2",
+    "plain": "wiki/joined/enwiki-plain-paragraphs.xml.bz2",
+}
 # Wider than the builder's own filter, so it also catches a few signs that a reader does see.
 MARKUP = re.compile(
     r"[{}|<>]|\[\[|\]\]|''|&#?\w+;|__|==|[(\[][\s,;:'\x22]*[)\]]|\(\s*[,;:]|[,;:]\s*\)|[,;] ?[,;]|\s\s|\s[,;]"
 )
 
 
-def markup(wiki: Path, folder: Path) -> None:
-    wikitext = [*sorted((wiki / "enwiki-xml").iterdir()), wiki / "joined" / DUMPS["leads"]]
+def markup(data: Path, folder: Path) -> None:
+    wikitext = [*sorted(find(data, "wiki/enwiki-xml").iterdir()), find(data, DUMPS["leads"])]
+    plain = [find(data, DUMPS["plain"])]
     print(
         "| Pages | Sentences | With markup or an empty bracket | Left out for a template or markup |\n|---|---|---|---|"
     )
-    for name, dumps in {"English wikitext": wikitext, "plain paragraphs": [wiki / "joined" / DUMPS["plain"]]}.items():
+    for name, dumps in {"English wikitext": wikitext, "plain paragraphs": plain}.items():
         dropped = extract_sentences(dumps, folder / "sentences.jsonl")["dropped"]["pages"]
         texts = [json.loads(line)["text"] for line in (folder / "sentences.jsonl").read_bytes().splitlines()]
         marked = sum(bool(MARKUP.search(text)) for text in texts)
@@ -55,7 +60,7 @@ def triples(name: str, corpus: Path) -> Iterator[tuple[str, str, list[str]]]:
                 yield f"{name}/{record['page_id']}/{head}/{relation}/{tail or triple[2]}", record["text"], triple
 
 
-def precision(wiki: Path, folder: Path) -> None:
+def precision(data: Path, folder: Path) -> None:
     with LABELS.open(encoding="utf-8", newline="") as file:
         labels = {row["id"]: int(row["stated"]) for row in csv.DictReader(file, delimiter="\t")}
     unlabelled = []
@@ -63,8 +68,8 @@ def precision(wiki: Path, folder: Path) -> None:
     for name, dump in DUMPS.items():
         if not (manifest := folder / name / "manifest.json").exists():
             if not (folder / "kb").exists():
-                index_wikidata([wiki / "joined/wikidata.json.gz"], folder / "kb")
-            build_corpus([wiki / "joined" / dump], folder / "kb", folder / name, selection=Selection(min_recall=0))
+                index_wikidata([find(data, "wiki/joined/wikidata.json.gz")], folder / "kb")
+            build_corpus([find(data, dump)], folder / "kb", folder / name, selection=Selection(min_recall=0))
         found = list(triples(name, folder / name))
         sample = sorted(found, key=lambda each: hashlib.sha256(f"{SEED} {each[0]}".encode()).digest())[:SAMPLE]
         unlabelled += sorted(each for each in sample if each[0] not in labels)
@@ -85,9 +90,9 @@ def main() -> None:
     parser.add_argument("--builds", type=Path, metavar="DIR", help="keep the builds here, and use those that are there")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        markup(args.data / "wiki", Path(scratch))
-        precision(args.data / "wiki", args.builds or Path(scratch))
+        markup(args.data, Path(scratch))
+        precision(args.data, args.builds or Path(scratch))
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -18,7 +18,8 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from corpora import add_data_argument
+from command import run
+from corpora import add_data_argument, find
 from isal import igzip
 from processes import Usage, measure
 
@@ -26,6 +27,7 @@ from wita_builder.invented.dumps import WikiPage, entity, item_value, time_value
 
 WITA = [sys.executable, "-m", "wita_builder.cli"]
 WIKIDATA_ENTITIES, WIKIPEDIA_ARTICLES, WIKIPEDIA_BZIP2_BYTES = 120_905_360, 7_189_653, 26.4e9
+REAL = "enwiki-xml/enwiki-2016-first206.xml.bz2", "joined/enwiki-plain-paragraphs.xml.bz2", "joined/wikidata.json.gz"
 ARTICLES, HUBS, HUB_CLAIMS = 1000, 50, 2000
 PROPERTIES = {"P31": "instance of", "P17": "country", "P131": "located in", "P571": "inception", "P361": "part of"}
 TOO_LARGE = {
@@ -115,13 +117,12 @@ def too_large(folder: Path) -> None:
         print(f"`wita {command}` passes over {label} in {usage.cpu_seconds:.1f} s, {usage.peak_megabytes:.0f} MB.")
 
 
-def wikipedia(folder: Path, wiki: Path) -> None:
+def wikipedia(folder: Path, whole: Path, leads: Path, entities: Path) -> None:
     """Reading goes by compressed bytes, and aligning by articles, as if every one had an item and gave a pair."""
-    whole, leads = wiki / "enwiki-xml/enwiki-2016-first206.xml.bz2", wiki / "joined/enwiki-plain-paragraphs.xml.bz2"
     copies = [shutil.copy(whole, folder / f"copy{number}.xml.bz2") for number in range(5)]
     reading = measure([*WITA, "sentences", *copies]).cpu_seconds / (len(copies) * size_of(whole))
     kb, corpus = folder / "joined.kb", folder / "real"
-    measure([*WITA, "index", wiki / "joined/wikidata.json.gz", "--kb", kb])
+    measure([*WITA, "index", entities, "--kb", kb])
     build = measure([*WITA, "build", leads, "--kb", kb, "-o", corpus, "--min-recall", "0", "--keep-shards"])
     counts = json.loads((corpus / "manifest.json").read_bytes())["counts"]
     aligning = (build.cpu_seconds - measure([*WITA, "sentences", leads]).cpu_seconds) / counts["anchored_pages"]
@@ -140,11 +141,12 @@ def main() -> None:
     add_data_argument(parser)
     parser.add_argument("--entities", type=int, nargs="+", default=[100_000, 1_000_000], metavar="N")
     args = parser.parse_args()
+    real = [find(args.data, f"wiki/{name}") for name in REAL]
     with tempfile.TemporaryDirectory() as scratch:
         generated(Path(scratch), args.entities)
         too_large(Path(scratch))
-        wikipedia(Path(scratch), args.data / "wiki")
+        wikipedia(Path(scratch), *real)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

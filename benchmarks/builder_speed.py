@@ -18,7 +18,8 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from corpora import add_data_argument
+from command import need_packages, run
+from corpora import add_data_argument, find
 from processes import Argument, measure
 from xopen import xopen
 
@@ -27,7 +28,7 @@ from wita_builder.align.facts import resolve_titles
 from wita_builder.store import open_store
 
 WITA = [sys.executable, "-m", "wita_builder.cli"]
-PLAIN = "joined/enwiki-plain-paragraphs.xml.bz2"
+PLAIN = "wiki/joined/enwiki-plain-paragraphs.xml.bz2"
 REAL_ENTITIES = ["dump-2021-first99.json.gz", "dump-head49-unclosed.json.bz2", "filtered-100.json.bz2"]
 REAL_ENTITIES += ["dump-2015-first1000.json.bz2", "recent-changes-2019-635.ndjson.bz2"]
 QWIKIDATA = """
@@ -50,8 +51,9 @@ def race(
     print(f"| {label} | {our_time:.2f} s | {peer_time:.2f} s | {peer_time / our_time:.2f} |", flush=True)
 
 
-def sentences(wiki: Path, folder: Path, rounds: int) -> None:
-    xml = bz2.decompress((wiki / "enwiki-xml/enwiki-2016-first206.xml.bz2").read_bytes())
+def sentences(data: Path, folder: Path, rounds: int) -> None:
+    xml = bz2.decompress(find(data, "wiki/enwiki-xml/enwiki-2016-first206.xml.bz2").read_bytes())
+    need_packages("wikiextractor")
     start, end = xml.index(b"  <page>"), xml.rindex(b"</page>") + len(b"</page>\n")
     for copies in (1, 10):
         dump = folder / "pages.xml"
@@ -61,11 +63,12 @@ def sentences(wiki: Path, folder: Path, rounds: int) -> None:
         race(label, [*WITA, "sentences", dump, "-o", folder / "out.jsonl"], [*peer, "-q", "-o", "-"], rounds)
 
 
-def index(wiki: Path, folder: Path, rounds: int) -> None:
+def index(data: Path, folder: Path, rounds: int) -> None:
     lines = []
     for name in REAL_ENTITIES:
-        with xopen(wiki / "wikidata-json" / name, "rb", threads=0) as file:
+        with xopen(find(data, f"wiki/wikidata-json/{name}"), "rb", threads=0) as file:
             lines += [entity for line in file if (entity := line.strip(b"[], \r\n"))]
+    need_packages("qwikidata")
     for copies in (1, 5):
         dump = folder / "entities.json.gz"
         # Each copy has ids of its own, so that the store keeps them all.
@@ -77,19 +80,19 @@ def index(wiki: Path, folder: Path, rounds: int) -> None:
         race(label, [*WITA, "index", dump, "--kb", folder / "real.kb"], [sys.executable, "-c", QWIKIDATA, dump], rounds)
 
 
-def _build_command(wiki: Path, folder: Path, dumps: int = 1) -> list[Argument]:
+def _build_command(data: Path, folder: Path, dumps: int = 1) -> list[Argument]:
     if not (kb := folder / "joined.kb").exists():
-        measure([*WITA, "index", wiki / "joined/wikidata.json.gz", "--kb", kb])
+        measure([*WITA, "index", find(data, "wiki/joined/wikidata.json.gz"), "--kb", kb])
     copies = [folder / f"copy{number}.xml.bz2" for number in range(dumps)]
     for copy in copies:
-        copy.write_bytes((wiki / PLAIN).read_bytes())
+        copy.write_bytes(find(data, PLAIN).read_bytes())
     return [*WITA, "build", *copies, "--kb", kb, "-o", folder / "corpus", "--min-recall", "0"]
 
 
-def build(wiki: Path, folder: Path, rounds: int) -> None:
+def build(data: Path, folder: Path, rounds: int) -> None:
     """spaCy gets only the sentences that `wita build` parses, which are those of articles with an item."""
-    ours = _build_command(wiki, folder)
-    measure([*WITA, "sentences", wiki / PLAIN, "-o", folder / "leads.jsonl"])
+    ours = _build_command(data, folder)
+    measure([*WITA, "sentences", find(data, PLAIN), "-o", folder / "leads.jsonl"])
     leads = [json.loads(line) for line in (folder / "leads.jsonl").read_bytes().splitlines()]
     with closing(open_store(folder / "joined.kb")) as store:
         items = resolve_titles(store, {lead["title"] for lead in leads})
@@ -99,8 +102,8 @@ def build(wiki: Path, folder: Path, rounds: int) -> None:
     race(label, ours, [sys.executable, "-c", SPACY, folder / "parsed.txt"], rounds)
 
 
-def workers(wiki: Path, folder: Path, rounds: int) -> None:
-    command = _build_command(wiki, folder, dumps=5)
+def workers(data: Path, folder: Path, rounds: int) -> None:
+    command = _build_command(data, folder, dumps=5)
     race("`wita build --workers 2`; one worker", [*command, "--workers", "2"], command, rounds, "wall_seconds")
 
 
@@ -115,8 +118,8 @@ def main() -> None:
     print("| Work; peer | Ours | Peer | Times as fast |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name in args.only:
-            parts[name](args.data / "wiki", Path(folder), args.rounds)
+            parts[name](args.data, Path(folder), args.rounds)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -12,12 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import sacrebleu
-from corpora import add_data_argument, webnlg
-from nltk.translate.nist_score import corpus_nist
-from pycocoevalcap.cider.cider import Cider
-from pycocoevalcap.meteor.meteor import Meteor
-from pycocoevalcap.rouge.rouge import Rouge
-from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
+from command import need_packages, run
+from corpora import add_data_argument, e2e_development, find, webnlg, wita_noisy
 from tabulate import tabulate
 
 from dsg.data import Example, read_examples, read_outputs
@@ -39,13 +35,15 @@ PEER_STEP = 5
 def published(data: Path, splits: dict[str, list[Example]]) -> None:
     rows = []
     for name, bleu in PUBLISHED_BLEU.items():
-        outputs = data / "webnlg" / "outputs" / f"{name}.txt"
+        outputs = find(data, f"webnlg/outputs/{name}.txt")
         scores = evaluate(outputs, splits[name.partition("-")[0]], "webnlg", metrics=["bleu", "chrf++"], resamples=0)
         rows.append([name, bleu, scores["bleu"], scores["chrf++"]])
     print(tabulate(rows, ["Outputs", "Published BLEU", "BLEU", "chrF++"], "github", ".2f"), end="\n\n")
 
 
 def stanford(groups: list[list[str]]) -> dict[int, list[str]]:
+    from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
+
     captions = {row: [{"caption": " ".join(text.split())} for text in texts] for row, texts in enumerate(groups)}
     return PTBTokenizer().tokenize(captions)
 
@@ -57,6 +55,11 @@ def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[An
 
 def peers(outputs: list[str], examples: list[Example]) -> None:
     """The e2e protocol on raw references."""
+    from nltk.translate.nist_score import corpus_nist
+    from pycocoevalcap.cider.cider import Cider
+    from pycocoevalcap.meteor.meteor import Meteor
+    from pycocoevalcap.rouge.rouge import Rouge
+
     tokens, tokenised = PROTOCOLS["e2e"].tokens, PROTOCOLS["e2e"].tokenised
     references = [list(example.texts) for example in examples]
     slots = range(max(map(len, references)))
@@ -92,14 +95,15 @@ def main() -> None:
     data = parser.parse_args().data
     splits = webnlg(data)
     published(data, splits)
-    outputs = read_outputs(data / "webnlg" / "outputs" / "seen-t5-small.txt")
+    need_packages("nltk", "pycocoevalcap")
+    outputs = read_outputs(find(data, "webnlg/outputs/seen-t5-small.txt"))
     _, seconds = timed(evaluate, outputs, splits["seen"])
     print(f"All default scores with intervals, for {len(outputs)} outputs: {seconds:.1f} s of CPU", end="\n\n")
     peers(outputs[::PEER_STEP], splits["seen"][::PEER_STEP])
     tokeniser("WebNLG test", splits["seen"] + splits["unseen"])
-    tokeniser("WITA", read_examples(data / "wita" / "noisy.src"))
-    tokeniser("E2E development", read_examples(data / "e2e" / "devel-fixed.no-ol.csv.xz"))
+    tokeniser("WITA", read_examples(wita_noisy(data)))
+    tokeniser("E2E development", e2e_development(data))
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

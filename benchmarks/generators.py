@@ -18,7 +18,6 @@ Choose settings with --dev, which scores the validation split. --limit cuts ever
 import argparse
 import random
 import re
-import tarfile
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -27,7 +26,8 @@ from typing import Any
 
 import numpy as np
 import stocks
-from corpora import add_data_argument, webnlg
+from command import run
+from corpora import add_data_argument, find, unpacked, webnlg
 from scipy.sparse import csr_array
 from systems import Runner, System
 from tabulate import tabulate
@@ -69,7 +69,7 @@ def _corpus(args: argparse.Namespace, suffix: str = "jsonl") -> Splits:
 
 
 def _amr(args: argparse.Namespace) -> Splits:
-    prince = (args.data / f"amr/amr-bank-struct-v1.6-{name}.txt" for name in ("training", "dev", "test"))
+    prince = (find(args.data, f"amr/amr-bank-struct-v1.6-{name}.txt") for name in ("training", "dev", "test"))
     return _corpus(args, "amr") if args.corpus else list(map(dsg.read_examples, prince))
 
 
@@ -87,11 +87,8 @@ def _weathergov(args: argparse.Namespace, distractors: int = 0) -> Splits:
 
 
 def _chart2text(args: argparse.Namespace) -> Splits:
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(args.data / "numeric/chart2text.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-        charts = [
-            chart for part in ("dataset", "dataset/multiColumn") for chart in dsg.read_examples(f"{folder}/{part}")
-        ]
+    with unpacked(args.data, "numeric/dataset", "numeric/chart2text.tar.xz") as folder:
+        charts = dsg.read_examples(folder) + dsg.read_examples(folder / "multiColumn")
     charts = [chart for chart in charts if len(chart.triples) < 100 and len(chart.texts[0].split()) <= 80]
     random.Random(0).shuffle(charts)
     return [charts[750:], charts[500:750], charts[:500]]
@@ -199,4 +196,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -17,7 +17,8 @@ from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
-from corpora import add_data_argument
+from command import run
+from corpora import add_data_argument, wita_noisy
 from playwright.sync_api import Page, sync_playwright
 
 from dsg.analysis.report import write_report
@@ -27,7 +28,7 @@ NEXT_PAINT = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))
 
 
 def write(data: Path, pairs: int, path: Path) -> None:
-    source = islice(cycle(read_examples(data / "wita" / "noisy.src")), pairs)
+    source = islice(cycle(read_examples(wita_noisy(data))), pairs)
     # A triple of its own keeps each copy a distinct input.
     examples = [
         replace(example, id=str(row), triples=(*example.triples, Triple(example.triples[0].head, "copy", str(row))))
@@ -92,4 +93,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

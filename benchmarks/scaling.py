@@ -18,7 +18,8 @@ from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
-from corpora import add_data_argument
+from command import run
+from corpora import add_data_argument, wita_noisy
 
 import dsg
 from dsg.data import Example, Triple, write_records
@@ -70,7 +71,7 @@ def main() -> None:
     parser.add_argument("--most", type=int, default=100_000, help="inputs in the longest run")
     parser.add_argument("--threads", type=int, default=1)
     args = parser.parse_args()
-    examples = dsg.read_examples(args.data / "wita/noisy.src")
+    examples = dsg.read_examples(wita_noisy(args.data))
 
     # These come first: a child's peak memory starts at its parent's.
     for count in (args.most // 100, args.most // 10, args.most):
@@ -85,4 +86,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -22,11 +22,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import speed_peers as peers
+from command import run
 from corpora import add_data_argument, webnlg
 from speed_overheads import overheads
 
 import dsg
-from dsg.data.example import pairs
+from dsg.data.example import Example, pairs
 from dsg.devices import use_threads
 from dsg.training.fairseq_run import user_dir
 
@@ -42,11 +43,11 @@ def train_rate(data: Path, flags: Sequence[str], save: Path, device: str) -> flo
     common += ["--required-batch-size-multiple=1", *(["--cpu"] if device == "cpu" else [])]
     updates = []
     command = peers.program("fairseq-train", data, *flags, *common)
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as run:
-        for line in run.stdout or ():
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        for line in process.stdout or ():
             if record := re.search(r"train_inner \| (\{.*\})", line):
                 updates.append((time.perf_counter(), json.loads(record[1])))
-    if run.returncode:
+    if process.returncode:
         sys.exit(f"fairseq-train failed: {line}")
     started = max(at for at, record in updates if record["epoch"] == 1)
     return sum(float(record["wpb"]) for _, record in updates if record["epoch"] == 2) / (updates[-1][0] - started)
@@ -63,8 +64,7 @@ def decode_rate(work: Path, device: str, int8: bool = False) -> float:
     return count / (time.perf_counter() - started)
 
 
-def measure(data: Path, work: Path, rounds: int, threads: int, device: str) -> dict[str, float]:
-    corpus = webnlg(data)
+def measure(corpus: dict[str, list[Example]], work: Path, rounds: int, threads: int, device: str) -> dict[str, float]:
     everything = pairs(corpus["train"])
     train = everything[:: len(everything) // TRAINING_PAIRS]
     dsg.prepare(train, work / "data", valid=corpus["dev"][:8], test=corpus["dev"])
@@ -116,13 +116,14 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     args = parser.parse_args()
+    corpus = webnlg(args.data)
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = str(args.threads)
     use_threads(args.threads)
     logging.getLogger("dsg").setLevel(logging.ERROR)  # Every text is meant to stop at the length limit.
     with tempfile.TemporaryDirectory() as work:
-        results = measure(args.data, Path(work), args.rounds, args.threads, args.device)
+        results = measure(corpus, Path(work), args.rounds, args.threads, args.device)
     print(json.dumps(results) if args.json else "\n".join(f"{name:32}{value}" for name, value in results.items()))
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -2,9 +2,10 @@
 
 import ast
 import random
-import tarfile
 from collections.abc import Sequence
 from pathlib import Path
+
+from corpora import unpacked
 
 from dsg.data import Example, Triple
 
@@ -16,11 +17,10 @@ _OTHER_HOURS = "0-2", "1-3", "2-4", "3-5"
 
 def weathergov(data: Path, distractors: int = 0) -> tuple[list[Example], list[Example]]:
     """The 3,528 forecasts of `test`, to train on, and the 1,000 of `valid`. Each gets so many records of others."""
-    with tarfile.open(data / "numeric/weathergov.tar.xz") as archive:
+    with unpacked(data, "numeric/weathergov", "numeric/weathergov.tar.xz") as folder:
         lines = {
-            Path(member.name).name: list(map(ast.literal_eval, file.read().decode().splitlines()))
-            for member in archive
-            if (file := archive.extractfile(member))
+            name: list(map(ast.literal_eval, (folder / name).read_text(encoding="utf-8").splitlines()))
+            for name in ("test.src", "test.tgt", "valid.src", "valid.tgt")
         }
     train, test = (_examples(lines[f"{name}.src"], lines[f"{name}.tgt"], distractors) for name in ("test", "valid"))
     return train, test

@@ -11,6 +11,7 @@ Choose settings with --dev, which scores the development set.
 
 import argparse
 
+from command import run
 from corpora import add_data_argument, webnlg
 from systems import Runner, System
 from tabulate import tabulate
@@ -44,4 +45,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

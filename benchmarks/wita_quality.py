@@ -1,31 +1,37 @@
 """Quality on WITA: trained on the 5,000 noisy pairs, scored on 200 revised ones.
 
-    python benchmarks/wita_quality.py quick|default|pretrained|table [DATA] [--dev] [--work DIR]
+    python benchmarks/wita_quality.py score|quick|default|pretrained|table [DATA] [--dev] [--work DIR]
+                                      [--outputs NAME=FILE ...]
 
+score       no training: the templates, and the files of --outputs
 quick       15 minutes of the default preset, with its search varied
 default     30 minutes of the default preset, and the sweep of --faithfulness
 pretrained  30 minutes of T5-small
 table       the DSG paper's systems and then our additions, 2,000 updates a run (14 runs of 5 to 10 minutes)
 
-Invented words, entities covered and outputs that repeat come from the data's own faithfulness.py, which shares no code
-with the product. Each system's outputs are left in the work folder, for `dsg report`. Choose settings with --dev: it
-holds 600 noisy pairs out and scores the better-supported half, since the other references say too much.
+Invented words, entities covered and outputs that repeat come from yardstick.py, which shares no code with the product.
+The work folder gets each system's outputs, and the pairs as train.jsonl and test.jsonl, for `dsg train`, `generate` and
+`report`. A file of --outputs has a text for each pair of test.jsonl, or for each line of WITA's test.src.
+
+Choose settings with --dev: it holds 600 noisy pairs out and scores the better-supported half, since the other
+references say too much.
 """
 
 import argparse
 import random
 import re
-import runpy
 import statistics
 from collections.abc import Sequence
-from pathlib import Path
 
-from corpora import add_data_argument
+import yardstick
+from command import run
+from corpora import add_data_argument, wita_noisy, wita_revised
 from systems import Runner, System
 from tabulate import tabulate
 
 import dsg
-from dsg.data import Example
+from dsg.cli.scoring import named_outputs
+from dsg.data import Example, read_outputs, write_records
 from dsg.inference.template import render
 from dsg.metrics import compare
 from dsg.support.pair import audit_pair
@@ -35,7 +41,8 @@ _PAPER = _EQUAL | {"preset": "dsg"}
 _GRAPH = _PAPER | {"encoder": "hvmha"}
 _NO_COVERAGE = {"coverage": 0.0, "repetition": 0.0, "whole_names": 0.0, "articles": False}
 
-SUITES = {
+SUITES: dict[str, dict[str, System]] = {
+    "score": {},
     "quick": {
         "Default": System("quick", {"minutes": 15}),
         "--int8": System("quick", {"minutes": 15}, int8=True),
@@ -70,17 +77,12 @@ def development_split(noisy: Sequence[Example]) -> tuple[list[Example], list[Exa
     return shuffled[600:], held[:300]
 
 
-def table(runs: Sequence[tuple[str, list[str]]], test: Sequence[Example], data: Path) -> str:
+def table(runs: Sequence[tuple[str, list[str]]], test: Sequence[Example]) -> str:
     """A row for each system, with means over its seeds."""
-    yardstick = runpy.run_path(str(data.parent / "faithfulness.py"))
-    records = [{"triples": list(example.labelled_triples()), "text": example.texts[0]} for example in test]
     rows = []
     for name, scores in compare(runs, test, metrics=["bleu", "parent", "length"]).systems.items():
         low, high = scores.intervals["bleu"]
-        shares = [
-            statistics.mean(yardstick[measure](records, run.texts) for run in scores.runs)
-            for measure in ("invented_share", "entity_coverage", "repeating_share")
-        ]
+        shares = map(statistics.mean, zip(*(yardstick.measure(test, seed.texts) for seed in scores.runs), strict=True))
         bleu = f"{scores['bleu']:.1f} ({low:.1f} to {high:.1f})"
         rows.append([name, len(scores.runs), bleu, scores["parent"], *shares, scores["length"]])
     headers = ["System", "Seeds", "BLEU", "PARENT", "Invented %", "Covered %", "Repeating %", "Words"]
@@ -92,11 +94,19 @@ def main() -> None:
     parser.add_argument("suite", choices=SUITES)
     add_data_argument(parser)
     parser.add_argument("--dev", action="store_true")
+    parser.add_argument("--outputs", nargs="+", default=[], metavar="NAME=FILE", help="one name's files are its seeds")
     Runner.add_arguments(parser, "wita")
     args = parser.parse_args()
-    train, test = (dsg.read_examples(args.data / f"wita/{name}.src") for name in ("noisy", "revised"))
+    train, test = dsg.read_examples(wita_noisy(args.data)), wita_revised(args.data)
     if args.dev:
         args.work, (train, test) = args.work / "dev", development_split(train)
+    given = []
+    for name, file in named_outputs(args.outputs):
+        texts = read_outputs(file)
+        given.append((name, texts[::2] if len(texts) == 2 * len(test) and not args.dev else texts))
+    args.work.mkdir(parents=True, exist_ok=True)
+    write_records(train, args.work / "train.jsonl")
+    write_records(test, args.work / "test.jsonl")
 
     runner, runs = Runner(args, train, None), [("Template", [render(example) for example in test])]
     for name, system in SUITES[args.suite].items():
@@ -104,8 +114,8 @@ def main() -> None:
     for number, (name, texts) in enumerate(runs):
         path = args.work / f"{args.suite}-{number}-{'-'.join(re.findall(r'[A-Za-z0-9.]+', name)).lower()}.txt"
         path.write_text("".join(f"{text}\n" for text in texts), encoding="utf-8")
-    print(table(runs, test, args.data))
+    print(table(runs + given, test))
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -14,13 +14,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+class PublicFolder(type(Path())):
+    """Skips the test that asks it for what is not there, since a user may have only some of the sets."""
+
+    def __truediv__(self, name):
+        if not (path := Path(self, name)).exists():
+            pytest.skip(f"{path} is missing; see benchmarks/README.md, or set DSG_DATA")
+        return PublicFolder(path) if path.is_dir() else path
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of public data, which is no part of the repository."""
-    folder = Path(os.environ.get("DSG_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    if not folder.is_dir():
-        pytest.skip(f"the public data is not at {folder}; set DSG_DATA")
-    return folder
+    return PublicFolder(os.environ.get("DSG_DATA") or Path(__file__).parents[1] / "data")
 
 
 @pytest.fixture(scope="session")

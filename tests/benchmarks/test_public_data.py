@@ -1,0 +1,60 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+WITA, WEBNLG, WIKI = "dsg download wita -o {}/wita", "dsg download webnlg -o {}/webnlg", "dumps.wikimedia.org"
+REMEDIES = {
+    "audit_nli.py": WEBNLG,
+    "audit_quality.py": "kasnerz/quintd",
+    "audit_speed.py": WITA,
+    "builder_quality.py": WIKI,
+    "builder_scale.py": WIKI,
+    "builder_speed.py": WIKI,
+    "builder_speed.py --only index": WIKI,
+    "builder_speed.py --only workers": WIKI,
+    "evaluation.py": WEBNLG,
+    "generators.py amr": "in {}/amr",
+    "generators.py chart2text": "into {}/numeric",
+    "generators.py weathergov": "in {}/numeric/weathergov",
+    "generators.py webnlg": WEBNLG,
+    "report.py": WITA,
+    "scaling.py model": WITA,
+    "speed.py": WEBNLG,
+    "webnlg_quality.py cpu": WEBNLG,
+    "wita_quality.py quick": WITA,
+}
+
+
+@pytest.mark.parametrize("command", REMEDIES)
+def test_without_data_a_benchmark_says_how_to_get_it(script, command, tmp_path, capsys):
+    with pytest.raises(SystemExit) as ended:
+        script(*command.split())
+    assert ended.value.code == 2
+    assert REMEDIES[command].format(tmp_path / "data") in capsys.readouterr().err
+
+
+def test_every_benchmark_that_reads_public_data_is_tried():
+    scripts = (Path(__file__).parents[2] / "benchmarks").glob("*.py")
+    readers = {path.name for path in scripts if "add_data_argument(parser)" in path.read_text(encoding="utf-8")}
+    assert readers == {command.split()[0] for command in REMEDIES}
+
+
+def test_wita_as_downloaded_gives_every_second_test_pair(load, tmp_path):
+    (folder := tmp_path / "wita").mkdir()
+    (folder / "test.src").write_text("".join(f"Orra {n} RELATION_country Wales\n" for n in range(1, 5)))
+    (folder / "test.tgt").write_text("".join(f"Orra {n} is Welsh.\n" for n in range(1, 5)))
+    found = [(example.id, *example.texts) for example in load("corpora").wita_revised(tmp_path)]
+    assert found == [("1", "Orra 1 is Welsh."), ("3", "Orra 3 is Welsh.")]
+
+
+def test_webnlg_as_downloaded_equals_its_archive(load, tmp_path):
+    for name in ("train/1triples/a", "dev/1triples/a", "test/testdata_with_lex"):
+        (path := tmp_path / f"plain/webnlg/{name}.xml").parent.mkdir(parents=True)
+        entry = f"<modifiedtripleset><mtriple>Orra | part | b</mtriple></modifiedtripleset><lex>{name}</lex>"
+        path.write_text(f"<benchmark><entries><entry>{entry}</entry></entries></benchmark>")
+    shutil.copytree(tmp_path / "plain/webnlg", tmp_path / "webnlg_challenge_2017")
+    shutil.make_archive(tmp_path / "packed/webnlg/webnlg_challenge_2017", "xztar", tmp_path, "webnlg_challenge_2017")
+    plain, packed = (load("corpora").webnlg(tmp_path / form) for form in ("plain", "packed"))
+    assert plain == packed
+    assert [plain[part][0].texts[0][:4] for part in ("train", "dev", "seen")] == ["trai", "dev/", "test"]
