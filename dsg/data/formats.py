@@ -42,6 +42,7 @@ _TEXT_STARTS = (
     (re.compile(rb"<[?!\w]"), Format.WEBNLG),
     (re.compile(rb"(?:#[^\r\n]*[\r\n]\s*)*(?:# ?::|\(\s*[^\s/()]+\s*/)"), Format.AMR),
     (re.compile(rb"(?:[^\r\n]*\s)?RELATION_\S"), Format.WITA),
+    (re.compile(rb"[^\r\n]*RELATION_(?: *[a-z][^\s,;|]* |[^\r\n]*KBSEP)"), Format.WITA),
     (re.compile(rb"[^\r\n]*< ?TSP ?>"), Format.ENTDESC),
 )
 

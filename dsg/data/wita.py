@@ -13,17 +13,18 @@ from dsg.data.streams import Stream, plain_name
 from dsg.data.triples import check_count
 from dsg.errors import DSGError
 
-_SEPARATOR = re.compile(r"(?<!\S)KBSEP(?!\S)")
-_RELATION = re.compile(r"(?<!\S)RELATION_(\S+)")
+_RELATION = re.compile(r"(?<!\S)RELATION_\s*(\S+)")
+_JOINED_RELATION = re.compile(r"RELATION_\s*(\S+)")
 
 
 def parse_wita_line(line: str) -> tuple[Triple, ...]:
-    """Read `head RELATION_name tail KBSEP ...`. A head or tail may be empty."""
-    parts = [part for part in _SEPARATOR.split(line) if part.strip()]
+    """Read `head RELATION_name tail KBSEP ...`. A head or tail may be empty, and a marker may touch them."""
+    parts = [part for part in line.split("KBSEP") if part.strip()]
     check_count(len(parts))
     triples = []
     for part in parts:
-        pieces = _RELATION.split(part)
+        # A marker that starts a word wins, so a name such as CORRELATION_ID stays whole.
+        pieces = (_RELATION if _RELATION.search(part) else _JOINED_RELATION).split(part)
         if len(pieces) != 3:
             raise DSGError(
                 f"{excerpt(part.strip())} has {len(pieces) // 2} words that start with RELATION_, and needs one. "

@@ -11,6 +11,7 @@ from dsg.errors import DSGError
 
 SOURCE = "Ada  RELATION_place_of_birth London KBSEP RELATION_occupation  poet\nOrra RELATION_country"
 phrases = st.lists(st.text("abé,.|Ł", min_size=1), max_size=3).map(" ".join)
+gaps = st.sampled_from(["", " ", "  ", "\t", "\xa0"])
 
 
 def test_wita_with_irregular_spaces_and_empty_ends(save):
@@ -21,10 +22,24 @@ def test_wita_with_irregular_spaces_and_empty_ends(save):
     ]
 
 
-@given(st.lists(st.tuples(phrases, phrases.filter(bool), phrases)), st.sampled_from([" ", "  ", "\t"]))
-def test_any_wita_line_parses_back(triples, space):
-    parts = (space.join([head, "RELATION_" + relation.replace(" ", "_"), tail]) for head, relation, tail in triples)
-    assert list(parse_wita_line(f"{space}KBSEP{space}".join(parts))) == triples
+@given(st.lists(st.tuples(phrases, phrases.filter(bool), phrases)), gaps, gaps, gaps.filter(bool), gaps, gaps)
+def test_any_wita_line_parses_back(triples, before, after, gap, left, right):
+    parts = (f"{head}{before}RELATION_{after}{name.replace(' ', '_')}{gap}{tail}" for head, name, tail in triples)
+    assert list(parse_wita_line(f"{left}KBSEP{right}".join(parts))) == triples
+
+
+@pytest.mark.parametrize("name", ["a.src", "inputs.txt"])
+def test_wita_with_no_space_before_the_marker(save, name):
+    path = save(name, "Orra HallRELATION_country Wales\nUKRELATION_capital LondonKBSEPUK RELATION_code CORRELATION_ID")
+    assert [example.triples for example in read_examples(path)] == [
+        (Triple("Orra Hall", "country", "Wales"),),
+        (Triple("UK", "capital", "London"), Triple("UK", "code", "CORRELATION_ID")),
+    ]
+
+
+def test_a_column_that_holds_the_marker_is_no_wita(save):
+    [example] = read_examples(save("export", "name,CORRELATION_id,text\nMug,7,A mug.\n"))
+    assert example.texts == ("A mug.",)
 
 
 @given(st.lists(st.tuples(st.text("abC", min_size=1), phrases)), st.sampled_from([",", ", ", "; ", " "]))
