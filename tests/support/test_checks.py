@@ -37,7 +37,7 @@ PERSON = row(
     employer="National Aeronautics and Space Administration",
     club="A.F.C._Fylde",
 )
-TOWN = row("Leeds", population="336265", min_temp="-3", speed="16.76 (kilometrePerSeconds)", bolt="2 1/4 in")
+TOWN = row("Leeds", population="336265", min_temp="-3", speed="16.76 km/s", bolt="2 1/4 in")
 CAFE = row("Orra", opens="11:30", closes="00:00", takeout="no", kid_friendly="yes", meals="£20-25", delivery_fee="0")
 COAT = row("Squall", price="89.00", compare_at_price="119.00", size="M", machine_washable="TRUE", fit="slim")
 CAR = row("Lumo 14", price_eur="11900", fuel="diesel", air_conditioning="Y", seats="5", range_hours="12", engine_l="2")
@@ -204,3 +204,9 @@ def test_a_word_that_makes_a_claim_alone(example, text):
 def test_a_wrong_figure_names_the_fact_that_it_contradicts():
     found = audit_pair(CHAIR, "It costs $94.99, and is blue.")
     assert found.explain(*found.findings) == "$94.99 (wrong number; price is 49.99)"
+
+
+def test_a_relation_that_is_a_verb_has_a_direction():
+    example = Example("1", (Triple("Orra Rising", "follows", "Tarn Lights"),))
+    assert audit_pair(example, "Orra Rising follows Tarn Lights.").findings == []
+    assert [found.kind for found in audit_pair(example, "Tarn Lights follows Orra Rising.").findings] == ["field"]

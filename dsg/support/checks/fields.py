@@ -105,7 +105,7 @@ def _narrow(reading: Reading, cues: dict[int, int]) -> dict[int, int]:
             figures = [triple for triple in members(triples) if evidence.names[evidence.tails[triple]].figure]
             for index in (cue - 1, cue) if words.breaks[cue] <= SPACE else (cue,):
                 others = [triple for triple in figures if words.items[index].key not in evidence.fields[triple].keys]
-                if index < cue and words.items[cue].ideograph:  # The 上 of 上涨 is not that of 上证涨跌幅.
+                if index < cue and words.items[cue].ideograph:  # Only the pair of characters is a word.
                     pair = words.text[slice(*words.span(index, cue + 1))]
                     others = [triple for triple in figures if pair not in evidence.relations[triple]]
                 if 0 < len(others) < len(figures):
@@ -262,8 +262,15 @@ def _measure_alike(evidence: Evidence, own: int, other: int) -> bool:
     return not theirs or (len(values[0]) == len(values[1]) and (not ours or bool(ours & theirs)))
 
 
+def _takes_an_object(reading: Reading, cue: int, triple: int) -> bool:
+    """Whether a word is a relation's whole name, used as a verb or preposition: `follows X`, not `the author X`."""
+    words = reading.words
+    is_title = cue == 0 or words.folded(cue - 1) in ("the", "a", "an", "its", "his", "her", "their", "s")
+    return words.folded(cue) == reading.evidence.relations[triple].lower() and not is_title
+
+
 def _check_direction(reading: Reading, mentions: list[Mention], cues: dict[int, int], rightful: _Pulls) -> None:
-    """`directed by` or `part of`, followed by the triple's head, has it backwards."""
+    """`directed by`, `part of` or `follows`, followed by the triple's head, has it backwards."""
     words, evidence = reading.words, reading.evidence
     for mention in mentions:
         cue = mention.first - 1
@@ -282,6 +289,6 @@ def _check_direction(reading: Reading, mentions: list[Mention], cues: dict[int, 
         if (
             (link == "by" and not field.link and words.folded(cue).endswith(("ed", "en")) and not inverse)
             or (named and link == field.link)
-            or "near" in field.concepts
+            or (cue == mention.first - 1 and _takes_an_object(reading, cue, triple))
         ):
             _fault(reading, mention, triple)

@@ -30,7 +30,8 @@ _DIMENSIONS = {
     "price": "money",
 }
 _CHINESE_CONCEPTS = {"宽": "width", "高": "height", "深": "depth", "长": "length", "重": "weight", "价": "price"}
-_CHINESE_CHANGE = re.compile("涨跌|涨幅|增减|增速|变动|变化|净流入")
+# Names of signed fields: "rise", "increase", "change" and "net".
+_CHINESE_CHANGE = re.compile("[涨增变净]")
 _TYPING = keys_of(["instance", "type", "occupation", "profession", "category", "genre", "kind"])
 _ASKING = keys_of(WORD_LISTS["asking"])
 
@@ -71,8 +72,7 @@ def name_of(label: str) -> Name:
         sizes = [(1, Words(_SIZES[plain]).items)] if plain in _SIZES else ()
         return _name(items, [item for item in items if not item.function] or items, answer, None, sizes)
 
-    # DBpedia writes `16.7 (kilometrePerSeconds)`.
-    words = Words(spaced(plain) if plain[:1].isdecimal() and plain.endswith(")") else plain)
+    words = Words(plain)
     values = tuple(find_values(words))
     days = [day for value in values if isinstance(value, Date) for day in value.readings]
     months = [word(MONTHS[day.month - 1]) for day in days if day.month]

@@ -16,8 +16,8 @@ from dsg.text.words import COLON, SPACE, WORD_LISTS, keys_of
 
 _FALL, _RISE = keys_of(WORD_LISTS["fall"]), keys_of(WORD_LISTS["rise"])
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-# "The previous", "the next", "the same" and "both exchanges".
-_CHINESE_IDIOM = re.compile("(?<=[上前下同])一|两市")
+# "The previous", "the next" and "the same".
+_CHINESE_IDIOM = re.compile("(?<=[上前下同])一")
 _AFTERNOON = re.compile(r"(?::\d\d)?\s?p\.?m\b", re.IGNORECASE)
 
 
@@ -120,6 +120,8 @@ def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
         return
     if _is_bullet(reading, said):
         reading.back(said.first, said.stop, FUNCTION)
+    elif best >= CLOSE and _agrees_by_chance(reading, said, chosen[0]):
+        reading.back(said.first, said.stop, FRAMING)
     elif best >= CLOSE:
         _accept(reading, said, chosen)
         reading.stated.update(fact.unit_triple for fact in chosen if said.units and fact.unit_triple is not None)
@@ -190,7 +192,15 @@ def _is_idiom(reading: Reading, said: Quantity) -> bool:
         return False
     evidence, items = reading.evidence, reading.words.items
     counted = evidence.pointing.get(items[said.stop].key, 0) if said.stop < len(items) and not said.ordinal else 0
-    return not any(evidence.names[evidence.tails[triple]].values for triple in members(counted))
+    # One Chinese character that a field's name also has is no sign that the field is meant.
+    noun = reading.words.text[(end := reading.words.ends[said.first]) : end + 2] if item.ideograph else ""
+    return not any(evidence.names[evidence.tails[t]].values and noun in evidence.relations[t] for t in members(counted))
+
+
+def _agrees_by_chance(reading: Reading, said: Quantity, fact: Fact) -> bool:
+    """A lone Chinese numeral, such as the one in "both", does not state a measure of 2.01%."""
+    exact = isinstance(fact.value, Quantity) and not fact.value.units and fact.value.amount == said.amount
+    return reading.words.items[said.first].ideograph and not (exact or said.units) and _is_idiom(reading, said)
 
 
 def _is_count(evidence: Evidence, said: Quantity) -> bool:
