@@ -9,10 +9,11 @@ import argparse
 import random
 import time
 
-from audit_quality import is_caught, marked_texts, span_scores
+from audit_quality import is_caught, span_scores
 from command import run
 from corpora import add_data_argument, webnlg
 from planting import Planter
+from quintd import marked_texts
 
 from dsg.analysis.audit import audit
 from dsg.analysis.entailment import Entailment, second_opinion

@@ -1,6 +1,6 @@
 """How well `dsg audit`, at its defaults, finds marked spans and planted errors.
 
-    python benchmarks/audit_quality.py [DATA] [--development]
+    python benchmarks/audit_quality.py [DATA] [--development] [--only spans planted tables]
 
 The rules were set on the development texts: spans/, the development sets of WebNLG and the cleaned E2E, and
 tables/development. Without --development, errors are planted in the test sets and in tables/held_out.
@@ -13,16 +13,26 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from baselines import window_spans
 from command import run
-from corpora import add_data_argument, e2e_development, e2e_test, find, webnlg
+from corpora import add_data_argument, e2e_development, e2e_test, webnlg
 from marked_tables import MarkedRow, marked_rows
 from planting import Planted, Planter
+from quintd import marked_texts
 
 from dsg.analysis.audit import PairAudit, audit, audit_pair
-from dsg.data import Example, read_examples
+from dsg.data import Example
 from dsg.data.example import pairs
 
 Auditor = Callable[[list[Example]], list[PairAudit]]
+Flagger = Callable[[PairAudit], Sequence[Sequence[int]]]
+
+# The window's reach was chosen on the marked texts, which are the audit's development data too.
+BASELINES: dict[str, Flagger] = {
+    "every content word that is not in the triples": lambda pair: window_spans(pair.example, 0),
+    "a sliding window of six words each way": lambda pair: window_spans(pair.example, 6),
+}
+PARTS = "spans", "planted", "tables"
 
 
 def clean_texts(data: Path, development: bool) -> dict[str, list[Example]]:
@@ -35,22 +45,18 @@ def clean_texts(data: Path, development: bool) -> dict[str, list[Example]]:
     return {name: pairs(examples) for name, examples in sets.items()}
 
 
-def marked_texts(data: Path) -> list[Example]:
-    """Language models' descriptions, with the spans that crowd workers marked."""
-    return read_examples(find(data, "spans/quintd-wikidata.jsonl"))
-
-
 def touches(spans: Sequence[Sequence[int]], start: int, end: int) -> bool:
     return any(left < end and start < right for left, right in spans)
 
 
-def span_scores(audited: list[PairAudit]) -> str:
+def span_scores(audited: list[PairAudit], flag: Flagger = lambda pair: pair.unsupported) -> str:
     """Word-level precision, recall and F1. A word is a run of letters or digits, and counts if a span touches it."""
     both = flagged = marked = 0
     for pair in audited:
+        spans = flag(pair)
         for match in re.finditer(r"[^\W_]+", pair.text):
             ours, theirs = (
-                touches(pair.unsupported, *match.span()),
+                touches(spans, *match.span()),
                 touches(pair.example.extra["marked"], *match.span()),
             )
             both, flagged, marked = both + (ours and theirs), flagged + ours, marked + theirs
@@ -93,12 +99,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_argument(parser)
     parser.add_argument("--development", action="store_true", help="score the development texts")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="`tables` needs no public data")
     args = parser.parse_args()
-    marked = audit(marked_texts(args.data))
-    print(f"spans: {span_scores(marked.pairs)}; {marked.summary.headline()}")
-    for name, corpus in clean_texts(args.data, args.development).items():
-        print(f"{name}: {planted_scores(corpus, lambda examples: audit(examples).pairs, 2500, 1000)}")
-    print(f"tables: {table_scores(marked_rows('development' if args.development else 'held_out'))}")
+    if "spans" in args.only:
+        marked = audit(marked_texts(args.data))
+        print(f"spans: {span_scores(marked.pairs)}; {marked.summary.headline()}")
+        for name, flag in BASELINES.items():
+            print(f"spans, by {name}: {span_scores(marked.pairs, flag)}")
+    if "planted" in args.only:
+        for name, corpus in clean_texts(args.data, args.development).items():
+            print(f"{name}: {planted_scores(corpus, lambda examples: audit(examples).pairs, 2500, 1000)}")
+    if "tables" in args.only:
+        print(f"tables: {table_scores(marked_rows('development' if args.development else 'held_out'))}")
 
 
 if __name__ == "__main__":

@@ -29,8 +29,7 @@ from wita_builder.store import open_store
 
 WITA = [sys.executable, "-m", "wita_builder.cli"]
 PLAIN = "wiki/joined/enwiki-plain-paragraphs.xml.bz2"
-REAL_ENTITIES = ["dump-2021-first99.json.gz", "dump-head49-unclosed.json.bz2", "filtered-100.json.bz2"]
-REAL_ENTITIES += ["dump-2015-first1000.json.bz2", "recent-changes-2019-635.ndjson.bz2"]
+AFTER_THE_LEAD = re.compile(rb"^==[^<]*(?=</text>)", re.MULTILINE)
 QWIKIDATA = """
 import sys
 from qwikidata.json_dump import WikidataJsonDump
@@ -52,21 +51,27 @@ def race(
 
 
 def sentences(data: Path, folder: Path, rounds: int) -> None:
+    """wikiextractor renders all that it is given, and we stop at the first sentence. So leads match better."""
     xml = bz2.decompress(find(data, "wiki/enwiki-xml/enwiki-2016-first206.xml.bz2").read_bytes())
     need_packages("wikiextractor")
     start, end = xml.index(b"  <page>"), xml.rindex(b"</page>") + len(b"</page>\n")
-    for copies in (1, 10):
+    whole, leads = xml[start:end], AFTER_THE_LEAD.sub(b"", xml[start:end])
+    for what, pages, copies in (
+        ("whole articles", whole, 1),
+        ("whole articles", whole, 10),
+        ("leads alone", leads, 10),
+    ):
         dump = folder / "pages.xml"
-        dump.write_bytes(xml[:start] + xml[start:end] * copies + b"</mediawiki>\n")
+        dump.write_bytes(xml[:start] + pages * copies + b"</mediawiki>\n")
         peer = [sys.executable, "-m", "wikiextractor.WikiExtractor", dump, "--processes", "1", "--no-templates"]
-        label = f"`wita sentences`, {dump.stat().st_size / 1e6:.0f} MB of XML; wikiextractor"
+        label = f"`wita sentences`, {dump.stat().st_size / 1e6:.0f} MB of {what}; wikiextractor"
         race(label, [*WITA, "sentences", dump, "-o", folder / "out.jsonl"], [*peer, "-q", "-o", "-"], rounds)
 
 
 def index(data: Path, folder: Path, rounds: int) -> None:
     lines = []
-    for name in REAL_ENTITIES:
-        with xopen(find(data, f"wiki/wikidata-json/{name}"), "rb", threads=0) as file:
+    for path in sorted(find(data, "wiki/wikidata-json").glob("*json*")):
+        with xopen(path, "rb", threads=0) as file:
             lines += [entity for line in file if (entity := line.strip(b"[], \r\n"))]
     need_packages("qwikidata")
     for copies in (1, 5):

@@ -30,9 +30,13 @@ _REMEDIES = {
     "numeric/dataset": "Copy the folder `dataset` of https://github.com/JasonObeid/Chart2Text into {data}/numeric.",
     "numeric/weathergov": "Get `wg` from https://huggingface.co/datasets/RUCAIBox/Data-to-text-Generation, and put "
     "its valid.src, valid.tgt, test.src and test.tgt in {data}/numeric/weathergov.",
-    "spans": "It is cut from https://github.com/kasnerz/quintd, as benchmarks/README.md describes.",
-    "wiki": "It is a piece of the dumps at https://dumps.wikimedia.org. benchmarks/README.md says what each piece "
-    "holds, and what can stand in for it.",
+    "spans": "Run: git clone https://github.com/kasnerz/quintd {data}/spans/quintd && "
+    "git -C {data}/spans/quintd checkout fcf62248e5eb6d4b29065520db33cdc069cdb7c3",
+    "wiki/enwiki-xml": "Save enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2, from "
+    "gensim/test/test_data of https://github.com/piskvorky/gensim, as "
+    "{data}/wiki/enwiki-xml/enwiki-2016-first206.xml.bz2.",
+    "wiki": "Ours is not published. Put a piece of the dumps at https://dumps.wikimedia.org there: "
+    "benchmarks/README.md says which.",
 }
 
 
@@ -82,6 +86,11 @@ def wita_revised(data: Path) -> list[Example]:
     path = find(data, "wita/test.src", "wita/revised.src")
     examples = read_examples(path)[:: 2 if path.stem == "test" else 1]
     return [replace(example, id=str(2 * row + 1)) for row, example in enumerate(examples)]
+
+
+def for_revised(outputs: list[str], revised: list[Example]) -> list[str]:
+    """The outputs for `wita_revised`, even if they were written for the whole of test.src."""
+    return outputs[::2] if len(outputs) == 2 * len(revised) else outputs
 
 
 def webnlg(data: Path) -> dict[str, list[Example]]:

@@ -24,8 +24,9 @@ import statistics
 from collections.abc import Sequence
 
 import yardstick
+from baselines import one_sentence
 from command import run
-from corpora import add_data_argument, wita_noisy, wita_revised
+from corpora import add_data_argument, for_revised, wita_noisy, wita_revised
 from systems import Runner, System
 from tabulate import tabulate
 
@@ -100,15 +101,15 @@ def main() -> None:
     train, test = dsg.read_examples(wita_noisy(args.data)), wita_revised(args.data)
     if args.dev:
         args.work, (train, test) = args.work / "dev", development_split(train)
-    given = []
-    for name, file in named_outputs(args.outputs):
-        texts = read_outputs(file)
-        given.append((name, texts[::2] if len(texts) == 2 * len(test) and not args.dev else texts))
+    given = [(name, read_outputs(file)) for name, file in named_outputs(args.outputs)]
+    if not args.dev:
+        given = [(name, for_revised(texts, test)) for name, texts in given]
     args.work.mkdir(parents=True, exist_ok=True)
     write_records(train, args.work / "train.jsonl")
     write_records(test, args.work / "test.jsonl")
 
     runner, runs = Runner(args, train, None), [("Template", [render(example) for example in test])]
+    runs.append(("Ten-line template", list(map(one_sentence, test))))
     for name, system in SUITES[args.suite].items():
         runs += [(name, texts) for texts in runner.outputs(system, test)]
     for number, (name, texts) in enumerate(runs):

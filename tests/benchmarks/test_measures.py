@@ -16,3 +16,16 @@ HALL = Example("1", (Triple("Orra Hall", "country", "New South Wales"),), ("Orra
 )
 def test_the_yardstick(load, output, invented, covered, repeating):
     assert load("yardstick").measure([HALL], [output]) == (invented, covered, repeating)
+
+
+def test_the_ten_line_template(load):
+    facts = ("country", "Wales"), ("date of birth", "1901-00-00"), ("occupation", "baker"), ("employer", "Mill")
+    example = Example("1", (Triple("Mill", "founder", "Orra"), *(Triple("Orra", *fact) for fact in facts)))
+    assert load("baselines").one_sentence(example) == "Orra ( 1901 ) is a baker in Wales of the Mill."
+
+
+@pytest.mark.parametrize(("reach", "flagged"), [(0, "big very lovely place"), (1, "a very lovely place")])
+def test_the_window_flags_runs_of_unknown_words(load, reach, flagged):
+    text = "Orra big Hall is a very lovely place."
+    spans = load("baselines").window_spans(Example("1", HALL.triples, (text,)), reach)
+    assert " ".join(text[start:end] for start, end in spans) == flagged
