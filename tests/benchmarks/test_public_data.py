@@ -1,16 +1,19 @@
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 WITA, WEBNLG, WIKI = "dsg download wita -o {}/wita", "dsg download webnlg -o {}/webnlg", "dumps.wikimedia.org"
+GENSIM = "gensim, as {}/wiki/enwiki-xml/"
 REMEDIES = {
     "audit_nli.py": WEBNLG,
     "audit_quality.py": "kasnerz/quintd",
+    "audit_quality.py --only planted": WEBNLG,
     "audit_speed.py": WITA,
-    "builder_quality.py": WIKI,
-    "builder_scale.py": WIKI,
-    "builder_speed.py": WIKI,
+    "builder_quality.py": GENSIM,
+    "builder_scale.py": GENSIM,
+    "builder_speed.py": GENSIM,
     "builder_speed.py --only index": WIKI,
     "builder_speed.py --only workers": WIKI,
     "evaluation.py": WEBNLG,
@@ -18,6 +21,7 @@ REMEDIES = {
     "generators.py chart2text": "into {}/numeric",
     "generators.py weathergov": "in {}/numeric/weathergov",
     "generators.py webnlg": WEBNLG,
+    "publishable.py sheet --outputs a=a.txt --sheet a.tsv": WITA,
     "report.py": WITA,
     "scaling.py model": WITA,
     "speed.py": WEBNLG,
@@ -36,7 +40,7 @@ def test_without_data_a_benchmark_says_how_to_get_it(script, command, tmp_path, 
 
 def test_every_benchmark_that_reads_public_data_is_tried():
     scripts = (Path(__file__).parents[2] / "benchmarks").glob("*.py")
-    readers = {path.name for path in scripts if "add_data_argument(parser)" in path.read_text(encoding="utf-8")}
+    readers = {path.name for path in scripts if "    add_data_argument(" in path.read_text(encoding="utf-8")}
     assert readers == {command.split()[0] for command in REMEDIES}
 
 
@@ -58,3 +62,21 @@ def test_webnlg_as_downloaded_equals_its_archive(load, tmp_path):
     plain, packed = (load("corpora").webnlg(tmp_path / form) for form in ("plain", "packed"))
     assert plain == packed
     assert [plain[part][0].texts[0][:4] for part in ("train", "dev", "seen")] == ["trai", "dev/", "test"]
+
+
+def test_marked_texts_are_cut_from_the_quintd_repository(load, tmp_path):
+    root = tmp_path / "spans/quintd/data/quintd-1"
+    (outputs := root / "outputs/test/wikidata/default").mkdir(parents=True)
+    (marks := root / "annotations/human").mkdir(parents=True)
+    answer = {"in": "Given:\n```\nOrra Hall\n---\n- motto: Up: and on\n```\n\nWrite.", "out": "A fine, old hall."}
+    errors = [{"type": 1, "text": "old", "start": 8}, {"type": 3, "text": "fine", "start": 2}]
+    for model in ("gpt-3.5", "llama2", "mistral", "zephyr"):
+        (outputs / f"{model}.json").write_text(json.dumps({"generated": [answer] * 3}))
+        records = [
+            {"dataset": name, "split": "test", "model": model, "table_idx": item, "annotations": found}
+            for name, item, found in [("owid", 0, errors), ("wikidata", 0, []), ("wikidata", 2, errors)]
+        ]
+        (marks / f"{model}.jsonl").write_text("\n".join(map(json.dumps, records)))
+    examples = load("quintd").marked_texts(tmp_path)
+    assert [(one.id, one.extra["marked"]) for one in examples[::4]] == [("0-gpt-3.5", []), ("2-gpt-3.5", [[8, 11]])]
+    assert examples[-1].triples == (("Orra Hall", "motto", "Up: and on"),)
