@@ -6,7 +6,8 @@ import re
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from typing import Any
 
 from dsg.errors import DSGError
@@ -53,6 +54,11 @@ def cell_text(value: Any) -> str:
         return value.date().isoformat() if value.time() == time() else value.isoformat(" ")
     if isinstance(value, date | time):
         return value.isoformat()
+    if isinstance(value, timedelta):
+        length = timedelta(value.days, value.seconds, value.microseconds)  # pandas words its own differently.
+        return f"-{-length}" if length.days < 0 else str(length)
+    if isinstance(value, Decimal) and abs(value.adjusted()) < 100:
+        return f"{value:f}"
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=cell_text)
     if isinstance(value, bytes):
@@ -64,14 +70,37 @@ def cell_text(value: Any) -> str:
 
 
 def plain(value: Any) -> Any:
-    """NumPy's and pandas' values as Python's own, with None for every kind of missing value."""
+    """The values of NumPy, pandas and Arrow as Python's own, with None for every kind of missing value."""
     if hasattr(value, "tolist"):
-        value = value.tolist()
+        value = _from_array(value)
+    elif hasattr(value, "as_py"):
+        value = value.as_py()
+    elif hasattr(value, "to_pylist"):
+        value = value.to_pylist()
     if type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, float) and math.isnan(value)):
+        return None
+    if isinstance(value, Decimal) and value.is_nan():
         return None
     if isinstance(value, tuple):
         return list(value)
     return dict(value) if isinstance(value, Mapping) else value
+
+
+def _from_array(value: Any) -> Any:
+    """`tolist`, but for the types that it gets wrong: half and long floats, dates and durations."""
+    if type(value).__module__ != "numpy" or value.dtype.char not in "egMm":
+        return value.tolist()
+    if value.ndim:
+        return [plain(item) for item in value]
+    if value.dtype.kind == "f":
+        return float(str(value))
+    if value.tolist() is None:
+        return None
+    if value.dtype.name.endswith(("Y]", "M]")):  # A month is not its first day, nor some number of days.
+        return str(value)
+    if value.dtype.name.endswith(("ns]", "ps]", "fs]", "as]")):
+        value = value.astype(f"{value.dtype.char}8[us]")
+    return str(value) if isinstance(item := value.tolist(), int) else item
 
 
 def _float_text(number: float) -> str:

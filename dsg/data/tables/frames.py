@@ -16,7 +16,7 @@ def read_parquet(stream: Stream) -> Objects:
             batches = parquet.ParquetFile(file).iter_batches(batch_size=1024)
             for number, row in enumerate(_arrow_rows(batches), 1):
                 yield f"{stream.name}, row {number}", row
-        except (arrow.ArrowException, OSError) as error:
+        except (arrow.ArrowException, OSError, ValueError, OverflowError) as error:
             raise DSGError(f"{stream.name} is not a readable Parquet file ({error}). Copy or save it again.") from error
 
 
