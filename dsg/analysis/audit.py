@@ -146,7 +146,7 @@ def _without_cycle_collection() -> Iterator[None]:
 
 def _outputs(outputs: StrPath | Iterable[str], rows: int) -> list[str]:
     if isinstance(outputs, str | os.PathLike):
-        texts, name = read_outputs(outputs), f" in {outputs}"
+        texts, name = read_outputs(outputs, [rows]), f" in {outputs}"
     else:
         texts, name = [cell_text(output) for output in outputs], ""
     if len(texts) != rows:

@@ -1,7 +1,7 @@
 """A system's outputs, one for each input."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from dsg.data.cells import cell_text, excerpt
 from dsg.data.columns import Columns, fold
@@ -19,15 +19,25 @@ _LOG_LINE = re.compile(r"([STHDP])-(\d{1,9})\t(.*)")
 _HYPOTHESIS = re.compile(r"(-?(?:\d+\.?\d*(?:e[-+]?\d+)?|inf)|nan)(?:\t(.*))?")
 
 
-def read_outputs(path: StrPath) -> list[str]:
-    """Read plain lines, a `fairseq-generate` log, or the JSON lines or table that `dsg generate` wrote."""
+def read_outputs(path: StrPath, counts: Collection[int] = ()) -> list[str]:
+    """Read plain lines, a `fairseq-generate` log, or the JSON lines or table that `dsg generate` wrote.
+
+    A blank line is an empty output, unless it ends the file and is beyond one of the `counts` that are expected.
+    """
     with open_stream(path) as stream:
         kind = declared_format(stream) or (Format.JSON if _JSON_LINE.match(stream.head) else None)
         if kind in _TABLES:
             with open_table(stream, kind, Columns(text=GENERATED)) as table:
                 return _table_outputs(table, kind is Format.JSON)
         lines = list(stream.lines())
-    return _log_outputs(lines, stream.name) or lines
+    return _log_outputs(lines, stream.name) or _without_padding(lines, counts)
+
+
+def _without_padding(lines: list[str], counts: Collection[int]) -> list[str]:
+    if not counts or len(lines) in counts:
+        return lines
+    filled = next((number for number in range(len(lines), 0, -1) if lines[number - 1].strip()), 0)
+    return lines[: min((count for count in counts if filled <= count <= len(lines)), default=filled)]
 
 
 def _table_outputs(table: Table, is_json: bool) -> list[str]:

@@ -52,7 +52,7 @@ class Corpus:
     def line_up(self, outputs: Outputs, name: str) -> list[str]:
         """One text for each row that is scored, from a file or a collection."""
         if isinstance(outputs, str | os.PathLike):
-            name, texts = os.fspath(outputs), read_outputs(outputs)
+            name, texts = os.fspath(outputs), read_outputs(outputs, self._places)
         else:
             texts = list(outputs)
         for number, text in enumerate(texts, 1):

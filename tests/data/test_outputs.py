@@ -1,7 +1,9 @@
 import pytest
 
-from dsg.data import read_outputs
+from dsg.analysis.audit import audit
+from dsg.data import read_examples, read_outputs
 from dsg.errors import DSGError
+from dsg.metrics.corpus import Corpus
 
 LOG = """2024-01-01 10:00:00 | INFO | fairseq_cli.generate | loading model
 S-1\tb r c
@@ -52,3 +54,23 @@ def test_outputs(save, name, content, outputs):
 def test_missing_outputs(save, name, content, message):
     with pytest.raises(DSGError, match=message):
         read_outputs(save(name, content))
+
+
+@pytest.mark.parametrize(
+    ("content", "counts", "outputs"),
+    [
+        ("One.\nTwo.\n\n \r\n", [2], ["One.", "Two."]),
+        ("One.\n\n", [2], ["One.", ""]),
+        ("One.\n\n\n\n", [2], ["One.", ""]),
+        ("One.\n\n\n", [1, 2], ["One."]),
+        ("One.\n\nTwo.\n\n", [2], ["One.", "", "Two."]),
+    ],
+)
+def test_blank_lines_at_the_end_are_outputs_only_where_rows_need_them(save, content, counts, outputs):
+    assert read_outputs(save("a.txt", content), counts) == outputs
+
+
+def test_an_audit_and_scores_take_blank_lines_at_the_end(save):
+    rows, path = [{"name": "Mug", "size": 9, "text": "A mug."}] * 2, save("a.txt", "A mug.\n\n\n\n")
+    assert [pair.text for pair in audit(rows, path)] == ["A mug.", ""]
+    assert Corpus(read_examples(rows)).line_up(path, "a") == ["A mug.", ""]
