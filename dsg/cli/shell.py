@@ -4,12 +4,16 @@ import argparse
 import io
 import logging
 import os
+import signal
 import sys
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from importlib import import_module
 
 from dsg import __version__
 from dsg.errors import DSGError
+from dsg.files.display import for_people, for_results
 
 
 def run_program(
@@ -29,22 +33,57 @@ def run_program(
             module = import_module(f"{package}.{command.replace('-', '_')}")
             module.configure(subparser)
             subparser.set_defaults(run=module.run)
-    args = parser.parse_args(argv)
 
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # A path keeps its bytes.
+    with redirect_stdout(for_results(sys.stdout)), redirect_stderr(for_people(sys.stderr)):
+        return _run(name, parser.parse_args(argv))
+
+
+def _run(name: str, args: argparse.Namespace) -> int:
     logging.basicConfig(format="%(message)s")
     for logger in ("dsg", "wita_builder"):
         logging.getLogger(logger).setLevel(logging.INFO)
     try:
-        return args.run(args) or 0
+        with _unwinding_when_killed():
+            return args.run(args) or 0
     except BrokenPipeError:
-        # Python flushes standard output once more at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return 141
     except (DSGError, OSError) as error:
         print(f"{name}: error: {error}", file=sys.stderr)
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _drop_output()
         return 2
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         print(f"{name}: interrupted", file=sys.stderr)
-        return 130
+        return 128 + (stop.args[0] if isinstance(stop, _Killed) else signal.SIGINT)
+
+
+def _drop_output() -> None:
+    """Python flushes standard output once more at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class _Killed(KeyboardInterrupt):
+    """Holds the signal's number."""
+
+
+@contextmanager
+def _unwinding_when_killed() -> Iterator[None]:
+    """`kill` and a closed terminal clean up as Ctrl-C does. What `nohup` or a calling program has set stays."""
+
+    def stop(number: int, frame: object) -> None:
+        raise _Killed(number)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if is_main and signal.getsignal(n) is signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

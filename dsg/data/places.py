@@ -5,6 +5,7 @@ from collections import Counter
 from types import TracebackType
 
 from dsg.errors import DSGError
+from dsg.files import printable
 
 logger = logging.getLogger(__name__)
 
@@ -39,4 +40,4 @@ class Oddities:
         """Log each kind with its first place and its count."""
         for problem, count in self._counts.items():
             more = f" (and {count - 1:,} more)" if count > 1 else ""
-            logger.warning("warning: %s%s: %s", self._first[problem], more, problem)
+            logger.warning("warning: %s%s: %s", printable(self._first[problem]), more, printable(problem))

@@ -1,7 +1,6 @@
 """Gives users their own rows back, with our columns added."""
 
 import pickle
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import IO, Any
@@ -13,7 +12,7 @@ from dsg.data.tables.facts import Row
 from dsg.data.tables.names import PREFIX
 from dsg.data.tables.table import Style
 from dsg.errors import DSGError
-from dsg.files import StrPath
+from dsg.files import StrPath, scratch_file
 
 
 def is_table_path(path: StrPath) -> bool:
@@ -33,7 +32,7 @@ def write_rows(path: StrPath, examples: Iterable[Example], added: Iterable[Mappi
     ours: dict[str, None] = {}
     style, count = Style(), 0
     # The header comes first in the file, but any row may bring a new column.
-    with tempfile.TemporaryFile() as spool:
+    with scratch_file(path) as spool:
         for example, more in zip(examples, added, strict=True):
             if isinstance(example.extra, Row):
                 cells, style = example.extra.cells, example.extra.layout.style
@@ -74,7 +73,7 @@ def write_table(path: StrPath, rows: Iterable[Sequence[Any]], style: Style | Non
     style = style or Style()
     suffix = plain_name(path).suffix.lower()
     if suffix == ".xlsx":
-        from dsg.data.tables.workbook import write_workbook  # openpyxl is slow to import.
+        from dsg.data.tables.workbook_writer import write_workbook  # openpyxl is slow to import.
 
         write_workbook(path, rows)
     else:

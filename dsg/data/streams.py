@@ -17,7 +17,7 @@ from xopen import xopen
 
 from dsg.data.limits import MAX_LINE, MAX_UNPACKED
 from dsg.errors import DSGError
-from dsg.files import StrPath
+from dsg.files import StrPath, printable
 
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zip")
 _HEAD = 2**16
@@ -31,7 +31,7 @@ def plain_name(path: StrPath) -> Path:
 
 def source_name(path: StrPath) -> str:
     """What messages call an input."""
-    return "standard input" if os.fspath(path) == "-" else os.fspath(path)
+    return "standard input" if os.fspath(path) == "-" else printable(os.fspath(path))
 
 
 class _Unpacked(io.RawIOBase):

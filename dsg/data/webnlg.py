@@ -13,6 +13,7 @@ from dsg.data.records import to_texts
 from dsg.data.streams import Stream, open_stream, plain_name
 from dsg.data.triples import to_triples
 from dsg.errors import DSGError
+from dsg.files import printable
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +55,7 @@ def read_webnlg_folder(folder: Path) -> Iterator[Example]:
     for name in sorted(files):
         with open_stream(files[name]) as stream:
             for example in read_webnlg(stream):
-                yield replace(example, id=f"{plain_name(name).with_suffix('').as_posix()}/{example.id}")
+                yield replace(example, id=f"{printable(plain_name(name).with_suffix('').as_posix())}/{example.id}")
 
 
 def xml_files(folder: Path) -> list[Path]:

@@ -5,8 +5,12 @@ from datetime import datetime
 
 import openpyxl
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from dsg.data import Columns, read_examples, write_rows
+from dsg.data.rows import write_table
 from dsg.errors import DSGError
 
 
@@ -109,3 +113,32 @@ def test_a_text_too_long_for_a_cell_is_refused_and_not_cut(tmp_path):
     with pytest.raises(DSGError, match=r"row 2: .* Write \.csv instead"):
         write_rows(tmp_path / "out.xlsx", read_examples([{"name": "a", "size": 1}]), [{"generated": "x" * 40_000}])
     assert not list(tmp_path.iterdir())
+
+
+@settings(max_examples=25, deadline=None)
+@given(st.lists(st.sampled_from(["_", "x", "_x0041", "_x000D", "x005F_", "_xD83D_", "\x1b", "\r", "😀"])).map("".join))
+@example("_x0041_ _x005F_x0041_ _x000D\x1b")
+def test_any_text_is_written_and_read_back(tmp_path_factory, text):
+    write_table(path := tmp_path_factory.mktemp("book") / "a.xlsx", [["name", "size", "text"], ["a", 1, f"<{text}>"]])
+    assert read_examples(path)[0].texts == (f"<{text}>",)
+
+
+@pytest.mark.parametrize(
+    ("stored", "text"),
+    [
+        ("_x005F_x0041_", "_x0041_"),
+        ("_x005F_x000D_", "_x000D_"),
+        ("x005F__x000D_.", "x005F_\r."),
+        ("_xD83D__xDE00_", "😀"),
+    ],
+)
+def test_escapes_in_the_strings_that_excel_shares(book, save, stored, text):
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    edits = {
+        "[Content_Types]": [("</Types>", f'<Override PartName="/xl/s.xml" ContentType="{kind}"/></Types>')],
+        "sheet1": [('t="inlineStr"><is><t>A lamp.</t></is>', 't="s"><v>0</v>')],
+    }
+    path = save("a.xlsx", content(book, **edits))
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("xl/s.xml", f'<sst xmlns="{SHEET_MAIN_NS}"><si><t>{stored}</t></si></sst>')
+    assert read_examples(path)[1].texts == (text,)

@@ -13,6 +13,7 @@ from dsg.data.records import to_texts
 from dsg.data.streams import open_stream
 from dsg.data.triples import check_count
 from dsg.errors import DSGError
+from dsg.files import printable
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx")
 
@@ -50,7 +51,7 @@ def read_table_folder(folder: Path, columns: Columns) -> Iterator[Example]:
                     triples += [Triple(head, key, cell) for key, cell in cells if cell]
                     with at(place):
                         check_count(len(triples))
-        yield Example(path.stem, tuple(triples), to_texts(text))
+        yield Example(printable(path.stem), tuple(triples), to_texts(text))
 
 
 def _read_text(path: Path, encoding: str | None) -> str:

@@ -14,6 +14,7 @@ from dsg.data.tables.profile import Profile
 from dsg.data.tables.table import Table
 from dsg.data.triples import PART_NAMES
 from dsg.errors import DSGError
+from dsg.files import printable
 
 logger = logging.getLogger(__name__)
 
@@ -63,13 +64,13 @@ class Roles:
             "facts": list_names(self.facts) or "none",
             "ignored": list_names(self.ignored),
         }
-        return "; ".join(f"{role}: {keys}" for role, keys in parts.items() if keys)
+        return printable("; ".join(f"{role}: {keys}" for role, keys in parts.items() if keys))
 
 
 def list_names(keys: Iterable[str]) -> str:
     """Column names for a message."""
     keys = list(keys)
-    return ", ".join(keys[:40]) + (f" and {len(keys) - 40:,} more" if len(keys) > 40 else "")
+    return printable(", ".join(keys[:40])) + (f" and {len(keys) - 40:,} more" if len(keys) > 40 else "")
 
 
 def choose_roles(table: Table, columns: Columns) -> Roles:

@@ -1,35 +1,37 @@
-"""Excel workbooks."""
+"""Reads Excel workbooks."""
 
 import logging
 import re
 import warnings
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date, datetime, time, timedelta
 from itertools import islice
 from typing import IO, Any
 
-import openpyxl
-from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.text import Text
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import range_boundaries
-from openpyxl.utils.escape import unescape
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.xml.functions import iterparse
 
-from dsg.data.cells import Formatted, cell_text, excerpt, plain
+from dsg.data.cells import Formatted
 from dsg.data.columns import Columns, fold
 from dsg.data.places import Oddities
 from dsg.data.streams import Stream
 from dsg.data.tables.table import SAMPLE_ROWS, Grid, Table, table_of_grid
 from dsg.errors import DSGError
-from dsg.files import StrPath, atomic_path
+from dsg.files import printable
 
 logger = logging.getLogger(__name__)
 
-_MAX_ROWS = 1_048_576
-_MAX_CELL = 32_767
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+# What has to be escaped: controls, the underscore, non-characters and surrogate pairs. A script that wrote
+# `_x0041_` without escaping it meant those seven characters.
+_ESCAPE = re.compile(
+    r"_x((?i:00[0189][0-9A-F]|00[57]F|FFF[EF]))_|_x((?i:D[89AB][0-9A-F]{2}))__x((?i:D[C-F][0-9A-F]{2}))_"
+)
 
 
 @contextmanager
@@ -55,13 +57,25 @@ def _reading(name: str) -> Iterator[None]:
         raise DSGError(f"{name} is not a readable workbook ({error}). Save it again as .xlsx or CSV.") from error
 
 
+class _Reader(ExcelReader):
+    def read_strings(self) -> None:
+        """openpyxl's own drops each `x005F_`, after which text cannot be told from an escape."""
+        if part := self.package.find(SHARED_STRINGS):
+            with self.archive.open(part.PartName[1:]) as xml:
+                for _, node in iterparse(xml):
+                    if node.tag == f"{{{SHEET_MAIN_NS}}}si":
+                        self.shared_strings.append(Text.from_tree(node).content)
+                        node.clear()
+
+
 def _load(file: IO[bytes], results: bool) -> Any:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # They concern styles and drawings.
-        book = openpyxl.load_workbook(file, read_only=True, data_only=results, keep_links=False)
-    for sheet in book.worksheets:
+        reader = _Reader(file, read_only=True, data_only=results, keep_links=False)
+        reader.read()
+    for sheet in reader.wb.worksheets:
         sheet.reset_dimensions()  # Some programs record too small a size, which would cut the table.
-    return book
+    return reader.wb
 
 
 def _choose_sheet(book: Any, name: str, wanted: str | None) -> Any:
@@ -69,11 +83,11 @@ def _choose_sheet(book: Any, name: str, wanted: str | None) -> Any:
         for sheet in book.worksheets:
             if fold(sheet.title) == fold(wanted):
                 return sheet
-        raise DSGError(f"{name} has no sheet {wanted!r}. Its sheets are: {', '.join(book.sheetnames)}.")
+        raise DSGError(f"{name} has no sheet {wanted!r}. Its sheets are: {printable(', '.join(book.sheetnames))}.")
     widths = {sheet: _width(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
     # A cover sheet has one or two columns of notes.
     chosen = next(sheet for sheet, width in widths.items() if width >= min(3, max(widths.values())))
-    if others := [sheet.title for sheet, width in widths.items() if width and sheet is not chosen]:
+    if others := [printable(sheet.title) for sheet, width in widths.items() if width and sheet is not chosen]:
         logger.warning(
             "warning: %s: reading the sheet %r, not %s. --sheet chooses.", name, chosen.title, ", ".join(others)
         )
@@ -137,51 +151,7 @@ def _fill_merged(grid: Grid, merged: dict[int, list[tuple[int, int]]]) -> Grid:
 
 def _value(cell: Any) -> Any:
     if isinstance(cell.value, str):
-        return unescape(cell.value)
+        return _ESCAPE.sub(lambda match: bytes.fromhex("".join(match.groups(""))).decode("utf-16-be"), cell.value)
     if cell.value is None or cell.number_format == "General":
         return cell.value
     return Formatted(cell.value, cell.number_format)
-
-
-def write_workbook(path: StrPath, rows: Iterable[Sequence[Any]]) -> None:
-    """Write rows atomically. Numbers and dates keep their types and formats, and text is never a formula."""
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet("Sheet1")
-    sheet.freeze_panes = "A2"
-    with atomic_path(path) as temporary:
-        try:
-            for number, row in enumerate(rows, 1):
-                if number > _MAX_ROWS:
-                    raise DSGError(f"{path}: a sheet holds only {_MAX_ROWS:,} rows. Write .csv instead.")
-                sheet.append([_cell(sheet, value, f"{path}, row {number}") for value in row])
-        except BaseException:
-            sheet.close()
-            raise
-        book.save(temporary)
-
-
-def _cell(sheet: Any, value: Any, place: str) -> Any:
-    if isinstance(value, Formatted):
-        cell = WriteOnlyCell(sheet, value.value)
-        cell.number_format = value.number_format
-        return cell
-    value = plain(value)
-    if value is None or value == "":
-        return None
-    if _fits_a_cell(value):
-        return value
-    text = _NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", cell_text(value))
-    if len(text) > _MAX_CELL:
-        raise DSGError(f"{place}: {excerpt(text)} is over a cell's {_MAX_CELL:,} characters. Write .csv instead.")
-    cell = WriteOnlyCell(sheet, text)
-    cell.data_type = "s"
-    return cell
-
-
-def _fits_a_cell(value: Any) -> bool:
-    """Excel keeps 15 digits, and knows no time zones."""
-    if isinstance(value, int | float):
-        return abs(value) < 1e15
-    if isinstance(value, datetime | time):
-        return value.tzinfo is None
-    return isinstance(value, date | timedelta)
