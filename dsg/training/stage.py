@@ -2,6 +2,7 @@
 
 import logging
 import math
+import shutil
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -14,6 +15,7 @@ from tqdm import tqdm
 from dsg.data import Example, write_records
 from dsg.errors import DSGError
 from dsg.settings import Schedule
+from dsg.training.export import progress
 from dsg.training.fairseq_run import run_fairseq, whole_checkpoints
 
 logger = logging.getLogger(__name__)
@@ -69,12 +71,21 @@ class Stage:
         flags = [*self._flags(updates), *self._saving(updates), f"--log-interval={max(1, min(updates // 100, 20))}"]
         if seconds:
             flags.append(f"--stop-time-hours={seconds / 3600}")
+        best, last = folder / "checkpoint_best.pt", folder / "checkpoint_last.pt"
+        finished = False
         if checkpoints := whole_checkpoints(folder):
             logger.info("Resuming the %s from %s.", self.name, checkpoints[0].name)
-            flags.append(f"--restore-file={checkpoints[0]}")
-        self._follow(flags, updates)
+            done = progress(checkpoints[0])
+            # fairseq writes a checkpoint and then copies it to these names. It may have been killed in between.
+            # It resumes from `last`.
+            for copy in [best] * done.is_best + [last]:
+                if copy != checkpoints[0]:
+                    shutil.copyfile(checkpoints[0], copy)
+            # It also makes an update before it looks whether it should stop.
+            finished = done.updates >= updates or done.seconds > (seconds or math.inf)
+        if not finished:
+            self._follow(flags, updates)
 
-        best, last = folder / "checkpoint_best.pt", folder / "checkpoint_last.pt"
         if last not in whole_checkpoints(folder):
             raise DSGError(f"{last} could not be written. Free some disk space and run the same command again.")
         (best if self.schedule.select != "last" and best.exists() else last).replace(self.result)

@@ -62,6 +62,29 @@ def test_a_killed_run_resumes_past_a_torn_checkpoint_to_the_same_model(toy, plai
     assert (model / "weights.safetensors").read_bytes() == (plain / "weights.safetensors").read_bytes()
 
 
+@pytest.mark.parametrize(("select", "seconds"), [("loss", None), ("last", 1e-3)], ids=["updates", "minutes"])
+def test_a_run_killed_at_its_last_checkpoint_makes_no_further_update(toy, tmp_path, monkeypatch, select, seconds):
+    folder, follow, run = tmp_path / "model.training/generator", Stage._follow, Stage.run
+
+    def killed(stage, flags, updates):
+        follow(stage, flags, updates)
+        dsg.export(folder / f"checkpoint_{'last' if seconds else 'best'}.pt", tmp_path / "unbroken")
+        if not seconds:  # While the numbered checkpoint was being copied.
+            (folder / "checkpoint_best.pt").write_bytes(b"PK\x03\x04 torn")
+            (folder / "checkpoint_last.pt").unlink()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Stage, "run", lambda stage, updates, _: run(stage, updates, seconds))
+    monkeypatch.setattr(Stage, "_follow", killed)
+    options = SMALL | {"preset": "s2st", "updates": 20, "select": select}
+    with pytest.raises(KeyboardInterrupt):
+        dsg.train(toy, tmp_path / "model", **options)
+    monkeypatch.setattr(Stage, "_follow", follow)
+    dsg.train(toy, tmp_path / "model", **options)
+    assert json.loads((tmp_path / "model/model.json").read_text())["training"]["updates"] == (1 if seconds else 20)
+    assert len({(tmp_path / name / "weights.safetensors").read_bytes() for name in ("model", "unbroken")}) == 1
+
+
 def test_minutes_fix_the_updates_from_the_measured_pace(toy, tmp_path, monkeypatch):
     measure = Stage.time_updates
 
