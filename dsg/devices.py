@@ -1,7 +1,8 @@
 """Where the work runs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -10,13 +11,16 @@ from dsg.errors import DSGError
 
 T = TypeVar("T")
 R = TypeVar("R")
+Device = str | int | torch.device
 
 # Beyond this many, threads mostly wait for Python's lock.
 _MOST_SIDE_BY_SIDE = 4
+_MOST_THREADS = 1024
 
 
-def choose_device(name: str) -> torch.device:
-    """`auto` is the first CUDA GPU if there is one, else the CPU."""
+def choose_device(device: Device) -> torch.device:
+    """`auto` is the first CUDA GPU if there is one, else the CPU. A number is that GPU, as in torch."""
+    name = f"cuda:{device}" if isinstance(device, int) else str(device)
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     kind, _, number = name.partition(":")
@@ -36,9 +40,20 @@ def mixed_precision(device: torch.device) -> torch.autocast:
 def use_threads(count: int | None) -> None:
     """Set torch's CPU threads, or leave its default of one a core."""
     if count is not None:
-        if count < 1:
-            raise DSGError(f"--threads cannot be {count}. It must be at least 1.")
+        if not 1 <= count <= _MOST_THREADS:
+            raise DSGError(f"--threads cannot be {count}. It must be at least 1, and at most {_MOST_THREADS}.")
         torch.set_num_threads(count)
+
+
+@contextmanager
+def using_threads(count: int | None) -> Iterator[None]:
+    """`use_threads`, until the block ends."""
+    before = torch.get_num_threads()
+    use_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def side_by_side(work: Callable[[T], R], items: Sequence[T], device: torch.device) -> list[R]:
@@ -47,9 +62,5 @@ def side_by_side(work: Callable[[T], R], items: Sequence[T], device: torch.devic
     workers = min(threads, len(items), _MOST_SIDE_BY_SIDE)
     if device.type != "cpu" or workers < 2:
         return list(map(work, items))
-    torch.set_num_threads(threads // workers)
-    try:
-        with ThreadPoolExecutor(workers) as pool:
-            return list(pool.map(work, items))
-    finally:
-        torch.set_num_threads(threads)
+    with using_threads(threads // workers), ThreadPoolExecutor(workers) as pool:
+        return list(pool.map(work, items))

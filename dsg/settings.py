@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from importlib.metadata import entry_points
 from typing import Any, TypeVar
 
-from dsg.errors import DSGError
+from dsg.errors import DSGError, conform
 
 ENCODERS = ("hvmha", "transformer", "lstm", "gcn", "table", "pretrained")
 ENCODER_GROUP = "dsg.encoders"
@@ -36,12 +36,13 @@ class Group:
 
     def __post_init__(self) -> None:
         for setting in fields(self):
-            value, choices = getattr(self, setting.name), setting.metadata["choices"]
-            least, most = setting.metadata["range"]
+            value = conform(getattr(self, setting.name), setting.type, flag(setting.name))
+            object.__setattr__(self, setting.name, value)
+            choices, (least, most) = setting.metadata["choices"], setting.metadata["range"]
             if choices and value not in choices:
                 raise DSGError(f"{flag(setting.name)} cannot be {value!r}. Choose from {', '.join(choices)}.")
-            if setting.type in (int, float) and not least <= value <= most:
-                bounds = f"at least {least}" if most == math.inf else f"from {least} to {most}"
+            if setting.type in (int, float) and not (least <= value <= most and value < math.inf):
+                bounds = f"at least {least}, and finite" if most == math.inf else f"from {least} to {most}"
                 raise DSGError(f"{flag(setting.name)} cannot be {value}. It must be {bounds}.")
 
     @classmethod
@@ -214,7 +215,7 @@ class SearchSettings(Group):
     """The search."""
 
     beam: int = _setting(5, "hypotheses kept at each step", least=1, most=100)
-    lenpen: float = _setting(1.0, "a finished score is divided by its length to this power")
+    lenpen: float = _setting(1.0, "a finished score is divided by its length to this power", most=50)
     length_offset: float = _setting(0.0, "added to that length; 5 gives the Google NMT form")
     min_length: int = _setting(1, "fewest subwords in an output", least=1)
     max_length: int = _setting(0, "most subwords in an output; 0 follows the training texts and the input")
@@ -264,8 +265,6 @@ GROUPS: dict[str, type[Group]] = {
 }
 
 
-def check_names(values: Mapping[str, Any], *groups: type[Group]) -> None:
-    """Refuse a keyword that is no setting of `groups`."""
-    known = [setting.name for group in groups for setting in fields(group)]
-    if unknown := [name for name in values if name not in known]:
-        raise DSGError(f"There is no setting {unknown[0]!r}. The settings are {', '.join(known)}.")
+def names_of(*groups: type[Group]) -> list[str]:
+    """The keywords that set something in `groups`."""
+    return [setting.name for group in groups for setting in fields(group)]

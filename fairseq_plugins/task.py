@@ -14,6 +14,7 @@ from dsg.errors import DSGError
 from dsg.features.featuriser import Features, Featuriser
 from dsg.inference.assets import Assets
 from dsg.inference.model import Model
+from dsg.inference.sizes import check_size, row_place
 from dsg.settings import LossSettings
 from dsg.training.export import ESTIMATOR_ARCH
 from dsg.training.pairs import Pairs, unvaried, with_negatives
@@ -113,7 +114,14 @@ class DSGTask(LegacyFairseqTask):
         super().reduce_metrics(logging_outputs, criterion)
         log_bleu(logging_outputs)
 
+    def _check_sizes(self, split: str) -> None:
+        """`dsg prepare` could not know the encoder, and a split may have been written later."""
+        for number, example in enumerate(self.examples[split], 1):
+            place = row_place(Path(self.args.data, f"{split}.jsonl"), number)
+            check_size(example, place, self.model.featuriser if self.model else None, texts=not self.decoding)
+
     def _make_pairs(self, split: str) -> Pairs:
+        self._check_sizes(split)
         if self.model is None:
             plain = Featuriser(self.assets.tokenizer, self.assets.wording)
             return Pairs(self.examples[split], plain, unvaried(LossSettings(adaptor="none")), None, self.assets.lexical)
@@ -128,6 +136,7 @@ class DSGTask(LegacyFairseqTask):
         """One item for each row, with its first text as the reference if every row has one."""
         if self.model is None:
             raise DSGError("--path is an estimator's checkpoint. Give a generator's.")
+        self._check_sizes(split)
         examples, tokenizer = self.examples[split], self.assets.tokenizer
         items = [self.model.featuriser(example) for example in examples]
         if all(example.texts for example in examples):

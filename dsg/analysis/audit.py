@@ -1,22 +1,25 @@
 """The audit of a corpus, or of a system's outputs."""
 
 import gc
+import json
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from dsg.analysis import exports
 from dsg.analysis.entailment import Entailment, second_opinion
 from dsg.analysis.summary import Summary, summarise
-from dsg.data import Columns, Source, input_files, read_examples, read_outputs
+from dsg.data import Example, Source, input_files, iter_examples, read_outputs
 from dsg.data.cells import cell_text
-from dsg.errors import DSGError
-from dsg.files import StrPath, refuse_overwrite
+from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
+from dsg.errors import DSGError, checked
+from dsg.files import StrPath, atomic_text, refuse_overwrite
 from dsg.support.base import Support
 from dsg.support.lexical import LexicalSupport, match
 from dsg.support.pair import PairAudit, audit_pair, conclude
@@ -27,6 +30,10 @@ __all__ = ["Audit", "PairAudit", "audit", "audit_pair"]
 logger = logging.getLogger(__name__)
 
 _SHOWN_IN_NOTEBOOKS = 20
+_FAILURES_LISTED = 10
+
+#: As 0.05 or "5%".
+Share = float | str
 
 
 @dataclass(repr=False)
@@ -37,6 +44,13 @@ class Audit:
     support: Support = field(default_factory=LexicalSupport)
     inputs: Sequence[Path] = ()
     of_outputs: bool = False
+    failure: str = ""
+    """Why the gate of `fail_above` failed, if it did."""
+
+    @property
+    def passed(self) -> bool:
+        """Whether the gate of `fail_above` held. Without one, it is true."""
+        return not self.failure
 
     @cached_property
     def summary(self) -> Summary:
@@ -61,59 +75,138 @@ class Audit:
         heading = f"<p><b>{self.summary.headline()}.</b> The {len(shown)} {which}:</p>"
         return heading + "".join(pair._repr_html_() for pair in shown)
 
-    def rows_above(self, share: float) -> list[PairAudit]:
+    @checked()
+    def rows_above(self, share: Share) -> list[PairAudit]:
         """The texts in which more than `share` of the words are unsupported."""
-        check_share(share)
-        return [pair for row in self.pairs for pair in (row, *row.others) if pair.unsupported_share > share]
+        limit = check_share(share)
+        return [pair for row in self.pairs for pair in (row, *row.others) if pair.unsupported_share > limit]
 
+    @checked()
     def write(self, path: StrPath) -> None:
         """Write JSON lines or, to a .csv, .tsv or .xlsx file, the input's own rows with our columns added."""
         refuse_overwrite(path, self.inputs)
         exports.write_results(path, self.pairs, self.of_outputs)
 
-    def write_filtered(self, path: StrPath, *, max_unsupported: float = 0.0, min_coverage: float = 0.0) -> int:
+    @checked()
+    def write_filtered(self, path: StrPath, *, max_unsupported: Share = 0.0, min_coverage: Share = 0.0) -> int:
         """Write the pairs that are within both limits, each once, and return their number."""
         refuse_overwrite(path, self.inputs)
         limits = check_share(max_unsupported), check_share(min_coverage)
         return exports.write_filtered(path, self.pairs, self.of_outputs, *limits)
 
+    @checked()
     def write_weights(self, path: StrPath) -> None:
         """Write a record for each text, with its words and a training weight for each."""
         refuse_overwrite(path, self.inputs)
         exports.write_weights(path, self.pairs, self.support)
 
 
-def check_share(share: float) -> float:
-    """Refuse a limit that is no share: a gate set to 5, for 5%, could never fail."""
-    if not 0 <= share <= 1:
-        raise DSGError(f"{share:g} is not a share. Give a number from 0 to 1, such as 0.05 for 5%.")
-    return share
+def check_share(share: Share) -> float:
+    """Read 0.05 or "5%", and refuse a limit that is no share: a gate set to 5, for 5%, could never fail."""
+    with suppress(ValueError):
+        number = float(share[:-1]) / 100 if isinstance(share, str) and share.endswith("%") else float(share)
+        if 0 <= number <= 1:
+            return number
+    shown = f"{share:g}" if isinstance(share, float) else repr(share)
+    raise DSGError(f"{shown} is not a share. Give a number from 0 to 1, such as 0.05 for 5%.")
 
 
+@checked(passes_on=COLUMN_KEYWORDS, source="data")
 def audit(
-    source: Source,
+    data: Source,
     outputs: StrPath | Iterable[str] | None = None,
     *,
-    columns: Columns | None = None,
+    columns: ColumnChoice = None,
     support: Support | None = None,
     learn: bool = True,
     strict: bool = False,
     nli: StrPath | Entailment | None = None,
+    fail_above: Share | None = None,
+    per_row: bool = False,
+    output: StrPath | None = None,
+    html: StrPath | None = None,
+    summary: StrPath | None = None,
+    filtered: StrPath | None = None,
+    max_unsupported: Share | None = None,
+    min_coverage: Share | None = None,
+    weights: StrPath | None = None,
+    **roles: Any,
 ) -> Audit:
-    """Audit the texts of `source`, or `outputs` (a file, or one text a row) against its data.
+    """Audit the texts of `data`, or `outputs` (a file, or one text a row) against it, and write the files asked for.
 
-    Unless a `support` is given, it is lexical: `strict` or not and, with `learn`, taught by the texts of `source`.
-    `nli` names an entailment model for a second opinion.
+    Unless a `support` is given, it is lexical: `strict` or not and, with `learn`, taught by the texts of `data`.
+    `nli` names an entailment model for a second opinion. `fail_above` decides the result's `passed` and `failure`.
     """
-    inputs = input_files(source)
-    if isinstance(source, str) and isinstance(outputs, str) and source == outputs == "-":
+    if per_row and fail_above is None:
+        raise DSGError("--per-row needs --fail-above. `--fail-above 0 --per-row` fails on any unsupported word.")
+    if not filtered and (max_unsupported, min_coverage) != (None, None):
+        raise DSGError("--max-unsupported and --min-coverage choose what --filtered keeps. Add --filtered FILE.")
+    gate, most, least = (check_share(share or 0.0) for share in (fail_above, max_unsupported, min_coverage))
+    inputs = input_files(data) + ([Path(outputs)] if isinstance(outputs, str | os.PathLike) else [])
+    _check_paths(inputs, tables=[output, filtered], records=[weights, summary], page=html)
+    if isinstance(data, str) and isinstance(outputs, str) and data == outputs == "-":
         raise DSGError("The data and the outputs cannot both come from standard input. Save one of them to a file.")
-    examples = read_examples(source, columns, need_texts=outputs is None)
-    if outputs is None:
-        rows = [example.texts or ("",) for example in examples]
+    source = iter_examples(data, take_columns(columns, roles), need_texts=outputs is None)
+    if html:
+        from dsg.analysis.report import page, write_audit_page  # The pages are slow to import.
+
+    examples = page.read_rows(source) if html else list(source)
+    texts = None if outputs is None else _outputs(outputs, len(examples))
+    result = Audit(*_judge(examples, texts, support, learn, strict, nli), inputs, of_outputs=outputs is not None)
+    if fail_above is not None:
+        result.failure = _failure(result, gate, per_row)
+    if output:
+        result.write(output)
+    if summary:
+        with atomic_text(summary) as file:
+            print(json.dumps(result.summary.to_record(), ensure_ascii=False, indent=1), file=file)
+    if filtered:
+        result.write_filtered(filtered, max_unsupported=most, min_coverage=least)
+    if weights:
+        result.write_weights(weights)
+    if html:
+        write_audit_page(html, result)
+    return result
+
+
+def _check_paths(
+    inputs: Sequence[Path], tables: list[StrPath | None], records: list[StrPath | None], page: StrPath | None
+) -> None:
+    """Find every mistake in the paths to be written before the work starts."""
+    for path in filter(None, tables + records):
+        exports.check_path(path, tables=path not in records)
+    paths = list(filter(None, [*tables, *records, page]))
+    for number, path in enumerate(paths):
+        refuse_overwrite(path, inputs)
+        if os.path.realpath(path) in map(os.path.realpath, paths[:number]):
+            raise DSGError(f"Two outputs would both go to {path}. Give each its own file; -o is `-` unless you set it.")
+
+
+def _failure(result: Audit, limit: float, per_row: bool) -> str:
+    """Why the gate fails, or nothing."""
+    share, allowed = result.summary.unsupported_share, f"{100 * limit:g}%"
+    if not per_row and share <= limit:
+        return ""
+    rows = result.rows_above(limit)
+    if per_row:
+        lines = [f"Failed: {len(rows):,} of {result.summary.pairs:,} texts are more than {allowed} unsupported."]
     else:
-        inputs += [Path(outputs)] if isinstance(outputs, str | os.PathLike) else []
-        rows = [(text,) for text in _outputs(outputs, len(examples))]
+        lines = [f"Failed: {100 * share:.3g}% of the words are unsupported, and the limit is {allowed}."]
+    lines += [f"  {pair.id}: {pair.explain(*pair.findings[:3])}" for pair in rows[:_FAILURES_LISTED]]
+    if len(rows) > _FAILURES_LISTED:
+        lines.append(f"  and {len(rows) - _FAILURES_LISTED:,} more")
+    return "\n".join(lines) if rows else ""
+
+
+def _judge(
+    examples: list[Example],
+    outputs: list[str] | None,
+    support: Support | None,
+    learn: bool,
+    strict: bool,
+    nli: StrPath | Entailment | None,
+) -> tuple[list[PairAudit], Support]:
+    rows = [example.texts or ("",) for example in examples] if outputs is None else [(text,) for text in outputs]
     model = Entailment(nli) if isinstance(nli, str | os.PathLike) else nli
     read: dict[tuple[int, str], Reading] = {}
     with _without_cycle_collection():
@@ -129,7 +222,7 @@ def audit(
     for row in rows:
         first, *first.others = islice(audited, len(row))
         pairs.append(first)
-    return Audit(pairs, support, inputs, of_outputs=outputs is not None)
+    return pairs, support
 
 
 @contextmanager

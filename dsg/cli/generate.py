@@ -1,10 +1,9 @@
 """`dsg generate`."""
 
 import argparse
-from pathlib import Path
 
-from dsg.cli.columns import add_column_flags, columns_from
-from dsg.files import refuse_overwrite
+from dsg.cli.columns import add_column_flags
+from dsg.cli.keywords import keywords
 from dsg.settings import SearchSettings
 
 
@@ -24,12 +23,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from dsg.devices import use_threads
     from dsg.inference.generation import generate
-    from dsg.inference.model_folder import FILES, load
 
-    refuse_overwrite(args.output, [Path(args.model, name) for name in FILES])
-    use_threads(args.threads)
-    model = load(args.model, args.device, args.int8)
-    options = {"fallback": args.fallback, "batch_size": args.batch_size, **SearchSettings.given(vars(args))}
-    generate(model, args.data, args.output, columns=columns_from(args), **options)
+    generate(**keywords(args))

@@ -2,11 +2,10 @@
 
 import argparse
 import logging
-from pathlib import Path
 
-import dsg
 from dsg.analysis.report import write_report
-from dsg.cli.scoring import SYSTEMS_HELP, add_scoring_flags, named_outputs, scoring_options
+from dsg.cli.keywords import keywords
+from dsg.cli.scoring import SYSTEMS_HELP, add_scoring_flags, named_outputs
 
 logger = logging.getLogger(__name__)
 
@@ -35,26 +34,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    systems = named_outputs(args.outputs)
-    namesake = Path(args.model).name if args.model and Path(args.model).name in dict(systems) else None
-    options = scoring_options(args)
-    model = dsg.load(args.model) if args.model else None
-    if model is not None:
-        options["columns"] = options["columns"].with_saved(model.assets.columns)
-    report = write_report(
-        args.output,
-        args.data,
-        systems,
-        title=args.title,
-        model=model,
-        explain=args.explain or namesake,
-        explained=args.heat_maps,
-        train=args.train,
-        rating_sheet=args.rating_sheet,
-        rating_size=args.rating_size,
-        ratings=args.ratings,
-        **options,
-    )
+    options = keywords(args)
+    systems = named_outputs(options.pop("outputs"))
+    report = write_report(systems=systems, **options)
     for name, rating in report.ratings.items():
         summary = f"{rating.share:.1%} publishable ({rating.low:.1%} to {rating.high:.1%})"
         if args.output != "-":

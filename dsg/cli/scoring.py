@@ -6,9 +6,8 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from dsg.cli.columns import add_column_flags, columns_from
+from dsg.cli.columns import add_column_flags
 from dsg.errors import DSGError
 from dsg.metrics.evaluation import DEFAULT_METRICS, METRICS
 from dsg.metrics.protocols import PROTOCOLS
@@ -21,7 +20,7 @@ SYSTEMS_HELP = (
 
 
 def add_scoring_flags(parser: argparse.ArgumentParser) -> None:
-    """Add the flags that `scoring_options` reads."""
+    """Add the flags that are keywords of `dsg.metrics.compare`."""
     group = parser.add_argument_group("scoring")
     group.add_argument("--protocol", choices=PROTOCOLS, default="e2e", help="whose way to score (default: e2e)")
     group.add_argument(
@@ -45,13 +44,6 @@ def add_scoring_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--resamples", type=int, default=1000, metavar="N", help="of the bootstrap (default: 1000)")
     group.add_argument("--seed", type=int, default=0, metavar="N", help="of all random draws (default: 0)")
     add_column_flags(parser)
-
-
-def scoring_options(args: argparse.Namespace) -> dict[str, Any]:
-    """Keyword arguments for `dsg.metrics.compare`."""
-    names = ("protocol", "rows", "distinct", "tokenizer", "parent_lambda", "baseline", "resamples", "seed")
-    metrics = args.metrics.split(",") + ["meteor"] * args.meteor
-    return {name: getattr(args, name) for name in names} | {"metrics": metrics, "columns": columns_from(args)}
 
 
 def named_outputs(arguments: Sequence[str]) -> list[tuple[str, str]]:
@@ -78,8 +70,8 @@ def _row_range(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _parent_lambda(text: str) -> float | None:
+def _parent_lambda(text: str) -> float | str:
     try:
-        return None if text == "heuristic" else float(text)
+        return text if text == "heuristic" else float(text)
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r} is neither a number nor 'heuristic'") from None

@@ -2,7 +2,8 @@
 
 import argparse
 
-from dsg.cli.columns import add_column_flags, columns_from
+from dsg.cli.columns import add_column_flags
+from dsg.cli.keywords import keywords
 from dsg.settings import GROUPS
 from dsg.training.presets import DEFAULT, PRESETS
 
@@ -27,8 +28,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from dsg.training.run import train
 
-    names = ("valid", "preset", "updates", "minutes", "seed", "device", "threads", "overwrite")
-    options = {name: getattr(args, name) for name in names}
-    for group in GROUPS.values():
-        options |= group.given(vars(args))
-    train(args.data, args.output, columns=columns_from(args), **options)
+    train(**keywords(args))

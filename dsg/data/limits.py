@@ -6,3 +6,9 @@ MAX_UNPACKED = 2**30  # bytes in a workbook or Parquet file that has to be unpac
 MAX_DEPTH = 100  # levels of nesting in JSON and AMR
 MAX_TRIPLES = 10_000  # in one example
 MAX_COLUMNS = 16_384  # in a table; a spreadsheet holds no more
+
+# Attention needs memory in the square of these, so a generator takes less than the readers do.
+MAX_FACTS = 1_000  # in one row
+MAX_DATA_SUBWORDS = 8_192  # in one row's data, as the model's encoder lays it out
+MAX_TEXT_SUBWORDS = 4_096  # in one text, given or generated
+MAX_CHARACTERS = 100_000  # in one row's data, or in one text; checked first, since that needs no subwords

@@ -72,21 +72,28 @@ class Assets:
 
     def save(self, folder: Path) -> None:
         (folder / _SUBWORDS).write_bytes(self.tokenizer.model)
-        symbols = self.tokenizer.symbols if isinstance(self.tokenizer, SlottedSubwords) else None
-        stored = _Stored(self.wording, self.longest_text, self.columns, self.lexical.to_json(), self.backbone, symbols)
-        write_stored(folder / _FILE, stored, _VERSION)
+        write_stored(folder / _FILE, self._stored(), _VERSION)
 
     @classmethod
     def load(cls, folder: Path) -> "Assets":
         if not cls.are_in(folder):
             raise DSGError(f"{folder} has no {_FILE}. Give a folder that `dsg prepare` or `dsg train` wrote.")
         stored = read_stored(folder / _FILE, _Stored, _VERSION)
-        pieces = (folder / _SUBWORDS).read_bytes()
         try:
-            tokenizer = stored.tokenizer(pieces)
-        except (RuntimeError, ValueError) as error:
-            raise DSGError(f"{folder / _SUBWORDS} is damaged. Copy or make the folder again.") from error
-        lexical = LexicalSupport.from_json(stored.lexical)
+            return cls._restored(stored, (folder / _SUBWORDS).read_bytes())
+        except (RuntimeError, ValueError, FileNotFoundError) as error:
+            raise DSGError(f"{folder / _SUBWORDS} is missing or damaged. Copy or make the folder again.") from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._restored, (self._stored(), self.tokenizer.model)
+
+    def _stored(self) -> _Stored:
+        symbols = self.tokenizer.symbols if isinstance(self.tokenizer, SlottedSubwords) else None
+        return _Stored(self.wording, self.longest_text, self.columns, self.lexical.to_json(), self.backbone, symbols)
+
+    @classmethod
+    def _restored(cls, stored: _Stored, pieces: bytes) -> "Assets":
+        tokenizer, lexical = stored.tokenizer(pieces), LexicalSupport.from_json(stored.lexical)
         return cls(tokenizer, stored.wording, lexical, stored.longest_text, stored.columns, stored.backbone)
 
     @staticmethod

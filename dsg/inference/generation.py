@@ -3,19 +3,23 @@
 import json
 import logging
 import os
+import pickle
+import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from itertools import tee
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from dsg.data import Columns, Example, Source, input_files, is_table_path, iter_examples, write_rows
-from dsg.errors import DSGError
+from dsg.data import Example, Source, input_files, is_table_path, write_rows
+from dsg.data.keywords import ColumnChoice
+from dsg.devices import Device, using_threads
+from dsg.errors import DSGError, checked
 from dsg.files import StrPath, atomic_text, refuse_overwrite
 from dsg.inference import model_folder
-from dsg.inference.model import Model, Output
+from dsg.inference.model import KEYWORDS, Model, Output
 from dsg.inference.template import render
 from dsg.support.pair import PairAudit, audit_pair
 
@@ -24,29 +28,55 @@ logger = logging.getLogger(__name__)
 _SUPPORT_KEYS = ("unsupported", "unsupported_share", "omitted", "coverage")
 
 
+@checked(passes_on=KEYWORDS)
 def generate(
     model: Model | StrPath,
-    data: Source,
-    output: StrPath,
+    data: Source | Example,
+    output: StrPath = "-",
     *,
-    columns: Columns | None = None,
+    columns: ColumnChoice = None,
     fallback: str | None = None,
-    **search: Any,
+    device: Device = "auto",
+    int8: bool = False,
+    threads: int | None = None,
+    **options: Any,
 ) -> int:
     """Write one output for each row of `data`, in order, and return their number.
 
     `.jsonl` adds ids and the audit's findings, a table's suffix gives the rows back with those added, and any other
-    path gets plain lines. `fallback="template"` replaces each text that fails the audit. Other keywords go to
-    `Model.stream`.
+    path gets plain lines. `fallback="template"` replaces each text that fails the audit. `device` and `int8` are for
+    loading a folder. Other keywords are those of `Model.stream`.
     """
     if fallback not in (None, "template"):
         raise DSGError(f"--fallback cannot be {fallback!r}. The only choice is template.")
-    refuse_overwrite(output, input_files(data))
-    if not isinstance(model, Model):
-        refuse_overwrite(output, [Path(model, name) for name in model_folder.FILES])
-        model = model_folder.load(model)
-    examples = iter_examples(data, (columns or Columns()).with_saved(model.assets.columns))
-    outputs = tqdm(model.stream(examples, **search), unit=" texts", leave=False, delay=2, disable=None)
+    refuse_overwrite(output, [] if isinstance(data, Example) else input_files(data))
+    if isinstance(model, Model) and (int8 or device != "auto"):
+        raise DSGError("`device` and `int8` say how to load a model, and this one is loaded. Give them to `dsg.load`.")
+    with using_threads(threads):
+        if not isinstance(model, Model):
+            refuse_overwrite(output, [Path(model, name) for name in model_folder.FILES])
+            model = model_folder.load(model, device, int8)
+        examples: Iterable[Example] = model.read(data, model.columns(columns, options))
+        if isinstance(data, Sized) and not isinstance(data, str):
+            examples = list(examples)
+        elif isinstance(data, str | os.PathLike) and os.fspath(data) != "-":
+            examples = _read_through(examples)
+        outputs = model.decode(examples, **options)
+        return _write(model, tqdm(outputs, unit=" texts", leave=False, delay=2, disable=None), output, fallback)
+
+
+def _read_through(examples: Iterable[Example]) -> Iterator[Example]:
+    """Read to the end first, so that a bad last row is refused at once. The rows wait on disk."""
+    with tempfile.TemporaryFile() as spool:
+        count = 0
+        for example in examples:
+            pickle.dump(example, spool)
+            count += 1
+        spool.seek(0)
+        yield from (pickle.load(spool) for _ in range(count))
+
+
+def _write(model: Model, outputs: Iterable[Output], output: StrPath, fallback: str | None) -> int:
     as_records, as_table = (
         ".jsonl" in Path(output).suffixes or os.fspath(output).endswith(".ndjson"),
         is_table_path(output),

@@ -4,19 +4,23 @@ import copy
 import logging
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
-from dsg.data import Columns, Example, Source, iter_examples
+from dsg.data import Columns, Example, Source
+from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
+from dsg.data.limits import MAX_TEXT_SUBWORDS
 from dsg.devices import mixed_precision, side_by_side
-from dsg.errors import DSGError
+from dsg.errors import DSGError, checked
 from dsg.features.batches import Batch, collate, group_by_length
+from dsg.features.featuriser import Features
 from dsg.inference.assets import Assets
+from dsg.inference.inputs import examples_in, one_example
+from dsg.inference.sizes import check_size, row_place
 from dsg.inference.steering import build_support
 from dsg.models.building import build_featuriser, build_network
 from dsg.models.learned_support import LearnedSupport
@@ -29,14 +33,19 @@ from dsg.search.loops import Loops, RepeatedRuns
 from dsg.search.rebalance import Rebalancer
 from dsg.search.seams import Scorer
 from dsg.search.slots import FilledSlots
-from dsg.settings import ModelSettings, SearchSettings, check_names
+from dsg.settings import ModelSettings, SearchSettings, names_of
 from dsg.support.base import Support
 
 logger = logging.getLogger(__name__)
 
 # Inputs are read this many at a time and sorted by length, so memory stays flat however many there are.
 _WINDOW = 1024
+_WINDOW_BYTES = 2**27
 _BATCH_TOKENS = 4096
+# A wider or longer search gets fewer inputs in a batch, so that it needs no more memory.
+_USUAL_BEAM, _USUAL_STEPS = 10, 256
+
+KEYWORDS = (*names_of(SearchSettings), "batch_size", *COLUMN_KEYWORDS)
 
 
 class Output(NamedTuple):
@@ -75,30 +84,53 @@ class Model:
         """What rates words against data in this model; lexical support if it was trained without any."""
         return self.steering or self.assets.lexical
 
-    def describe(self, triples: Iterable[Sequence[str]], **search: Any) -> str:
-        """The text for one list of (head, relation, tail)."""
-        return self.generate([{"triples": [list(triple) for triple in triples]}], **search)[0]
+    @checked(passes_on=KEYWORDS)
+    def describe(self, triples: Source | Example, columns: ColumnChoice = None, **options: Any) -> str:
+        """The text for one input: its triples in any spelling, or anything that `generate` takes with one row."""
+        return self.generate([one_example(triples, self.columns(columns, options))], **options)[0]
 
-    def generate(self, data: Source, columns: Columns | None = None, **search: Any) -> list[str]:
+    @checked(passes_on=KEYWORDS)
+    def generate(self, data: Source | Example, columns: ColumnChoice = None, **options: Any) -> list[str]:
         """One text for each row of `data`. Keywords override the model's search settings."""
-        examples = iter_examples(data, (columns or Columns()).with_saved(self.assets.columns))
-        return [output.text for output in self.stream(examples, **search)]
+        examples = list(self.read(data, self.columns(columns, options)))
+        return [output.text for output in self.decode(examples, **options)]
 
-    def stream(self, examples: Iterable[Example], batch_size: int = 128, **search: Any) -> Iterator[Output]:
-        """Yield outputs in input order. A row without data gets an empty text."""
-        check_names(search, SearchSettings)
+    @checked(passes_on=KEYWORDS, data="examples")
+    def stream(
+        self, examples: Source | Example, batch_size: int = 128, *, columns: ColumnChoice = None, **options: Any
+    ) -> Iterator[Output]:
+        """Yield outputs in input order, reading only as they are taken. A row without data gets an empty text."""
+        return self.decode(self.read(examples, self.columns(columns, options)), batch_size, **options)
+
+    def columns(self, columns: ColumnChoice, options: dict[str, Any]) -> Columns:
+        """The roles that a call gives, which are taken out of `options`, over those that the model was trained with."""
+        return take_columns(columns, options).with_saved(self.assets.columns)
+
+    def read(self, data: Source | Example, columns: Columns) -> Iterator[Example]:
+        """The rows of `data`. One that is too large for this model is refused."""
+        for number, example in enumerate(examples_in(data, columns), 1):
+            check_size(example, row_place(data, number), self.featuriser, texts=False)
+            yield example
+
+    @checked(passes_on=names_of(SearchSettings))
+    def decode(self, examples: Iterable[Example], batch_size: int = 128, **search: Any) -> Iterator[Output]:
+        """The outputs for examples from `read`. The settings are checked at once."""
         if batch_size < 1:
             raise DSGError(f"--batch-size cannot be {batch_size}. It must be at least 1.")
-        settings, rows = self.search_settings.updated(search), iter(examples)
-        empty = cut = 0
-        while window := list(islice(rows, max(_WINDOW, batch_size))):
-            for output in self._decode_window(window, settings, batch_size):
-                empty, cut = empty + (not output.example.nodes()), cut + output.cut
-                yield output
-        if empty:
-            logger.warning("Rows with no data, whose text is empty: %d.", empty)
-        if cut:
-            logger.warning("Texts that stop at the length limit: %d. --max-length raises it.", cut)
+        settings = self.search_settings.updated(search)
+        if settings.min_length > MAX_TEXT_SUBWORDS:
+            raise DSGError(f"--min-length cannot be {settings.min_length}. It must be at most {MAX_TEXT_SUBWORDS}.")
+        return self._outputs(examples, settings, batch_size)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is built anew from the weights, without this one's caches."""
+        made_from = self.settings, self.search_settings, self.assets, self.estimator
+        return type(self), made_from, {"weights": self.network.state_dict(), "int8": self._int8 is not None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.network.to(next(iter(state["weights"].values())).device).load_state_dict(state["weights"])
+        if state["int8"]:
+            self.use_int8()
 
     @torch.inference_mode()
     def search(self, examples: Sequence[Example], batch: Batch, settings: SearchSettings) -> list[list[Hypothesis]]:
@@ -115,9 +147,7 @@ class Model:
             scorers.append(RepeatedRuns(settings.no_repeat_ngram_size))
         if settings.faithfulness and settings.whole_names:
             scorers.append(WholeCharacters(self._byte_table, len(examples), device))
-        # Room for a text well beyond the longest in training, and for one that spells out a long input.
-        usual = int(1.25 * self.assets.longest_text) + 10
-        limits = [settings.max_length or max(usual, 2 * length) for length in batch["mask"].sum(1).tolist()]
+        limits = [self._limit(length, settings) for length in batch["mask"].sum(1).tolist()]
         batch = {key: value.to(device) for key, value in batch.items()}
         if self.featuriser.slots:
             scorers.append(FilledSlots(batch["tokens"], self.featuriser.slots))
@@ -131,9 +161,14 @@ class Model:
                 hypotheses[:] = [h.respelled(self._articles.agreed(h.tokens, source)) for h in hypotheses]
         return found
 
+    @checked(passes_on=COLUMN_KEYWORDS, data="example")
     @torch.inference_mode()
-    def explain(self, example: Example, text: str) -> Explanation:
-        """The decoder's attention and the estimator's ratings, for any text."""
+    def explain(
+        self, example: Source | Example, text: str, columns: ColumnChoice = None, **options: Any
+    ) -> Explanation:
+        """The decoder's attention and the estimator's ratings, for any text of an input that `describe` takes."""
+        example = one_example(example, self.columns(columns, options))
+        check_size(replace(example, texts=(text,)), "The row to explain", self.featuriser)
         tokenizer, device = self.assets.tokenizer, self._device
         batch = collate([self.featuriser(example)], tokenizer.pad)
         source, target = batch["tokens"][0].tolist(), self.featuriser.target(example, text).ids
@@ -169,12 +204,45 @@ class Model:
     def _byte_table(self) -> ByteTable:
         return ByteTable(self.assets.tokenizer)
 
-    def _decode_window(self, examples: list[Example], settings: SearchSettings, batch_size: int) -> list[Output]:
+    def _limit(self, length: int, settings: SearchSettings) -> int:
+        """Room for a text well beyond the longest in training, and for one that spells out an input of `length`."""
+        usual = max(int(1.25 * self.assets.longest_text) + 10, 2 * length)
+        return min(settings.max_length or usual, MAX_TEXT_SUBWORDS)
+
+    def _outputs(self, examples: Iterable[Example], settings: SearchSettings, batch_size: int) -> Iterator[Output]:
+        empty = cut = 0
+        for window in self._windows(examples, max(_WINDOW, batch_size)):
+            for output in self._decode_window(window, settings, batch_size):
+                empty, cut = empty + (not output.example.nodes()), cut + output.cut
+                yield output
+        if empty:
+            logger.warning("Rows with no data, whose text is empty: %d.", empty)
+        if cut:
+            logger.warning(
+                "Texts that stop at the length limit: %d. --max-length raises it, up to %d.", cut, MAX_TEXT_SUBWORDS
+            )
+
+    def _windows(self, examples: Iterable[Example], most: int) -> Iterator[list[tuple[Example, Features]]]:
+        window, size = [], 0
+        for example in examples:
+            window.append((example, features := self.featuriser(example)))
+            size += sum(array.nbytes for array in features.values())
+            if len(window) == most or size > _WINDOW_BYTES:
+                yield window
+                window, size = [], 0
+        if window:
+            yield window
+
+    def _decode_window(
+        self, window: list[tuple[Example, Features]], settings: SearchSettings, batch_size: int
+    ) -> list[Output]:
+        examples, features = zip(*window, strict=True)
         outputs = [Output(example, "", False) for example in examples]
-        features = [self.featuriser(example) for example in examples]
         lengths = [len(item["tokens"]) for item in features]
         order = sorted((index for index, example in enumerate(examples) if example.nodes()), key=lengths.__getitem__)
-        groups = list(group_by_length(order, lengths, _BATCH_TOKENS, batch_size))
+        steps = max(self._limit(0, settings), settings.min_length, _USUAL_STEPS)
+        share = min(1, _USUAL_BEAM * _USUAL_STEPS / (settings.beam * steps))
+        groups = list(group_by_length(order, lengths, share * _BATCH_TOKENS, share * batch_size))
 
         def decode(group: list[int]) -> list[list[Hypothesis]]:
             batch = collate([features[index] for index in group], self.assets.tokenizer.pad)

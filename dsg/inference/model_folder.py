@@ -8,8 +8,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, load_model, save_file
 from torch import nn
 
-from dsg.devices import choose_device
-from dsg.errors import DSGError
+from dsg.devices import Device, choose_device
+from dsg.errors import DSGError, checked
 from dsg.files import StrPath, atomic_folder
 from dsg.inference.assets import Assets
 from dsg.inference.model import Model
@@ -42,7 +42,8 @@ def save(model: Model, path: StrPath, training: dict[str, Any]) -> None:
         write_stored(folder / _SETTINGS, _Stored(model.settings, model.search_settings, training), _VERSION)
 
 
-def load(path: StrPath, device: str = "auto", int8: bool = False) -> Model:
+@checked()
+def load(path: StrPath, device: Device = "auto", int8: bool = False) -> Model:
     """Open a model folder. `int8` trades a little accuracy for speed on a CPU."""
     folder = Path(path)
     if not (folder / _SETTINGS).is_file():

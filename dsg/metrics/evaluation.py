@@ -1,5 +1,6 @@
 """Scores systems' outputs against references and data."""
 
+import inspect
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -8,8 +9,10 @@ import numpy as np
 import sacrebleu
 
 from dsg import __version__
-from dsg.data import Columns, Source, read_examples
-from dsg.errors import DSGError
+from dsg.data import Source, input_files, read_examples
+from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
+from dsg.errors import DSGError, checked, conform
+from dsg.files import StrPath, atomic_text, refuse_overwrite
 from dsg.metrics import bootstrap
 from dsg.metrics.base import Array, Metric, ReferenceMetric, Setting
 from dsg.metrics.bleu import Bleu, ChrF
@@ -23,6 +26,7 @@ from dsg.metrics.protocols import protocol_named
 from dsg.metrics.results import Comparison, Run, Scores
 from dsg.metrics.rouge import RougeL
 from dsg.metrics.surface import Length, OverGeneration
+from dsg.metrics.tables import json_table, latex_table, markdown_table
 from dsg.metrics.ter import Ter
 from dsg.support.base import Support
 
@@ -48,32 +52,39 @@ DEFAULT_METRICS = tuple(name for name in METRICS if name != "meteor")
 _SLOW_OUTPUTS = 20_000
 
 
-def evaluate(outputs: Outputs, data: Source, protocol: str = "e2e", **options: Any) -> Scores:
-    """Score one system. `outputs` is a file or a text for each row of `data`; `options` are those of `compare`."""
-    return compare({"The system": outputs}, data, protocol, **options).systems["The system"]
-
-
+@checked(passes_on=COLUMN_KEYWORDS)
 def compare(
     systems: Systems,
     data: Source,
     protocol: str = "e2e",
     *,
     metrics: Iterable[str] | None = None,
+    meteor: bool = False,
     baseline: str | None = None,
     resamples: int = 1000,
     seed: int = 0,
     rows: tuple[int, int] | None = None,
     distinct: bool = False,
     tokenizer: str | None = None,
-    parent_lambda: float | None = 0.5,
+    parent_lambda: float | str | None = 0.5,
     support: Support | None = None,
-    columns: Columns | None = None,
+    columns: ColumnChoice = None,
+    output: StrPath | None = None,
+    markdown: bool = False,
+    latex: bool = False,
+    json: bool = False,
+    **roles: Any,
 ) -> Comparison:
     """Score named outputs on the same data. Outputs given under one name are seeds of one system.
 
     Each system is tested against `baseline`, by default the first. With `resamples=0` there are no intervals or tests.
     `rows` and `distinct` choose the rows to score, as in `Corpus`. A `parent_lambda` of None is PARENT's heuristic.
+    `output` gets the scores as `markdown`, `latex` or `json`. One of those alone prints them.
     """
+    if markdown + latex + json > 1:
+        raise DSGError("Choose one of --markdown, --latex and --json.")
+    if isinstance(parent_lambda, str):
+        parent_lambda = None if parent_lambda == "heuristic" else conform(parent_lambda, float, "`parent_lambda`")
     named = named_systems(systems)
     names = [name for name, _ in named]
     if baseline is not None and baseline not in names:
@@ -83,10 +94,14 @@ def compare(
     if parent_lambda is not None and not 0 <= parent_lambda <= 1:
         raise DSGError(f"PARENT's lambda is {parent_lambda}. It must lie between 0 and 1.")
     rules = protocol_named(protocol, tokenizer)
-    corpus = Corpus(read_examples(data, columns), rows, distinct)
+    if output:
+        refuse_overwrite(
+            output, [file for source in (data, *(texts for _, texts in named)) for file in input_files(source)]
+        )
+    corpus = Corpus(read_examples(data, take_columns(columns, roles)), rows, distinct)
     texts: list[Sequence[str | None]] = [corpus.line_up(outputs, name) for name, outputs in named]
     setting = Setting(corpus, rules, parent_lambda, support)
-    chosen = _choose(metrics, setting)
+    chosen = _choose(metric_names(metrics) + ["meteor"] * meteor, setting)
     signature = _signature(setting, chosen, resamples, seed)
 
     runs = _measure(chosen, texts, corpus.own_references())
@@ -109,20 +124,40 @@ def compare(
     references = Scores(runs[-1:], reference_estimate, signature) if reference_estimate else None
     shown = [column for metric in chosen for column in metric.columns]
     support = next((metric.support for metric in chosen if isinstance(metric, Faithfulness)), None)
-    return Comparison(corpus.examples, shown, results, references, baseline, signature, support)
+    comparison = Comparison(corpus.examples, shown, results, references, baseline, signature, support)
+    if output or markdown or latex or json:
+        with atomic_text(output or "-") as file:
+            print((json_table if json else latex_table if latex else markdown_table)(comparison), file=file)
+    return comparison
+
+
+#: The keywords of `compare`, for the functions that pass them on.
+KEYWORDS = (*inspect.getfullargspec(inspect.unwrap(compare)).kwonlyargs, *COLUMN_KEYWORDS)
+
+
+@checked(passes_on=KEYWORDS)
+def evaluate(outputs: Outputs, data: Source, protocol: str = "e2e", **options: Any) -> Scores:
+    """Score one system. `outputs` is a file or a text for each row of `data`; `options` are those of `compare`."""
+    return compare({"The system": outputs}, data, protocol, **options).systems["The system"]
 
 
 def named_systems(systems: Systems) -> list[tuple[str, Outputs]]:
-    """A (name, outputs) pair for each run."""
-    named = list(systems.items() if isinstance(systems, Mapping) else systems)
+    """A (name, outputs) pair for each run. A frame's columns are systems too."""
+    given = systems.items() if hasattr(systems, "items") else systems
+    named = [conform(system, tuple[Any, Outputs], "A system, which is a name with its outputs,") for system in given]
     if not named:
         raise DSGError("There are no outputs to score. Give at least one system.")
-    return named
+    return [(str(name), outputs) for name, outputs in named]
 
 
-def _choose(names: Iterable[str] | None, setting: Setting) -> list[Metric]:
+def metric_names(metrics: Iterable[str] | None) -> list[str]:
+    """The names as `METRICS` has them. One string may hold several, with commas between."""
+    given = DEFAULT_METRICS if metrics is None else conform(list(metrics), tuple[str, ...], "`metrics`")
+    return [name.strip().lower().replace("-", "_") for names in given for name in names.split(",")]
+
+
+def _choose(wanted: list[str], setting: Setting) -> list[Metric]:
     """The metrics that were asked for and that the data allows."""
-    wanted = DEFAULT_METRICS if names is None else [name.strip().lower().replace("-", "_") for name in names]
     unknown = [name for name in wanted if name not in METRICS]
     if unknown or not wanted:
         raise DSGError(f"There is no metric {''.join(unknown[:1])!r}. Choose from {', '.join(METRICS)}.")

@@ -1,10 +1,12 @@
 """A comparison as a table, in Markdown or LaTeX."""
 
+import json
 import re
 from typing import NamedTuple
 
 from tabulate import tabulate
 
+from dsg.errors import checked
 from dsg.metrics.base import Column
 from dsg.metrics.results import Comparison, Scores
 
@@ -53,6 +55,12 @@ def named_rows(comparison: Comparison) -> list[tuple[str, Scores]]:
     return [*comparison.systems.items(), *([(REFERENCES, comparison.references)] if comparison.references else [])]
 
 
+def json_table(comparison: Comparison) -> str:
+    """One JSON object."""
+    return json.dumps(comparison.to_dict(), ensure_ascii=False)
+
+
+@checked()
 def markdown_table(comparison: Comparison) -> str:
     """A row for each score and a column for each system, which suits a terminal too."""
     rows = named_rows(comparison)
@@ -65,6 +73,7 @@ def markdown_table(comparison: Comparison) -> str:
     return "\n\n".join(filter(None, [table, legend(comparison), f"`{comparison.signature}`"]))
 
 
+@checked()
 def latex_table(comparison: Comparison) -> str:
     """A `tabular` for the booktabs package, with a row for each system."""
 

@@ -2,16 +2,21 @@
 
 import logging
 import random
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import torch
 
 from dsg.data import Columns, Example, Source, columns_of, input_files, read_examples, write_records
 from dsg.data.example import pairs
-from dsg.errors import DSGError
+from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
+from dsg.errors import DSGError, checked
+from dsg.features.featuriser import Featuriser, LeviFeaturiser
 from dsg.files import StrPath, atomic_folder, check_output_folder, refuse_overwrite
 from dsg.inference.assets import Assets
-from dsg.settings import DataSettings, check_names
+from dsg.inference.sizes import check_size, row_place
+from dsg.models.building import build_featuriser, build_network
+from dsg.settings import DataSettings, ModelSettings, names_of
 
 logger = logging.getLogger(__name__)
 
@@ -19,49 +24,74 @@ _SPLITS = ("train.jsonl", "valid.jsonl", "test.jsonl")
 _HELD_OUT_SHARE, _HELD_OUT_MOST = 0.03, 500
 
 
+@checked(passes_on=[*names_of(DataSettings), *COLUMN_KEYWORDS])
 def prepare(
     data: Source,
     output: StrPath,
     *,
     valid: Source | None = None,
     test: Source | None = None,
-    columns: Columns | None = None,
+    columns: ColumnChoice = None,
     overwrite: bool = False,
     **settings: Any,
 ) -> None:
     """Learn the subwords and write the splits for `fairseq-train` and `fairseq-generate`."""
-    check_names(settings, DataSettings)
+    columns, chosen = take_columns(columns, settings), DataSettings().updated(settings)
     check_output_folder(output, (*_SPLITS, *Assets.FILES), overwrite)
     for name in _SPLITS:
         refuse_overwrite(
             Path(output, name),
             [file for source in (data, valid, test) if source is not None for file in input_files(source)],
         )
-    splits, roles = read_splits(data, valid, columns)
-    if test is not None:
-        splits.append(read_examples(test, (columns or Columns()).with_saved(roles)))
-    write_prepared(splits, output, DataSettings().updated(settings), roles)
+    write_prepared(read_corpus(data, valid, columns, test), output, chosen)
 
 
-def read_splits(
-    data: Source, valid: Source | None, columns: Columns | None
-) -> tuple[list[list[Example]], Columns | None]:
-    """The training and validation examples, and the roles of their columns."""
-    train = _usable(read_examples(data, columns, need_texts=True), "training")
+class Corpus(NamedTuple):
+    """What is prepared."""
+
+    splits: list[list[Example]]
+    """Training, validation and perhaps test."""
+    roles: Columns | None
+    sources: list[tuple[Source, list[Example], bool]]
+    """Each source, all its rows in their own order, and whether a model will read their texts."""
+
+    def check_sizes(self, featuriser: Featuriser | None = None) -> None:
+        """Refuse the first row that is too large."""
+        for source, examples, texts in self.sources:
+            for number, example in enumerate(examples, 1):
+                check_size(example, row_place(source, number), featuriser, texts=texts)
+
+
+def read_corpus(data: Source, valid: Source | None, columns: Columns, test: Source | None = None) -> Corpus:
+    """Read the splits. Without `valid`, some of `data` is held out."""
+    sources = [(data, read_examples(data, columns, need_texts=True), True)]
+    train = _usable(sources[0][1], "training")
     roles = columns_of(train)
     if valid is None:
-        return hold_out(train), roles
-    held = read_examples(valid, (columns or Columns()).with_saved(roles), need_texts=True)
-    return [train, _usable(held, "validation")], roles
+        splits = hold_out(train)
+    else:
+        sources.append((valid, read_examples(valid, columns.with_saved(roles), need_texts=True), True))
+        splits = [train, _usable(sources[-1][1], "validation")]
+    if test is not None:
+        sources.append((test, read_examples(test, columns.with_saved(roles)), False))
+        splits.append(sources[-1][1])
+    corpus = Corpus(splits, roles, sources)
+    corpus.check_sizes()
+    return corpus
 
 
-def write_prepared(
-    splits: Sequence[list[Example]], output: StrPath, settings: DataSettings, roles: Columns | None
-) -> None:
-    """Write train, valid and perhaps test, with what is learned from the first."""
+def write_prepared(corpus: Corpus, output: StrPath, settings: DataSettings, model: ModelSettings | None = None) -> None:
+    """Write the splits, with what is learned from the first. `model` is the network that will read them, if known."""
     with atomic_folder(output) as folder:
-        Assets.learn(pairs(splits[0]), settings, roles).save(folder)
-        for name, examples in zip(_SPLITS, splits, strict=False):
+        assets = Assets.learn(pairs(corpus.splits[0]), settings, corpus.roles)
+        featuriser: Featuriser = LeviFeaturiser(assets.tokenizer, assets.wording)
+        if model:
+            with torch.device("meta"):  # Only its shape is needed.
+                network = build_network(model, assets.tokenizer, assets.backbone)
+            featuriser = build_featuriser(network, model, assets.tokenizer, assets.wording)
+        corpus.check_sizes(featuriser)
+        assets.save(folder)
+        for name, examples in zip(_SPLITS, corpus.splits, strict=False):
             write_records(examples, folder / name)
 
 

@@ -13,20 +13,21 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
-from dsg.data import Columns, Example, Source
+from dsg.data import Example, Source
 from dsg.data.example import pairs
+from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.data.records import to_record
-from dsg.devices import choose_device
-from dsg.errors import DSGError
+from dsg.devices import Device, choose_device
+from dsg.errors import DSGError, checked
 from dsg.features.featuriser import Featuriser
 from dsg.files import StrPath, check_output_folder
 from dsg.inference import model_folder
 from dsg.inference.assets import Assets
 from dsg.inference.model import Model
-from dsg.settings import GROUPS, Schedule, Settings, check_names
+from dsg.settings import GROUPS, Schedule, Settings, names_of
 from dsg.stored import read_stored, write_stored
 from dsg.training.export import ESTIMATOR_ARCH, export
-from dsg.training.prepare import read_splits, write_prepared
+from dsg.training.prepare import read_corpus, write_prepared
 from dsg.training.presets import DEFAULT, preset_settings
 from dsg.training.stage import Stage
 
@@ -47,6 +48,7 @@ class _Plan(msgspec.Struct):
     seconds: dict[str, float] = {}
 
 
+@checked(passes_on=[*names_of(*GROUPS.values()), *COLUMN_KEYWORDS])
 def train(
     data: Source,
     output: StrPath,
@@ -56,8 +58,8 @@ def train(
     updates: int | None = None,
     minutes: float | None = None,
     seed: int = 1,
-    columns: Columns | None = None,
-    device: str = "auto",
+    columns: ColumnChoice = None,
+    device: Device = "auto",
     threads: int | None = None,
     overwrite: bool = False,
     **overrides: Any,
@@ -67,14 +69,14 @@ def train(
     `minutes` is a budget for the whole call. Calling again with the same arguments resumes an interrupted run.
     """
     started = time.monotonic()
-    check_names(overrides, *GROUPS.values())
+    columns = take_columns(columns, overrides)
     settings = preset_settings(preset).updated(overrides)
     settings.check()
     _check_numbers(updates, minutes, threads, seed)
     check_output_folder(output, model_folder.FILES, overwrite)
     work = Path(f"{Path(output).resolve()}.training")
     stages = _stages(work, preset, settings, seed, device, threads)
-    splits, roles = read_splits(data, valid, columns)
+    corpus = read_corpus(data, valid, columns)
 
     try:
         lock = FileLock(work / "lock").acquire(blocking=False)
@@ -83,10 +85,14 @@ def train(
             f"Another `dsg train` is writing {output}. Wait for it, or choose another output path."
         ) from error
     with lock:
-        plan = _open_plan(work, _fingerprint(splits, settings, updates, minutes, seed), overwrite)
+        plan = _open_plan(work, _fingerprint(corpus.splits, settings, updates, minutes, seed), overwrite)
         if not Assets.are_in(work / "data"):
-            write_prepared(splits, work / "data", settings.data, roles)
-        everything = pairs(splits[0])
+            try:
+                write_prepared(corpus, work / "data", settings.data, settings.model)
+            except DSGError:
+                shutil.rmtree(work)  # There is nothing to resume, and mended data would be taken for another run's.
+                raise
+        everything = pairs(corpus.splits[0])
         tokens = _tokens_in_epoch(everything, Assets.load(work / "data"))
         for stage in stages:
             if stage.name not in plan.updates:
@@ -113,7 +119,7 @@ def _check_numbers(updates: int | None, minutes: float | None, threads: int | No
         raise DSGError(f"--seed cannot be {seed}. It must be from 0 to {2**31 - 1}.")
 
 
-def _stages(work: Path, preset: str, settings: Settings, seed: int, device: str, threads: int | None) -> list[Stage]:
+def _stages(work: Path, preset: str, settings: Settings, seed: int, device: Device, threads: int | None) -> list[Stage]:
     where = choose_device(device)
     common = [f"--seed={seed}", "--cpu" if where.type == "cpu" else f"--device-id={where.index or 0}"]
     environment = {"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads)} if threads else {}

@@ -2,7 +2,8 @@
 
 from dsg.analysis.audit import Audit
 from dsg.analysis.report.examples import browser_data, example_data, text_data
-from dsg.analysis.report.page import check_size, write_page
+from dsg.analysis.report.page import read_rows, write_page
+from dsg.errors import checked
 from dsg.files import StrPath
 from dsg.support.marks import phrase_key
 
@@ -19,11 +20,12 @@ _KINDS = {
 }
 
 
+@checked()
 def write_audit_page(path: StrPath, audit: Audit, title: str = "What the texts say beyond their data") -> None:
     """Write one offline page with an audit's summary and all its pairs."""
-    check_size(len(audit.pairs))
     examples = [
-        example_data(pair.example, (text_data(0, text) for text in (pair, *pair.others))) for pair in audit.pairs
+        example_data(pair.example, (text_data(0, text) for text in (pair, *pair.others)))
+        for pair in read_rows(audit.pairs)
     ]
     kinds = sorted(audit.summary.kinds.items(), key=lambda kind: -kind[1])
     write_page(

@@ -3,8 +3,10 @@
 import base64
 import gzip
 import hashlib
+from collections.abc import Iterable
 from importlib.resources import files
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 import msgspec
 from jinja2 import ChoiceLoader, PackageLoader
@@ -14,6 +16,8 @@ from dsg import __version__
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text
 from dsg.support import marks
+
+T = TypeVar("T")
 
 MOST_ROWS = 200_000
 # A string in Chromium cannot pass 512 MiB, and parsing needs several times its size.
@@ -28,12 +32,12 @@ def render(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(**values)
 
 
-def check_size(rows: int) -> None:
-    """Refuse a page that no browser would open."""
-    if rows > MOST_ROWS:
-        raise DSGError(
-            f"A page holds at most {MOST_ROWS:,} rows, and this one would have {rows:,}. Use part of the data."
-        )
+def read_rows(rows: Iterable[T]) -> list[T]:
+    """The rows of a page. Reading stops at the first that no browser would open."""
+    kept = list(islice(rows, MOST_ROWS + 1))
+    if len(kept) > MOST_ROWS:
+        raise DSGError(f"A page holds at most {MOST_ROWS:,} rows, and the data has more. Use part of the data.")
+    return kept
 
 
 def write_page(path: StrPath, template: str, data: dict[str, Any], **values: Any) -> None:

@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 from dsg.analysis.report.examples import Json, browser_data, example_data, text_data
 from dsg.analysis.report.heatmaps import Explainer, heat_maps
 from dsg.analysis.report.origins import trace_phrases
-from dsg.analysis.report.page import check_size, write_page
+from dsg.analysis.report.page import read_rows, write_page
 from dsg.analysis.report.plot import Plot, split_dial
 from dsg.analysis.report.ratings import Rating, check_new_sheet, read_ratings, write_rating_sheet
 from dsg.analysis.summary import Phrase, summarise
-from dsg.data import Source, input_files, read_examples
-from dsg.errors import DSGError
+from dsg.data import Source, input_files, iter_examples, read_examples
+from dsg.data.keywords import ColumnChoice, take_columns
+from dsg.errors import DSGError, checked
 from dsg.files import StrPath, refuse_overwrite
 from dsg.metrics import Comparison, Scores, compare
-from dsg.metrics.evaluation import DEFAULT_METRICS, Systems, named_systems
+from dsg.metrics.evaluation import DEFAULT_METRICS, KEYWORDS, Systems, named_systems
 from dsg.metrics.faithfulness import Faithfulness
 from dsg.metrics.surface import Length, OverGeneration
 from dsg.metrics.tables import SIGNIFICANCE, cell, legend, named_rows
@@ -24,6 +25,10 @@ from dsg.support.marks import phrase_key
 
 _COLOURS = 7
 _PHRASES = 5
+_SCORING = [
+    "protocol",
+    *(name for name in KEYWORDS if name not in ("metrics", "columns", "seed", "output", "markdown", "latex", "json")),
+]
 _VERDICTS: dict[tuple[bool, ...], str] = {
     (True, True): "Both differences are",
     (True, False): "Only the first difference is",
@@ -47,6 +52,7 @@ class Report(NamedTuple):
     ratings: dict[str, Rating]
 
 
+@checked(passes_on=_SCORING, output="path", heat_maps="explained")
 def write_report(
     path: StrPath,
     data: Source,
@@ -54,35 +60,47 @@ def write_report(
     *,
     title: str | None = None,
     metrics: Iterable[str] = DEFAULT_METRICS,
-    model: Explainer | None = None,
+    model: StrPath | Explainer | None = None,
     explain: str | None = None,
     explained: int = 30,
     train: Source | None = None,
     rating_sheet: StrPath | None = None,
     rating_size: int = 100,
     ratings: StrPath | None = None,
+    columns: ColumnChoice = None,
+    seed: int = 0,
     **options: Any,
 ) -> Report:
     """Write one offline page on named outputs. `options` are those of `dsg.metrics.compare`.
 
-    `model` adds heat maps for `explained` outputs of the system named `explain`, by default the last. `train` is the
-    corpus in which invented phrases are looked up. `rating_sheet` is written, and `ratings` is a filled one to read.
+    `model` adds heat maps for `explained` outputs of the system named `explain`, by default the one named as its
+    folder, or else the last. `train` is the corpus in which invented phrases are looked up. `rating_sheet` is written,
+    and `ratings` is a filled one to read.
     """
     named = named_systems(systems)
-    explain = explain or named[-1][0]
+    folder = Path(model).name if isinstance(model, str | os.PathLike) else None
+    explain = explain or (folder if folder in dict(named) else None) or named[-1][0]
     if explain not in dict(named):
         raise DSGError(f"There is no system {explain!r} to explain. Choose from {', '.join(dict(named))}.")
     if explained < 0:
         raise DSGError(f"The number of heat maps is {explained}. It must be 0 or more.")
-    sources = (data, train or (), ratings or (), *(outputs for _, outputs in named))
+    sources = (data, () if train is None else train, ratings or (), *(outputs for _, outputs in named))
     refuse_overwrite(path, [file for source in sources for file in input_files(source)])
     if rating_sheet:
         check_new_sheet(rating_sheet, rating_size)
-    examples = read_examples(data, options.get("columns"))
-    check_size(len(examples))
-    training = None if train is None else read_examples(train, options.get("columns"), need_texts=True)
+    columns = take_columns(columns, options)
+    if isinstance(model, str | os.PathLike):
+        from dsg.inference.model_folder import load  # Only heat maps need torch.
 
-    comparison = compare(named, examples, metrics=[*metrics, "faithfulness", "length", "overgenerated"], **options)
+        model = load(model)
+    if assets := getattr(model, "assets", None):
+        columns = columns.with_saved(assets.columns)
+    examples = read_rows(iter_examples(data, columns))
+    training = None if train is None else read_examples(train, columns, need_texts=True)
+
+    comparison = compare(
+        named, examples, metrics=[*metrics, "faithfulness", "length", "overgenerated"], seed=seed, **options
+    )
     rated = read_ratings(comparison, ratings) if ratings else {}
     rows = _rows(comparison)
     content = browser_data([row[:2] for row in rows], _examples(comparison, rows))
@@ -117,7 +135,7 @@ def write_report(
         explained=(explain, len(content["maps"])) if model is not None else None,
     )
     if rating_sheet:
-        write_rating_sheet(comparison, rating_sheet, rating_size, options.get("seed", 0))
+        write_rating_sheet(comparison, rating_sheet, rating_size, seed)
     return Report(comparison, rated)
 
 
