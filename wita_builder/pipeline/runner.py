@@ -10,12 +10,13 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from filelock import FileLock, Timeout
 
 from dsg.errors import DSGError
 from dsg.files import StrPath
@@ -171,18 +172,18 @@ def _writing_in(folder: Path) -> Iterator[None]:
         ) from error
 
 
+def _locked(folder: Path) -> AbstractContextManager[object]:
+    try:
+        return FileLock(folder / "lock").acquire(blocking=False)
+    except Timeout as error:
+        raise DSGError(f"Another run is using {folder}. Wait for it to end.") from error
+
+
 @contextmanager
 def open_runner(output: Path, execution: Execution) -> Iterator[Runner]:
     """A runner whose shards lie beside `output`, or in the work folder, until the block ends well."""
     folder = Path(execution.work_dir or output.parent) / f".{output.name}.shards"
-    # SQLite's lock works on every system, and ends with its process however that dies.
-    with _writing_in(folder), closing(sqlite3.connect(folder / "lock", timeout=0)) as lock:
-        try:
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
-            if "locked" not in str(error):
-                raise
-            raise DSGError(f"Another run is using {folder}. Wait for it to end.") from error
+    with _writing_in(folder), _locked(folder):
         workers, scheduler = execution.workers, execution.scheduler
         with closing(DaskPool(scheduler) if scheduler else LocalPool(workers) if workers > 1 else Pool()) as pool:
             yield Runner(folder, pool)

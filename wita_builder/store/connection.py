@@ -3,10 +3,11 @@
 import logging
 import os
 import re
-import time
 from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import urlsplit
+
+import tenacity
 
 from dsg.errors import DSGError, import_extra
 from wita_builder.pipeline.batching import Item
@@ -15,7 +16,6 @@ logger = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 
-BACK_OFF_SECONDS: Sequence[float] = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 60)
 _BUSY = {429, 502, 503, 504}
 _TIMEOUT_SECONDS = 120
 _CREDENTIALS = "Set WITA_KB_USER and WITA_KB_PASSWORD, or WITA_KB_API_KEY."
@@ -23,6 +23,15 @@ _CREDENTIALS = "Set WITA_KB_USER and WITA_KB_PASSWORD, or WITA_KB_API_KEY."
 
 class Busy(Exception):
     """The server asks to be tried again later."""
+
+
+# About two minutes in all. The clients' own retries are off: they miss the items that fail inside a reply of 200.
+BACK_OFF = tenacity.Retrying(
+    retry=tenacity.retry_if_exception_type(Busy),
+    wait=tenacity.wait_exponential(multiplier=0.25, max=60),
+    stop=tenacity.stop_after_attempt(10),
+    reraise=True,
+)
 
 
 def check_item(reply: Json) -> None:
@@ -116,27 +125,30 @@ class Connection:
     ) -> list[Any]:
         """One reply for each item. Only the items that found the server busy are sent again."""
         replies: dict[int, Any] = {}
-        pauses = iter(BACK_OFF_SECONDS)
-        while waiting := [index for index in range(len(items)) if index not in replies]:
+
+        def send_the_rest() -> None:
+            waiting = [index for index in range(len(items)) if index not in replies]
+            answers = send([items[index] for index in waiting]) if waiting else []
+            if len(answers) != len(waiting):
+                raise DSGError(f"{self.url} answered {len(answers)} of {len(waiting)} requests.")
             cause = None
-            try:
-                answers = send([items[index] for index in waiting])
-                if len(answers) != len(waiting):
-                    raise DSGError(f"{self.url} answered {len(answers)} of {len(waiting)} requests.")
-            except Busy as busy:
-                cause, answers = busy, []
-            for index, answer in zip(waiting, answers, strict=False):
+            for index, answer in zip(waiting, answers, strict=True):
                 try:
                     check(answer)
                     replies[index] = answer
                 except Busy as busy:
                     cause = busy
             if cause:
-                if (pause := next(pauses, None)) is None:
-                    raise DSGError(f"{self.url} stayed busy or out of reach ({cause}). Run again to resume.")
-                logger.warning("%s is busy; trying again in %g s.", self.url, pause)
-                time.sleep(pause)
+                raise cause
+
+        try:
+            BACK_OFF.copy(before_sleep=self._warn)(send_the_rest)
+        except Busy as cause:
+            raise DSGError(f"{self.url} stayed busy or out of reach ({cause}). Run again to resume.") from cause
         return [replies[index] for index in range(len(items))]
+
+    def _warn(self, state: tenacity.RetryCallState) -> None:
+        logger.warning("%s is busy; trying again in %g s.", self.url, state.upcoming_sleep)
 
 
 def _check_whole(reply: Any) -> None:

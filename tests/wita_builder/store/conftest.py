@@ -129,7 +129,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def elasticsearch(monkeypatch):
-    monkeypatch.setattr(connection, "BACK_OFF_SECONDS", (0.001, 0.002, 0.004))
+    monkeypatch.setattr(connection.BACK_OFF, "sleep", lambda seconds: None)
     with Elasticsearch() as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server

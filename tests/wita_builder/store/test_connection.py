@@ -34,7 +34,7 @@ def test_a_busy_server_gets_only_the_rejected_items_again(elasticsearch, dumps, 
     elasticsearch.faults["_bulk"], elasticsearch.item_faults["_bulk"] = [BUSY], [BUSY]
     index_wikidata(dumps, elasticsearch.url)
     assert loaded(elasticsearch) == [["Q1", "Q2"], ["Q1", "Q2"], ["Q1"], ["Q3"]]
-    assert [message.split()[-2] for message in caplog.messages if "is busy" in message] == ["0.001", "0.002"]
+    assert [message.split()[-2] for message in caplog.messages if "is busy" in message] == ["0.25", "0.5"]
     assert sorted(elasticsearch.searchable["wita-entities"]) == ["Q1", "Q2", "Q3"]
 
 
@@ -44,10 +44,11 @@ def test_a_refused_item_stops_the_load_and_is_named(elasticsearch, dumps):
         index_wikidata(dumps, elasticsearch.url)
 
 
-def test_a_load_that_gave_up_is_not_used_and_resumes(elasticsearch, dumps):
-    elasticsearch.faults["_bulk"] = [None, *[BUSY] * 4]
+def test_a_load_that_gave_up_is_not_used_and_resumes(elasticsearch, dumps, caplog):
+    elasticsearch.faults["_bulk"] = [None, *[BUSY] * 10]
     with pytest.raises(DSGError, match="stayed busy"):
         index_wikidata(dumps, elasticsearch.url)
+    assert sum(float(message.split()[-2]) for message in caplog.messages if "is busy" in message) == 123.75
     with closing(open_store(elasticsearch.url)) as store:
         assert store.find_info() is None
         elasticsearch.requests.clear()
