@@ -1,10 +1,12 @@
-"""Installs spaCy's small English model: `python -m wita_builder.spacy_model`."""
+"""Installs spaCy's small English model: `python -m wita_builder.spacy_model`.
+
+It comes from conda-forge, which mirrors and firewalls let through more often than spaCy's releases on GitHub.
+"""
 
 import asyncio
 import importlib
 import importlib.util
 import shutil
-import subprocess
 import sys
 import sysconfig
 import tempfile
@@ -13,8 +15,9 @@ from pathlib import Path
 from dsg.errors import DSGError
 
 MODEL = "en_core_web_sm"
-_CONDA_PACKAGE = f"spacy-model-{MODEL} ==3.8.0"
-_CONDA_SHA256 = bytes.fromhex("27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121")
+_PACKAGE = f"noarch/spacy-model-{MODEL}-3.8.0-pyhd8ed1ab_0.conda"
+_SHA256 = bytes.fromhex("27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121")
+_TIMEOUT_SECONDS = 300
 
 
 def is_installed() -> bool:
@@ -23,26 +26,13 @@ def is_installed() -> bool:
     return importlib.util.find_spec(MODEL) is not None
 
 
-def _from_spacy() -> bool:
-    import requests
-    from spacy import about
-
-    try:
-        # spaCy's own request has no time limit, so it would hang behind a firewall that drops packets.
-        requests.head(about.__compatibility__, timeout=5).raise_for_status()
-    except requests.RequestException:
-        return False
-    return subprocess.run([sys.executable, "-m", "spacy", "download", MODEL], stdout=sys.stderr).returncode == 0
-
-
-async def _from_conda_forge(site_packages: Path) -> None:
-    import rattler
+def _unpack_into(site_packages: Path) -> None:
+    from rattler import Channel, Client
     from rattler.package_streaming import download_and_extract
 
-    [records] = await rattler.Gateway().query(["conda-forge"], ["noarch"], [_CONDA_PACKAGE], recursive=False)
-    urls = {record.sha256: record.url for record in records}
+    url = Channel("conda-forge").base_url + _PACKAGE
     with tempfile.TemporaryDirectory(dir=site_packages) as folder:
-        await download_and_extract(rattler.Client(), urls[_CONDA_SHA256], Path(folder), _CONDA_SHA256)
+        asyncio.run(download_and_extract(Client(timeout=_TIMEOUT_SECONDS), url, Path(folder), _SHA256))
         # The importable folder moves last, so an interrupted install does not pass for a finished one.
         for part in sorted(Path(folder, "site-packages").iterdir(), reverse=True):
             shutil.rmtree(site_packages / part.name, ignore_errors=True)
@@ -54,16 +44,14 @@ def install() -> str:
     if is_installed():
         return f"The spaCy model {MODEL} is already installed."
     print(f"Downloading the spaCy model {MODEL} (12 MB).", file=sys.stderr)
-    if _from_spacy():
-        return f"Installed the spaCy model {MODEL}."
     try:
-        asyncio.run(_from_conda_forge(Path(sysconfig.get_path("purelib"))))
+        _unpack_into(Path(sysconfig.get_path("purelib")))
     except Exception as error:  # rattler's errors share no base class
         raise DSGError(
-            f"{MODEL} could be installed neither from spaCy's releases nor from conda-forge ({error!r}). "
-            "Copy the model's folder to this machine and give it to `wita build --spacy-model`."
+            f"{MODEL} could not be installed from conda-forge ({error}). Run `python -m spacy download {MODEL}`, "
+            "or copy the model's folder to this machine and give it to `wita build --spacy-model`."
         ) from error
-    return f"Installed the spaCy model {MODEL} from conda-forge, as spaCy's own download was out of reach."
+    return f"Installed the spaCy model {MODEL}."
 
 
 if __name__ == "__main__":
