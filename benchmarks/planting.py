@@ -1,4 +1,4 @@
-"""Plants one error of a given kind in a text. It shares no code with the audit, whose recall it measures."""
+"""Plants one error of a given kind in a text. It shares no rule with the audit, whose recall it measures."""
 
 import random
 import re
@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dsg.data import Example, Triple
+from dsg.text.locales import MONTHS
 
-MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 UNIT_SWAPS = {
     **{"metres": "feet", "meters": "feet", "feet": "metres", "kilometres": "miles", "kilometers": "miles"},
     **{"km": "miles", "minutes": "hours", "g": "kg", "grams": "ounces", "cm": "inches", "mm": "cm", "inches": "cm"},

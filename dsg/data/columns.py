@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from dsg.errors import DSGError
+from dsg.text.camel import split_camel
 
 
 @dataclass(frozen=True)
@@ -54,5 +55,5 @@ class Columns:
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """A column's name as lower-case words: `productName`, `PRODUCT_NAME` and `Product name` are one name."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", unicodedata.normalize("NFKC", name))
+    spaced = re.sub("[_-]", " ", split_camel(unicodedata.normalize("NFKC", name)))
     return " ".join(spaced.casefold().split())

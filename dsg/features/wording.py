@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dsg.data import Example
+from dsg.text.camel import relation_words as relation_words
+from dsg.text.locales import spell_day
 
 DateStyle = Literal["iso", "day-first", "month-first"]
 
-_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _ISO_DATE = re.compile(r"\+?(\d{4})-(0\d|1[0-2])-([0-3]\d)(?:T00:00:00Z?)?")
-_WORD_BREAK = re.compile(r"_|(?<=[a-z0-9])(?=[A-Z][a-z])")
 _ARTICLE = re.compile(r" (an?) (?:([aeio])|[bcdfgjklmnpqrstvwz])", re.IGNORECASE)
 # Only beginnings whose sound is certain: not "unionised", "herb", "NATO" or "NHL".
 _VOWEL_SOUND = re.compile(
@@ -29,23 +29,13 @@ def spell_date(value: str, style: DateStyle) -> str:
     if style == "iso" or not (match := _ISO_DATE.fullmatch(value)):
         return value
     year, month, day = map(int, match.groups())
-    if not month:
-        return str(year)
-    name = _MONTHS[month - 1]
-    if not day:
-        return f"{name} {year}"
-    return f"{day} {name} {year}" if style == "day-first" else f"{name} {day}, {year}"
+    return spell_day(year, month, day, month_first=style == "month-first") if month else str(year)
 
 
 def article_before(word: str) -> str | None:
     """The English indefinite article that a word takes, if its spelling tells."""
     start = word[0].lower() + (word[1:] if word[1:2].islower() or word[0].isdigit() else "")
     return "an" if _VOWEL_SOUND.match(start) else "a" if _CONSONANT_SOUND.match(start) else None
-
-
-def relation_words(relation: str) -> str:
-    """`birthPlace` and `birth_place` as `birth place`."""
-    return " ".join(_WORD_BREAK.sub(" ", relation).lower().split())
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ import numpy as np
 from dsg.data import Example
 from dsg.metrics.base import Array, Column, Metric
 from dsg.metrics.tokens import ngrams_up_to
+from dsg.text.camel import split_camel
 
 _ORDER = 5
 # Chinese and Japanese put no spaces between words, so each of their characters counts as one.
 _HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_HAN_AND_KANA}]|[^\W_{_HAN_AND_KANA}]+")
-_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 # This list defines the score, so it is kept apart from the audit's, which may be tuned.
 _STOP_WORDS = frozenset(
@@ -53,7 +53,7 @@ class OverGeneration(_RowMetric):
     width = _ORDER
 
     def measure(self, example: Example, text: str) -> Sequence[float]:
-        parts = [f"{head} {_CAMEL_CASE.sub(' ', name)} {tail}" for head, name, tail in example.labelled_triples()]
+        parts = [f"{head} {split_camel(name)} {tail}" for head, name, tail in example.labelled_triples()]
         linked = {key for head, _, tail in example.triples for key in (head, tail)}
         parts += [label for key, label in example.labels.items() if key not in linked]
         source = ngrams_up_to(_content_words(" ".join(parts)), _ORDER)

@@ -6,11 +6,12 @@ from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from itertools import accumulate
 
-import Stemmer
 from anyascii import anyascii
 from msgspec import Struct
 
+from dsg.text.camel import split_camel
 from dsg.text.lexicon import sections
+from dsg.text.stems import stem
 
 Span = tuple[int, int]
 
@@ -34,13 +35,11 @@ _MARKUP = re.compile(
 # The same for ASCII, in half the time.
 _ASCII_WORD = re.compile(r"([A-Za-z]+(?:'t\b)?|[0-9]+(?:[.,][0-9]+)*)")
 _IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SENTENCE_END = re.compile(r"[.!?]\S*\s|[。！？\n]")
 _NO_FUNCTION_WORDS = frozenset(["US", "IT", "WHO", "AM", "AS", "S", "M", "D"])
 _NEGATORS = frozenset(WORD_LISTS["negator"])
 _OPENERS = frozenset(WORD_LISTS["opener"])
 _ABBREVIATIONS = frozenset(WORD_LISTS["abbreviation"])
-_STEMMER = Stemmer.Stemmer("english", 0)
 
 
 def fold(word: str) -> str:
@@ -52,7 +51,7 @@ def fold(word: str) -> str:
 
 def key_of(word: str) -> str:
     """What the inflections and spellings of a word share."""
-    return _STEMMER.stemWord(fold(word))
+    return stem(fold(word))
 
 
 def keys_of(words: list[str]) -> frozenset[str]:
@@ -82,7 +81,7 @@ class Word(Struct, frozen=True, gc=False):
 def word(text: str) -> Word:
     """Look up one spelling."""
     folded = fold(text)
-    key = _STEMMER.stemWord(folded)
+    key = stem(folded)
     return Word(
         text,
         folded,
@@ -116,15 +115,18 @@ def _blank(markup: re.Match[str]) -> str:
 
 
 class Words:
-    """A text's words. `gaps[i]` is what precedes word `i`, and `breaks[i]` how strongly it parts it from the last."""
+    """A text's words. `gaps[i]` is what precedes word `i`, and `breaks[i]` how strongly it parts it from the last.
 
-    __slots__ = ("breaks", "ends", "gaps", "items", "starts", "text")
+    `language` says how the text writes dates and numbers, beside the English ways: see `dsg.text.locales`.
+    """
 
-    def __init__(self, text: str) -> None:
+    __slots__ = ("breaks", "ends", "gaps", "items", "language", "starts", "text")
+
+    def __init__(self, text: str, language: str = "en") -> None:
         plain = _MARKUP.sub(_blank, text) if "<" in text or "&" in text else text
         parts = (_ASCII_WORD if text.isascii() else _WORD).split(plain)
         offsets = list(accumulate(map(len, parts)))
-        self.text = text
+        self.text, self.language = text, language
         self.items = list(map(word, parts[1::2]))
         self.starts, self.ends, self.gaps = offsets[:-1:2], offsets[1::2], parts[::2]
         self.breaks = breaks = list(map(_break, self.gaps))
@@ -163,7 +165,7 @@ class Words:
 
 def spaced(name: str) -> str:
     """A data label with spaces for its underscores and camelCase."""
-    return _CAMEL.sub(" ", name).replace("_", " ")
+    return split_camel(name, acronyms=True).replace("_", " ")
 
 
 def runs(flags: list[bool]) -> list[Span]:

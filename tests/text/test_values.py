@@ -108,3 +108,16 @@ def test_values_are_ordered_disjoint_and_inside_the_text(text):
         assert done <= value.first < value.stop <= len(words)
         assert not isinstance(value, Date) or value.readings
         done = value.stop
+
+
+def test_a_fraction_sign_before_a_slash_keeps_its_value():
+    assert [value.amount for value in find_values(Words("½/1"))] == [0.5, 1]
+
+
+@pytest.mark.parametrize(("text", "hedge"), [("c. 500", "about"), ("ca. 500", "about"), ("vitamin C. 500", "")])
+def test_circa_is_a_hedge(text, hedge):
+    assert only(text).hedge == hedge
+
+
+def test_a_dash_between_degrees_is_no_minus():
+    assert [value.amount for value in find_values(Words("17°–24°"))] == [17, 24]

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dsg.text.camel import relation_words, split_camel
+from dsg.text.stems import root, stem
 from dsg.text.words import SENTENCE, Words, key_of, runs, spaced
 
 
@@ -61,3 +63,23 @@ def test_runs_cover_exactly_the_flags(flags):
     found = runs(flags)
     assert [index for first, stop in found for index in range(first, stop)] == [i for i, on in enumerate(flags) if on]
     assert all(stop < first for (_, stop), (first, _) in zip(found, found[1:], strict=False))  # noqa: RUF007
+
+
+@pytest.mark.parametrize(
+    ("name", "plain", "with_acronyms", "relation"),
+    [
+        ("birthPlace", "birth Place", "birth Place", "birth place"),
+        ("ISBNNumber", "ISBNNumber", "ISBN Number", "isbnnumber"),
+        ("soil_pH", "soil_p H", "soil_p H", "soil ph"),
+        ("top10Hits", "top10Hits", "top10Hits", "top10 hits"),
+        ("URLs", "URLs", "URLs", "urls"),
+    ],
+)
+def test_camel_case(name, plain, with_acronyms, relation):
+    assert split_camel(name) == plain and split_camel(name, acronyms=True) == with_acronyms
+    assert relation_words(name) == relation
+
+
+def test_a_root_joins_what_a_stem_keeps_apart():
+    assert stem("founded") == stem("founding") != stem("founder")
+    assert root("founded") == root("founders") and root("directed") == root("director") != root("developer")

@@ -1,6 +1,7 @@
 """Numbers, units and dates, in a text or in a value of the data."""
 
-from dsg.text.values.dates import MONTHS, Date, find_dates
+from dsg.text.locales import MONTHS
+from dsg.text.values.dates import Date, find_dates
 from dsg.text.values.numerals import NUMERAL_STARTS
 from dsg.text.values.quantities import Quantity, find_quantities
 from dsg.text.words import Words

@@ -1,45 +1,67 @@
 """Dates in their usual spellings, at any precision."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
+from dsg.text.locales import MONTHS, conventions
 from dsg.text.values.numerals import ORDINALS
-from dsg.text.words import Words
+from dsg.text.words import Words, fold
 
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
-_MONTH_NUMBERS = {name.lower()[:size]: n for n, name in enumerate(MONTHS, 1) for size in (3, 9)} | {"sept": 9}
+_ENGLISH_MONTHS = {name.lower()[:size]: n for n, name in enumerate(MONTHS, 1) for size in (3, 9)} | {"sept": 9}
 _DAY_WORDS = {name: n for name, n in ORDINALS.items() if 0 < n <= 30}
 _DAY_WORDS |= {f"twenty-{name}": 20 + n for name, n in ORDINALS.items() if 0 < n < 10} | {"thirty-first": 31}
 
-_MONTH = rf"(?P<m>{'|'.join(sorted(_MONTH_NUMBERS, key=len, reverse=True))})(?![a-z])\.?"
-_DAY = rf"(?P<d>\d\d?(?![\d%]|[.,:]\d(?!\d{{3}}))|{'|'.join(_DAY_WORDS)})(?:\s?(?:st|nd|rd|th)\b)?"
 _YEAR = r"(?P<y>\d{3,4})(?!\d|[.,]\d)"
-_THEN = r"\s?,?\s*(?:of\s|in\s)?"
 _TIME = r"(?:[T ]00:00(?::00(?:\.0+)?)?Z?)?"
-_FROM_NUMBER = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
+
+
+class _Grammar(NamedTuple):
+    """The ways to write a date in English and one language more. All words are folded."""
+
+    months: dict[str, int]
+    after_number: frozenset[str]
+    after_month: frozenset[str]
+    from_number: list[re.Pattern[str]]
+    from_month: list[re.Pattern[str]]
+
+
+@cache
+def _grammar(language: str) -> _Grammar:
+    style = conventions(language)
+    names = _ENGLISH_MONTHS | {
+        name.lower(): number
+        for form in (style.short_months, style.months, style.months_after_day)
+        for number, name in enumerate(form, 1)
+        if len(Words(name)) == 1
+    }
+    endings = ["st", "nd", "rd", "th", *(["er", "º"] if style.months != MONTHS else [])]
+    of = "|".join(["of", *style.links])
+    month = rf"(?P<m>{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})(?![a-zà-ÿ])\.?"
+    day = rf"(?P<d>\d\d?(?![\d%]|[.,:]\d(?!\d{{3}}))|{'|'.join(_DAY_WORDS)})(?:\s?(?:{'|'.join(endings)})\b)?"
+    then = rf"\s?,?\s*(?:(?:{of}|in)\s)?"
+    from_number = (
         rf"(?P<y>\d{{4}})(?P<s>\s?[-/.–]\s?)(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)(?!\d){_TIME}",
         r"(?P<a>\d\d?)(?P<s>\s?[-/.]\s?)(?P<b>\d\d?)(?P=s)(?P<y>\d{4}|\d\d)(?![\d]|[-/.]\d)",
         r"(?P<y>\d{4})\s?年\s?(?P<m>\d\d?)\s?月(?:\s?(?P<d>\d\d?)\s?[日号])?",
         r"(?P<m>\d\d?)\s?月(?:\s?(?P<d>\d\d?)\s?[日号])?",
-        rf"{_DAY}[-/]{_MONTH}[-/](?P<y>\d{{4}}|\d\d)(?!\d)",
-        rf"{_DAY}\.?\s*(?:day\s)?(?:of\s)?{_MONTH}(?:{_THEN}{_YEAR})?",
-        rf"(?P<y>\d{{4}})[\s-]{_MONTH}[\s-]{_DAY}",
+        rf"{day}[-/]{month}[-/](?P<y>\d{{4}}|\d\d)(?!\d)",
+        rf"{day}\.?\s*(?:day\s)?(?:(?:{of})\s)?{month}(?:{then}{_YEAR})?",
+        rf"(?P<y>\d{{4}}){'' if style.day_first else '[.]?'}[\s-]{month}[\s-]{day}",
         r"(?P<y>\d{4})-(?P<m>0\d|1[0-2])(?![-\d])",
         r"(?P<m>\d\d?)/(?P<y>[12]\d{3})(?!\d)",
         r"(?P<decade>[12]\d\d0)['’]?s\b",
-        rf"{_DAY}[\s-]centur(?P<century>y)",
+        rf"{day}[\s-]centur(?P<century>y)",
     )
-]
-_FROM_MONTH = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (rf"{_MONTH}\s*(?:the\s)?{_DAY}(?:{_THEN}{_YEAR})?", rf"{_MONTH}-?{_THEN}{_YEAR}")
-]
-_MAY_FOLLOW = frozenset([*_MONTH_NUMBERS, "st", "nd", "rd", "th", "of", "s", "century", "年", "月", *ORDINALS])
+    from_month = (rf"{month}\s*(?:the\s)?{day}(?:{then}{_YEAR})?", rf"{month}-?{then}{_YEAR}")
+    months = {fold(name): number for name, number in names.items()}
+    return _Grammar(
+        months,
+        frozenset([*months, *map(fold, [*endings, *style.links]), "of", "s", "century", "年", "月", *ORDINALS]),
+        frozenset(["the", "of", *map(fold, style.links)]),
+        [re.compile(pattern, re.IGNORECASE) for pattern in from_number],
+        [re.compile(pattern, re.IGNORECASE) for pattern in from_month],
+    )
 
 
 class Day(NamedTuple):
@@ -77,40 +99,41 @@ class Date(NamedTuple):
 
 def find_dates(words: Words, numerals: list[int]) -> list[Date]:
     """The dates that hold one of the words `numerals`. A year alone is left to be read as a number."""
-    dates, done = [], 0
+    dates, done, grammar = [], 0, _grammar(words.language)
     for index in numerals:
         if index < done:
             continue
-        month = index - 2 if words.folded(index - 1) in ("the", "of") else index - 1
+        month = index - 2 if words.folded(index - 1) in grammar.after_month else index - 1
         date = None
         if (
-            words.folded(index + 1) in _MAY_FOLLOW
+            words.folded(index + 1) in grammar.after_number
             or words.gaps[index + 1].strip() in ("-", "/", "–")
             or words.items[index].text.count(".") == 2
         ):
-            date = _match(words, index, _FROM_NUMBER)
-        if month >= done and words.folded(month) in _MONTH_NUMBERS:
-            date = _match(words, month, _FROM_MONTH) or date
+            date = _match(words, index, grammar.from_number, grammar.months)
+        if month >= done and words.folded(month) in grammar.months:
+            date = _match(words, month, grammar.from_month, grammar.months) or date
         if date:
             dates.append(date)
             done = date.stop
     return dates
 
 
-def _match(words: Words, index: int, patterns: list[re.Pattern[str]]) -> Date | None:
+def _match(words: Words, index: int, patterns: list[re.Pattern[str]], months: dict[str, int]) -> Date | None:
     for pattern in patterns:
-        if (match := pattern.match(words.text, words.starts[index])) and (readings := _readings(match.groupdict())):
+        match = pattern.match(words.text, words.starts[index])
+        if match and (readings := _readings(match.groupdict(), months)):
             return Date(*words.touching(*match.span()), readings)
     return None
 
 
-def _number(part: str | None) -> int:
+def _number(part: str | None, names: dict[str, int] = _DAY_WORDS) -> int:
     if not part:
         return 0
-    return int(part) if part.isdecimal() else _MONTH_NUMBERS.get(part.lower()) or _DAY_WORDS.get(part.lower(), 0)
+    return int(part) if part.isdecimal() else names.get(fold(part), 0)
 
 
-def _readings(parts: dict[str, str | None]) -> tuple[Day, ...]:
+def _readings(parts: dict[str, str | None], months: dict[str, int]) -> tuple[Day, ...]:
     if "decade" in parts:
         return (Day(_number(parts["decade"]), years=10),)
     if "century" in parts:
@@ -120,6 +143,6 @@ def _readings(parts: dict[str, str | None]) -> tuple[Day, ...]:
         a, b = _number(parts["a"]), _number(parts["b"])
         orders = [(b, a), (a, b)] if a and b else []
     else:
-        orders = [(_number(parts["m"]), _number(parts.get("d")))]
+        orders = [(_number(parts["m"], months), _number(parts.get("d")))]
     year += 2000 if short else 0
     return tuple(Day(year, month, day, short=short) for month, day in orders if month <= 12 and day <= 31)

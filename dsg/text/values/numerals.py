@@ -4,6 +4,7 @@ import re
 from math import gcd
 from typing import NamedTuple
 
+from dsg.text.locales import conventions
 from dsg.text.words import SPACE, Words
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
@@ -38,6 +39,8 @@ _SPELLINGS = [
     (re.compile(r"[1-9]\d{0,2}((\.\d{3}){2,}(,\d+)?|\.\d{3},\d+)"), ".", ","),
     (re.compile(r"\d+,\d+"), ".", ","),
 ]
+# Where the decimal mark is a comma, `22.255` is a whole number and `22,255` is not.
+_COMMA_SPELLINGS = [(re.compile(r"([1-9]\d{0,2}(\.\d{3})+|\d+)(,\d+)?"), ".", ","), *_SPELLINGS]
 # A float holds no more, so longer runs of digits are compared as they are written.
 _MOST_DIGITS = 15
 
@@ -70,7 +73,8 @@ def read_numeral(words: Words, index: int) -> Numeral:
 def _fraction(words: Words, index: int) -> Numeral | None:
     """`1/2` or `½`."""
     written, stop = words.folded(index), index + 1
-    if stop < len(words.items) and words.gaps[stop] == "/" and "/" not in (words.gaps[index], words.gaps[stop + 1]):
+    is_divided = written not in _FRACTIONS and stop < len(words.items) and words.gaps[stop] == "/"
+    if is_divided and "/" not in (words.gaps[index], words.gaps[stop + 1]):
         written, stop = f"{written}/{words.folded(stop)}", stop + 1
     return Numeral(stop, _FRACTIONS[written], 0.001) if written in _FRACTIONS else None
 
@@ -87,7 +91,8 @@ def _digits(words: Words, index: int) -> Numeral:
         stop += 1
     if words.gaps[index].endswith(" .") and written.isdecimal():
         written = "0." + written
-    for pattern, separator, mark in _SPELLINGS:
+    has_comma = conventions(words.language).decimal_mark == ","
+    for pattern, separator, mark in _COMMA_SPELLINGS if has_comma else _SPELLINGS:
         if pattern.fullmatch(written):
             whole, _, decimals = written.replace(separator, "").partition(mark)
             if len(whole) > _MOST_DIGITS:

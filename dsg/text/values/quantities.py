@@ -16,7 +16,7 @@ _HEDGES = {
     **dict.fromkeys(("under", "below", "less than", "fewer than", "lower than", "at most", "不 到", "不 足"), UNDER),
     "up to": UP_TO,
 }
-_MINUS = re.compile(r"(?:^|[^\w)%]|[\u3400-\u9fff])[-−–]$")
+_MINUS = re.compile(r"(?:^|[^\w)%°]|[\u3400-\u9fff])[-−–]$")
 _OUT_OF = re.compile(
     r"(?:[\s-]?(?:stars?\s)?(?:out[\s-]of|out|of)[\s-](?:a\s)?|\s?/\s?)(5|10|100|five|ten)(?![.,]?\d|[a-z/])",
     re.IGNORECASE,
@@ -110,7 +110,8 @@ def _compound(words: Words, left: Quantity, right: Quantity) -> Quantity | None:
     return None
 
 
-def _read(words: Words, index: int, free: int) -> Quantity:
+def read_amount(words: Words, index: int, free: int = 0) -> Quantity:
+    """The number at word `index` with its hedge, currency, sign and scale. The words before `free` are taken."""
     text, written = words.text, words.items[index].folded
     stop, amount, step, ordinal = read_numeral(words, index)
     if amount is None or ordinal:
@@ -136,21 +137,29 @@ def _read(words: Words, index: int, free: int) -> Quantity:
         and (size := SCALES.get(words.folded(stop)) or short.get(words.folded(stop)))
     ):
         scale, stop, short = scale * size, stop + 1, {}
+    return Quantity(first, stop, written, amount * scale, step * scale, scale, units, _hedge(words, first))
 
-    end, out_of = words.ends[stop - 1], 0
-    if (match := _OUT_OF.match(text, end)) and not units:
+
+def _read(words: Words, index: int, free: int) -> Quantity:
+    """An amount with the unit or the `out of 5` that follows it."""
+    quantity = read_amount(words, index, free)
+    if quantity.amount is None or quantity.ordinal:
+        return quantity
+    units, end = quantity.units, words.ends[quantity.stop - 1]
+    if (match := _OUT_OF.match(words.text, end)) and not units:
         top = CARDINALS.get(match[1].lower()) or int(match[1]) if match[1].isascii() else 0
-        if amount <= top:
-            end, out_of = match.end(), top
-    if not out_of:
-        named, unit_end = unit_after(text, end)
-        if named and (not units or set(named) & set(units)):
-            units, end = tuple(unit for unit in named if not units or unit in units), unit_end
-    stop = words.touching(start, end)[1]
-    return Quantity(first, stop, written, amount * scale, step * scale, scale, units, _hedge(words, first), out_of)
+        if top and quantity.amount / quantity.scale <= top:
+            return quantity._replace(stop=words.touching(end, match.end())[1], out_of=top)
+    named, end = unit_after(words.text, end)
+    if named and (not units or set(named) & set(units)):
+        units = tuple(unit for unit in named if not units or unit in units)
+        return quantity._replace(stop=words.touching(end, end)[1], units=units)
+    return quantity
 
 
 def _hedge(words: Words, first: int) -> str:
+    if first and words.gaps[first].strip() == "." and words.items[first - 1].text in ("c", "ca"):
+        return ABOUT
     if words.breaks[first] > SPACE:
         return ""
     last = words.folded(first - 1)
