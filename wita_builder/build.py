@@ -82,7 +82,7 @@ def build_corpus(
     with closing(open_store(kb)) as store:
         kb_info = store.info()
         leads = _open_leads(dumps, language, limit, is_entdesc, kb_info)
-        software = versions("rapidfuzz", "scipy" if is_entdesc else "spacy")
+        software = versions("babel", "pystemmer", "rapidfuzz", "scipy" if is_entdesc else "spacy")
         if isinstance(task, PairSettings):
             model = task.spacy_model or default_model(kb_info["language"])
             software["spacy_model"] = model_version(model)

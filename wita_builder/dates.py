@@ -3,20 +3,10 @@
 import re
 from typing import NamedTuple
 
+from dsg.text.locales import spell_day
+
 CENTURY, DECADE, YEAR, MONTH, DAY = 7, 8, 9, 10, 11  # Wikidata's own numbers
 
-MONTHS = {
-    language: names.split()
-    for language, names in {
-        "en": "January February March April May June July August September October November December",
-        "de": "Januar Februar März April Mai Juni Juli August September Oktober November Dezember",
-        "es": "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
-        "fr": "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
-        "it": "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
-        "nl": "januari februari maart april mei juni juli augustus september oktober november december",
-        "pt": "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
-    }.items()
-}
 _TIME = re.compile(r"([+-]?[0-9]{1,16})-(0[0-9]|1[0-2])-([0-3][0-9])")
 
 
@@ -61,7 +51,4 @@ class Date(NamedTuple):
             return f"{year // 10 * 10}s{era}"
         if self.precision == YEAR:
             return f"{year}{era}"
-        if language not in MONTHS:
-            return "-".join(f"{field:02d}" for field in self._parts(self.precision))
-        day = f"{self.day} " if self.precision == DAY else ""
-        return f"{day}{MONTHS[language][self.month - 1]} {year}{era}"
+        return spell_day(year, self.month, self.day if self.precision == DAY else 0, language=language) + era

@@ -1,24 +1,29 @@
-"""Reads the dates and numbers of a sentence, each with the precision that it is given in."""
+"""A sentence's dates and numbers as Wikidata would hold them, each with the precision that it is given in.
+
+`dsg.text.values` reads them. This adds what an encyclopaedia needs: eras, and which bare numbers are years.
+"""
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
 from typing import NamedTuple
 
-from wita_builder.dates import CENTURY, DAY, DECADE, MONTH, MONTHS, Date
-from wita_builder.names import word_set
+from dsg.text import values
+from dsg.text.values.numerals import SCALES
+from dsg.text.values.quantities import ABOUT, read_amount
+from dsg.text.words import Words
+from wita_builder.dates import CENTURY, DAY, DECADE, MONTH, YEAR, Date
 
-_ORDINAL_WORDS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
-fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
-_ORDINALS = _ORDINAL_WORDS.split()
 _BC = r"\s?(?:BCE?\b|B\.C\.(?:E\.)?|v\. ?Chr\.|av\. ?J\.-C\.|a\. ?C\.)"
+_ERA = re.compile(rf"(?:(?P<bc>{_BC})|(?P<ad> (?:AD|CE)\b))?(?![\w%]|[.,][0-9])", re.I | re.A)
 # "384–322 BC" and "13 July 100 – 15 March 44 BC" name their era once.
 _RANGE_ENDING_BC = re.compile(rf"(?:/[0-9]+)?\s?(?:[–—-]|to|or|and)\s?(?:c\. ?)?(?:\w+,? ){{0,2}}[0-9/]{{1,9}}{_BC}")
+_YEAR = re.compile(r"(?<![\w$£€])(?<![0-9][.,])(?:AD )?(?P<year>[0-9]{1,4})(?P<decade>(?<=[0-9]{2}0)s)?", re.I | re.A)
 _SHORT_YEAR_CUE = re.compile(r"(?:\b(?:in|AD|c\.|ca\.|circa|since|from|born|died|year)\s?|[(–—;]\s?)$")
-_SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
-_HEDGE = re.compile(r"\b(?:about|around|approximately|roughly|some|nearly|almost|estimated|circa|c\.) $")
-_COMMA_DECIMAL = word_set("bg ca cs da de el es fi fr hu it lv nl no pl pt ro ru sv tr uk")
+# A year that is short, or stands apart from its day: "19 August AD 14", "9 June [O.S. 30 May] 1672".
+_LATE_YEAR = re.compile(r"(?: [\[(][ON]\.S\.[^\])]{0,30}[\])])?,? (?:de |of )?(?:AD )?([0-9]{1,4})")
+_INSIDE_A_CODE = re.compile(r"(?<=[\w.,/])")
+_SCALE_NAMES = {size: name for name, size in reversed(SCALES.items())}
 
 
 class DateMention(NamedTuple):
@@ -46,64 +51,73 @@ class NumberMention(NamedTuple):
             return False
 
 
-@cache
-def _date_pattern(language: str) -> re.Pattern[str]:
-    month = "|".join(MONTHS.get(language, ["(?!)"]))
-    day = r"[0-3]?[0-9]"
-    old_style = r"(?: [\[(][ON]\.S\.[^\])]{0,30}[\])])?"
-    return re.compile(
-        rf"(?<![\w$£€])(?<![0-9][.,])(?:(?P<iso>[0-9]{{4}}-[01][0-9]-[0-3][0-9])"
-        rf"|(?P<century>[0-9]{{1,2}}(?=st|nd|rd|th)|{'|'.join(_ORDINALS)})(?:st|nd|rd|th)?[ -]century"
-        rf"|(?P<decade>[0-9]{{2,3}}0)s"
-        rf"|(?:(?:(?P<day>{day})(?:st|nd|rd|th|er|\.)? (?:of |de )?)?(?P<month>{month})"
-        rf"(?: (?P<late_day>{day})(?:st|nd|rd|th)?(?={old_style},? (?:AD )?[0-9]))?{old_style},? (?:de |of )?)?"
-        rf"(?:AD )?(?P<year>[0-9]{{1,4}}))(?:(?P<bc>{_BC})|(?P<ad> (?:AD|CE)\b))?(?![\w%]|[.,][0-9])",
-        re.I | re.A,
-    )
-
-
 def find_dates(text: str, language: str = "en") -> Iterator[DateMention]:
-    """Days, months, years, decades and centuries. Month names are known for the languages of `MONTHS`."""
-    months = [name.lower() for name in MONTHS.get(language, [])]
-    for match in _date_pattern(language).finditer(text):
-        sign = -1 if match["bc"] or (not match["ad"] and _RANGE_ENDING_BC.match(text, match.end())) else 1
-        if match["iso"]:
-            year, month, day = map(int, match["iso"].split("-"))
-            date = Date(year, month, day, DAY)
-        elif century := (match["century"] or "").lower():
-            number = int(century) if century.isdecimal() else _ORDINALS.index(century) + 1
-            date = Date(sign * number * 100, precision=CENTURY)
-        elif match["decade"]:
-            date = Date(sign * int(match["decade"]), precision=DECADE)
-        elif match["month"]:
-            day = int(match["day"] or match["late_day"] or 0)
-            date = Date(sign * int(match["year"]), months.index(match["month"].lower()) + 1, day, DAY if day else MONTH)
-        elif len(match[0]) > 3 or sign < 0 or _SHORT_YEAR_CUE.search(text[max(match.start() - 8, 0) : match.start()]):
-            date = Date(sign * int(match["year"]))
-        else:
+    """Days, months, years, decades and centuries, in order."""
+    words = Words(text, language)
+    read = (_in_full(words, value) for value in values.find_values(words) if isinstance(value, values.Date))
+    done = 0
+    for mention in sorted(filter(None, [*read, *_bare_years(text)]), key=lambda each: (each.start, -each.end)):
+        if mention.start >= done:
+            done = mention.end
+            yield mention
+
+
+def _in_full(words: Words, value: values.Date) -> DateMention | None:
+    """None for a date that has no year, or that may mean something else: `04/05/2020`, the season `2005-06`."""
+    (start, end), day = words.span(value.first, value.stop), value.readings[0]
+    if len(set(value.readings)) > 1 or day.short:
+        return None
+    if day.years > 10:
+        date = Date(day.year // 100 * 100 + 100, precision=CENTURY)
+    elif day.years > 1:
+        date = Date(day.year, precision=DECADE)
+    elif not day.day and all(word.digits for word in words.items[value.first : value.stop]):
+        return None
+    else:
+        date = Date(day.year, day.month, day.day, DAY if day.day else MONTH if day.month else YEAR)
+    if not day.year and (late := _LATE_YEAR.match(words.text, end)):
+        date, end = date._replace(year=int(late[1])), late.end()
+    elif not day.year and day.day and re.match(_BC, words.text[end : end + 12]):  # "August 30 BC"
+        date = Date(day.day, day.month, precision=MONTH)
+    return _with_era(words.text, start, end, date)
+
+
+def _bare_years(text: str) -> Iterator[DateMention]:
+    for match in _YEAR.finditer(text):
+        date = Date(int(match["year"]), precision=DECADE if match["decade"] else YEAR)
+        if not (mention := _with_era(text, *match.span(), date)):
             continue
-        if date.year and date.month <= 12 and date.day <= 31:
-            yield DateMention(*match.span(), date)
+        before = text[max(mention.start - 8, 0) : mention.start]
+        if mention.end - mention.start > 3 or mention.date.year < 0 or _SHORT_YEAR_CUE.search(before):
+            yield mention
 
 
-@cache
-def _number_pattern(language: str) -> re.Pattern[str]:
-    group, point = ("[. ]", ",") if language in _COMMA_DECIMAL else (",", r"\.")
-    return re.compile(
-        rf"(?<![\w.,/])(?P<minus>−|(?<![^\s(])-)?(?P<whole>[0-9]{{1,3}}(?:{group}[0-9]{{3}}){{1,6}}|[0-9]{{1,20}})"
-        rf"(?:{point}(?P<fraction>[0-9]{{1,20}}))?(?![0-9/]|[.,][0-9]|st\b|nd\b|rd\b|th\b)"
-        rf"(?:[ -](?P<scale>{'|'.join(_SCALES)})\b)?"
-    )
+def _with_era(text: str, start: int, end: int, date: Date) -> DateMention | None:
+    if not date.year or not (era := _ERA.match(text, end)):
+        return None
+    is_bc = era["bc"] or (not era["ad"] and _RANGE_ENDING_BC.match(text, era.end()))
+    return DateMention(start, era.end(), date._replace(year=-date.year) if is_bc else date)
 
 
 def find_numbers(text: str, language: str = "en") -> Iterator[NumberMention]:
-    """A number is as precise as its last digit. After "about" or the like, its closing zeros are rounding too."""
-    for match in _number_pattern(language).finditer(text):
-        digits = ("-" if match["minus"] else "") + re.sub(r"\D", "", match["whole"])
-        digits += f".{match['fraction']}" if match["fraction"] else ""
-        exponent = -len(match["fraction"] or "")
-        if not exponent and _HEDGE.search(text[max(match.start() - 16, 0) : match.start()]):
-            exponent = len(digits) - len(digits.rstrip("0") or "0")
-        scale = _SCALES.get(match["scale"], 0)
-        spelling = f"{digits} {match['scale']}" if scale else digits
-        yield NumberMention(*match.span(), Decimal(digits).scaleb(scale), Decimal(1).scaleb(exponent + scale), spelling)
+    """The numbers in digits, but for ordinals, fractions and the ends of codes such as `A4`.
+
+    A number is as precise as its last digit. After "about" or the like, its closing zeros are rounding too.
+    """
+    words, done = Words(text, language), 0
+    for index, word in enumerate(words.items):
+        if index < done or not word.digits:
+            continue
+        number = read_amount(words, index, done)
+        (start, end), done = words.span(index, number.stop), number.stop
+        if number.amount is None or number.ordinal or _INSIDE_A_CODE.match(text, start):
+            continue
+        if text[end : end + 1] == "/" or any("/" in words.gaps[at] + words.folded(at) for at in range(index, done)):
+            continue
+        scale = Decimal(number.scale) if number.scale in _SCALE_NAMES else Decimal(1)
+        value, step = (Decimal(f"{each:.15g}").normalize() for each in (number.amount, number.step))
+        digits = f"{value / scale:.{max(-(step / scale).adjusted(), 0)}f}"
+        if number.hedge == ABOUT and step == scale and value:
+            step *= 10 ** (len(digits) - len(digits.rstrip("0")))
+        spelling = f"{digits} {_SCALE_NAMES[number.scale]}" if scale > 1 else digits
+        yield NumberMention(start - (value < 0 and text[start - 1] in "-−–"), end, value, step, spelling)

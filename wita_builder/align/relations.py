@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from dsg.text.stems import root
 from wita_builder.align import cues
 from wita_builder.align.sentence import Sentence
 from wita_builder.names import WORD, fold, word_set
@@ -15,7 +16,6 @@ _NAMES = re.compile(rf"(?<![\w-]){_NAME}(?: {_NAME})*")
 _OPENING_VERB = re.compile(r"^(?:\w+(?:ed|ing)|Born|In|The|An?|Built|Set|Known)\b")
 _SIGNS = str.maketrans("@§¤", "   ")
 _DATE_SIGN = "\0"
-_ENDING = re.compile(r"(?<=\w{3})(?:ers?|ors?|ed|ing|ions?|es|s|e)$")
 _FUNCTION_WORDS = word_set("a an the of in on at to by for from with as is was has have had or and its this")
 _WORDS_BEFORE, _WORDS_AFTER = 8, 3
 # A link that is not the subject has only the words beside it to state its facts.
@@ -26,7 +26,7 @@ _PREPOSITION = re.compile(r"\b(?:by|in|on|at|for|from|with|around|about|across|a
 
 
 def _stems(text: str) -> list[str]:
-    return [_ENDING.sub("", word)[:6] for word in WORD.findall(fold(text)) if word not in _FUNCTION_WORDS]
+    return [root(word) for word in WORD.findall(fold(text)) if word not in _FUNCTION_WORDS]
 
 
 @lru_cache(maxsize=20_000)

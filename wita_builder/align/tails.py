@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dsg.text.stems import stem
 from wita_builder.align.facts import GENRE, Facts, Head
 from wita_builder.align.mentions import inside, overlap
 from wita_builder.align.sentence import Sentence, same_word, similar_keys
@@ -123,8 +124,8 @@ def _matches(sentence: Sentence, claim: Claim, facts: Facts, language: str) -> I
 
 
 def _unit_key(name: str) -> str:
-    key = name_key(name.replace("%", "percent")).replace("feet", "foot").replace("inches", "inch")
-    return re.sub(r"(?<=\w{3})s\b", "", key).replace("meter", "metre").replace("liter", "litre")
+    key = name_key(name.replace("%", "percent")).replace("feet", "foot")
+    return " ".join(map(stem, key.replace("meter", "metre").replace("liter", "litre").split()))
 
 
 def _unit_end(text: str, position: int, unit: Entity) -> int | None:

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable
 
-from wita_builder.dates import MONTHS
+from dsg.text.locales import spell_day
 from wita_builder.invented.dumps import Json, WikiPage, entity, item_value, time_value
 
 _PROPERTIES = {
@@ -95,7 +95,7 @@ class World:
         if self._random.random() < 0.5:
             year, month, day = (self._random.randint(*span) for span in [(1940, 1979), (1, 12), (1, 28)])
             claims.append(("P569", time_value(year, month, day)))
-            spelled = f"{day} {MONTHS['en'][month - 1]} {year}"
+            spelled = spell_day(year, month, day)
             birth = f" (born {self._random.choice([spelled, f'{{{{birth date|{year}|{month}|{day}|df=y}}}}'])})"
         sentence = f"'''{name}'''{birth} is a {adjective}[[{job}]] who was born in [[{town}]]{clause}"
         self._article("person", name, sentence, claims)

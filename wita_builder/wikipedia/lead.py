@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from wita_builder.dates import MONTHS
+from dsg.text.locales import MONTHS
 from wita_builder.wikipedia.marks import ANY_MARK, BOLD, UNKNOWN, Link, Span, unmark
 from wita_builder.wikipedia.pages import Page, extracted_paragraph
 from wita_builder.wikipedia.sentence_ends import split_sentences
@@ -15,7 +15,7 @@ from wita_builder.wikipedia.wikitext import first_paragraph
 MAX_SENTENCE_CHARACTERS = 2000
 
 _LIST_TITLE = re.compile(r"(?:Lists?|Index|Outline|Glossary|Timeline) of |Liste (?:de|der|des|von) ")
-_DATE_TITLE = re.compile(rf"\d{{1,4}}s?(?: BC)?|AD \d+|(?:{'|'.join(MONTHS['en'])}) \d{{1,4}}")
+_DATE_TITLE = re.compile(rf"\d{{1,4}}s?(?: BC)?|AD \d+|(?:{'|'.join(MONTHS)}) \d{{1,4}}")
 _INDEX_TEMPLATE = re.compile(
     r"\{\{\s*(?:(?P<set_index>surname|given name|set index(?: article)?|sia|(?:ship|mountain|lake|road) ?index)"
     r"|(?!italic)[\w -]{0,30}disambig(?:uation)?|dab|disamb|hndis|geodis|numberdis|begriffsklärung|homonymie)\s*[|}]",

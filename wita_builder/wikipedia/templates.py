@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 
-from wita_builder.dates import MONTHS
+from dsg.text.locales import spell_day
 from wita_builder.wikipedia.convert import convert, group_digits
 from wita_builder.wikipedia.languages import LANGUAGE_NAMES
 
@@ -95,10 +95,7 @@ def _date(args: Args, named: Named) -> str | None:
     month, day = (int(field) if field.isdecimal() and len(field) < 3 else 0 for field in [*args, "", ""][1:3])
     if not 1 <= month <= 12:
         return None if "".join(args[1:2]) else args[0]
-    name = MONTHS["en"][month - 1]
-    if not day:
-        return f"{name} {args[0]}"
-    return f"{day} {name} {args[0]}" if named.get("df", "n")[:1].lower() == "y" else f"{name} {day}, {args[0]}"
+    return spell_day(args[0], month, day, month_first=named.get("df", "n")[:1].lower() != "y")
 
 
 def _as_of(args: Args, named: Named) -> str | None:

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,6 +17,10 @@ from wita_builder.dates import CENTURY, DAY, Date
         ("(23 September 63 BC – 19 August AD 14)", ["23 September 63 BC", "19 August 14"]),
         ("a 19th-century poet of the 1840s and the third century BC", ["19th century", "1840s", "3rd century BC"]),
         ("9 June [O.S. 30 May] 1672", ["9 June 1672"]),
+        ("the September 11 attacks of 2001", ["2001"]),
+        ("born Oct 24, 1957, in the twenty-first century", ["24 October 1957", "21st century"]),
+        ("in August 30 BC and the 840s", ["August 30 BC", "840s"]),
+        ("the 2005-06 season, on 04/05/2020 or 25/12/2020", ["2005", "2020", "25 December 2020"]),
         ("12 towns, 1,999 people, $2000, 3.1415 and 1999%", []),
     ],
 )
@@ -55,12 +61,32 @@ def test_a_date_is_recorded_as_far_as_both_sides_give_it(time, precision, text, 
         ("at −12.5 m", "en", "-12.54", True),
         ("at 12.5 m", "en", "-12.5", False),
         ("22.255,5", "de", "+22255.5", True),
+        ("c. 22,000", "en", "+22255", True),
+        ("$3.6 bn", "en", "+3612000000", True),
+        ("22\u202f255", "fr", "+22255", True),
         ("12", "en", "twelve", False),
     ],
 )
 def test_a_number_states_what_rounds_to_it(text, language, amount, is_stated):
     [number] = find_numbers(text, language)
     assert number.states(amount) == is_stated
+
+
+def test_numbers_keep_their_digits_and_codes_and_fractions_are_none():
+    text = "17°–24° at −0.50 m, 1,200.0 million, 3rd, H.263, A4, 2 1/2, 3½, two"
+    assert [(text[each.start : each.end], each.spelling) for each in find_numbers(text)] == [
+        ("17", "17"),
+        ("24", "24"),
+        ("−0.50", "-0.50"),
+        ("1,200.0 million", "1200.0 million"),
+    ]
+
+
+@given(st.integers(-(10**12), 10**12), st.integers(0, 3), st.sampled_from(["en", "de"]))
+def test_a_written_number_is_found_exactly(digits, decimals, language):
+    value = Decimal(digits).scaleb(-decimals)
+    written = f"{value:,f}" if language == "en" else f"{value:,f}".translate(str.maketrans(",.", ".,"))
+    assert list(find_numbers(written, language)) == [(0, len(written), value, Decimal(10) ** -decimals, f"{value:f}")]
 
 
 @given(st.integers(-3000, 2999).filter(bool), st.integers(1, 12), st.integers(1, 31), st.integers(CENTURY, DAY))
