@@ -117,13 +117,9 @@ def _single(number: float) -> float:
 
 
 def _shown(cell: Formatted) -> str:
-    """Apply the number formats that change what a number says: leading zeros and per cent. Nothing is rounded."""
-    if isinstance(cell.value, int | float):
-        if re.fullmatch(r"0+", cell.number_format):
-            return cell_text(cell.value).zfill(len(cell.number_format))
-        if re.fullmatch(r"[#,0.]+ ?%", cell.number_format):
-            return f"{cell.value * 100:.15g}%"
-    return cell_text(cell.value)
+    from dsg.data.number_formats import show  # Only workbooks need it.
+
+    return show(cell.value, cell.number_format) or cell_text(cell.value)
 
 
 def guard_formula(text: str) -> str:

@@ -1,11 +1,19 @@
 """Parquet files, and the tables of pandas, Polars, Arrow and Hugging Face datasets."""
 
+import ast
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from dsg.data.cells import cell_text
 from dsg.data.objects import Objects, rows_of
 from dsg.data.streams import Stream
+from dsg.data.tables.header import join_levels
 from dsg.errors import DSGError, import_extra
+
+_BLANK_LEVEL = re.compile(r"^Unnamed: \d+_level_\d+$")
+_TUPLE = re.compile(r"\((?:'[^'\\]*', )+'[^'\\]*'\)")
 
 
 def read_parquet(stream: Stream) -> Objects:
@@ -21,7 +29,13 @@ def read_parquet(stream: Stream) -> Objects:
 
 
 def _arrow_rows(batches: Iterable[Any]) -> Iterator[dict[str, Any]]:
-    return (row for batch in batches for row in batch.to_pylist())
+    for batch in batches:
+        rows, names = batch.to_pylist(), batch.schema.names
+        if any(map(_TUPLE.fullmatch, names)):  # pandas stores a MultiIndex as the text of its tuples.
+            flat = _flat_names(ast.literal_eval(name) if _TUPLE.fullmatch(name) else [name] for name in names)
+            if len(set(flat)) == len(flat):
+                rows = [dict(zip(flat, row.values(), strict=True)) for row in rows]
+        yield from rows
 
 
 def collection_rows(source: Any, name: str) -> Iterator[Any]:
@@ -46,9 +60,15 @@ def collection_rows(source: Any, name: str) -> Iterator[Any]:
 def _pandas_rows(frame: Any) -> Iterator[dict[str, Any]]:
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
-    if frame.columns.has_duplicates:
-        raise DSGError(f"The frame has two columns named {frame.columns[frame.columns.duplicated()][0]!r}. Rename one.")
-    return (dict(zip(frame.columns, row, strict=True)) for row in frame.itertuples(index=False, name=None))
+    names = _flat_names(frame.columns) if frame.columns.nlevels > 1 else list(frame.columns)
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise DSGError(f"The frame has two columns named {twice[0]!r}. Rename one.")
+    return (dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False, name=None))
+
+
+def _flat_names(columns: Iterable[Iterable[Any]]) -> list[str]:
+    """The names of a MultiIndex. In one that pandas read from a file, blank cells have names of its own making."""
+    return join_levels([[_BLANK_LEVEL.sub("", cell_text(part)).strip() for part in parts] for parts in columns])
 
 
 def _dataset_rows(dataset: Any) -> Iterator[dict[str, Any]]:

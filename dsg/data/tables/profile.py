@@ -71,7 +71,7 @@ class Profile:
         """Whether the cells are sentences."""
         if self.has_triples or self.has_attributes:
             return False
-        return self._mostly(lambda text: _count_words(text) >= (4 if _SENTENCE_END.search(text) else 12))
+        return self._mostly(is_sentence)
 
     @property
     def is_named_as_text(self) -> bool:
@@ -95,6 +95,11 @@ class Profile:
         """Whether the cells could name what the rows are about: words, and not numbers, dates, links or lists."""
         scalar = not any(isinstance(plain(value), list | dict | bool) for value in self._values)
         return scalar and self._mostly(lambda text: _WORD.match(text) and not _URL.match(text))
+
+
+def is_sentence(text: str) -> bool:
+    """Whether a cell is prose."""
+    return _count_words(text) >= (4 if _SENTENCE_END.search(text) else 12)
 
 
 def _count_words(text: str) -> int:

@@ -1,18 +1,16 @@
-"""A table of any format, and where its header is."""
+"""A table of any format."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from statistics import median
 from typing import Any, NamedTuple
 
 from dsg.data.cells import cell_text, excerpt
-from dsg.data.columns import Columns, fold
-from dsg.data.limits import MAX_COLUMNS
+from dsg.data.columns import Columns
 from dsg.data.objects import Objects
 from dsg.data.places import Oddities
-from dsg.data.tables.names import KNOWN_NAMES
+from dsg.data.tables.header import Spans, find_header
 from dsg.errors import DSGError
 
 logger = logging.getLogger(__name__)
@@ -50,47 +48,25 @@ def table_of_objects(name: str, objects: Objects) -> Table:
     return Table(name, header, [row for _, row in first], chain(first, rows))
 
 
-def table_of_grid(name: str, grid: Grid, columns: Columns, style: Style | None = None) -> Table:
+def table_of_grid(
+    name: str, grid: Grid, columns: Columns, style: Style | None = None, spans: Spans | None = None
+) -> Table:
     """Find the header below any title rows, and pass over empty rows. A workbook has no `style`."""
     filled = ((place, cells) for place, cells in grid if any(cell_text(cell).strip() for cell in cells))
     first = list(islice(filled, SAMPLE_ROWS))
     if not first:
         return Table(name, {}, [], iter(()))
     texts = [[cell_text(cell) for cell in cells] for _, cells in first]
-    start = _find_header(texts, columns)
-    place, names = first[start][0], texts[start]
-    _check_header(place, names)
+    names, start, stop = find_header([place for place, _ in first], texts, columns, spans or {})
+    place = first[start][0]
     if start:
         title = excerpt(" ".join(texts[0]).strip())
         logger.info("%s: this is the header; the rows above it, from %s, are passed over (%d)", place, title, start)
     used = max(index for row in texts[start:] for index, text in enumerate(row, 1) if text.strip())
     header = _unique_keys(names[:used] if style else (names + [""] * used)[:used])
-    rows = _keyed(chain(first[start + 1 :], filled), list(header), style)
+    rows = _keyed(chain(first[stop:], filled), list(header), style)
     sample = list(islice(rows, SAMPLE_ROWS))
     return Table(name, header, [row for _, row in sample], chain(sample, rows), style or Style())
-
-
-def _find_header(rows: list[list[str]], columns: Columns) -> int:
-    """The row that names the most columns that we know; failing that, the first that is about as full as the rest."""
-    widths = [sum(bool(text.strip()) for text in row) for row in rows]
-    candidates = rows[: widths.index(max(widths)) + 1]
-    given = {fold(name) for name in columns.named() + (columns.saved.named() if columns.saved else [])}
-    names = [{fold(text) for text in row if len(text) < 100} for row in candidates]
-    scores = [len(row & KNOWN_NAMES) + 2 * len(row & given) for row in names]
-    if max(scores) >= 2:
-        return max(range(len(scores)), key=lambda index: (scores[index], widths[index]))
-    wide = [index for index, width in enumerate(widths) if 2 * width > median(widths[index:])]
-    # A lone cell is a title, unless the table has only one column.
-    return next(index for index in wide if widths[index] > 1 or max(widths) == 1)
-
-
-def _check_header(place: str, names: list[str]) -> None:
-    if len(names) > MAX_COLUMNS:
-        raise DSGError(f"{place}: {len(names):,} columns are over the limit of {MAX_COLUMNS:,}.")
-    sentences = [name for name in names if name.rstrip().endswith(".") and len(name.split()) > 4]
-    data = sentences + [name for name in names if name.startswith("name[")]
-    if data and not any(fold(name) in KNOWN_NAMES for name in names):
-        raise DSGError(f"{place}: {excerpt(data[0])} reads like data, not a column's name. Add a header row above it.")
 
 
 def _unique_keys(names: list[str]) -> dict[str, str]:

@@ -12,12 +12,15 @@ from typing import IO, Any
 
 from openpyxl.cell.text import Text
 from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils import range_boundaries
+from openpyxl.utils.datetime import to_excel
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import iterparse
 
-from dsg.data.cells import Formatted
+from dsg.data.cells import Formatted, cell_text
 from dsg.data.columns import Columns, fold
+from dsg.data.number_formats.sections import parse
 from dsg.data.places import Oddities
 from dsg.data.streams import Stream
 from dsg.data.tables.table import SAMPLE_ROWS, Grid, Table, table_of_grid
@@ -26,6 +29,8 @@ from dsg.files import printable
 
 logger = logging.getLogger(__name__)
 
+# openpyxl's copies of two built-in formats lack their separators.
+_MENDED_FORMATS = {BUILTIN_FORMATS[44]: BUILTIN_FORMATS[44].replace(")_(", ");_("), BUILTIN_FORMATS[47]: "mm:ss.0"}
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 # What has to be escaped: controls, the underscore, non-characters and surrogate pairs. A script that wrote
 # `_x0041_` without escaping it meant those seven characters.
@@ -42,8 +47,16 @@ def open_workbook(stream: Stream, columns: Columns) -> Iterator[Table]:
             with zipfile.ZipFile(file) as archive:
                 stream.check_unpacked(sum(member.file_size for member in archive.infolist()))
             sheet = _choose_sheet(_load(file, results=False), stream.name, columns.sheet)
-            merged = _merged_rows(sheet)
-        yield table_of_grid(stream.name, _fill_merged(_grid(file, sheet, stream.name), merged), columns)
+            merged = _merged_cells(sheet)
+        grid = _fill_merged(_grid(file, sheet, stream.name), merged)
+        spans = {
+            _place(stream.name, row): [span for span, _ in cells if len(span) > 1] for row, cells in merged.items()
+        }
+        yield table_of_grid(stream.name, grid, columns, spans=spans)
+
+
+def _place(name: str, row: int) -> str:
+    return f"{name}, row {row}"
 
 
 @contextmanager
@@ -104,7 +117,7 @@ def _grid(file: IO[bytes], sheet: Any, name: str) -> Grid:
     results = None
     with _reading(name):
         for number, row in enumerate(sheet.iter_rows(), 1):
-            place = f"{name}, row {number}"
+            place = _place(name, number)
             # Formulas and their results take a pass each, so the second starts only at the first formula.
             if results is None and any(cell.data_type == "f" for cell in row):
                 results = _load(file, results=True)[sheet.title].iter_rows(min_row=number)
@@ -119,8 +132,8 @@ def _grid(file: IO[bytes], sheet: Any, name: str) -> Grid:
     oddities.warn()
 
 
-def _merged_rows(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """For each row, the cells that are merged downwards from it, as (column index, last row).
+def _merged_cells(sheet: Any) -> dict[int, list[tuple[range, int]]]:
+    """For each row, the merged cells that start in it, as (column indexes, last row).
 
     A sheet lists them after its rows, and openpyxl's streaming mode does not read that far.
     """
@@ -132,12 +145,12 @@ def _merged_rows(sheet: Any) -> dict[int, list[tuple[int, int]]]:
             references.update(_MERGED.findall(text))
     merged = defaultdict(list)
     for reference in references:
-        column, top, _, bottom = range_boundaries(reference.decode())
-        merged[top].append((column - 1, bottom))
+        left, top, right, bottom = range_boundaries(reference.decode())
+        merged[top].append((range(left - 1, right), bottom))
     return merged
 
 
-def _fill_merged(grid: Grid, merged: dict[int, list[tuple[int, int]]]) -> Grid:
+def _fill_merged(grid: Grid, merged: dict[int, list[tuple[range, int]]]) -> Grid:
     """A cell that spans several rows holds for each of them, but is stored only in the first."""
     spanning: dict[int, tuple[Any, int]] = {}
     for number, (place, cells) in enumerate(grid, 1):
@@ -145,13 +158,19 @@ def _fill_merged(grid: Grid, merged: dict[int, list[tuple[int, int]]]) -> Grid:
         row = dict(enumerate(cells))
         if any(cell is not None for cell in cells):
             row |= {index: value for index, (value, _) in spanning.items()}
-        spanning |= {index: (row.get(index), bottom) for index, bottom in merged.get(number, ())}
+        spanning |= {span.start: (row.get(span.start), bottom) for span, bottom in merged.get(number, ())}
         yield place, [row.get(index) for index in range(max(row, default=-1) + 1)]
 
 
 def _value(cell: Any) -> Any:
+    if cell.value is None:
+        return None
+    code = _MENDED_FORMATS.get(cell.number_format, cell.number_format)
     if isinstance(cell.value, str):
-        return _ESCAPE.sub(lambda match: bytes.fromhex("".join(match.groups(""))).decode("utf-16-be"), cell.value)
-    if cell.value is None or cell.number_format == "General":
-        return cell.value
-    return Formatted(cell.value, cell.number_format)
+        text = _ESCAPE.sub(lambda match: bytes.fromhex("".join(match.groups(""))).decode("utf-16-be"), cell.value)
+        has_affix = '"' in code or "\\" in code
+        return cell_text(Formatted(text, code)) if has_affix and text.strip() and cell.data_type != "e" else text
+    # openpyxl takes the letters before a quoted semicolon for a date's.
+    if ";" in code and cell.data_type == "d" and not any("t" in section.shape for section in parse(code)):
+        return Formatted(to_excel(cell.value, cell.parent.parent.epoch), code)
+    return cell.value if code == "General" else Formatted(cell.value, code)
