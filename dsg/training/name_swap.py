@@ -1,7 +1,6 @@
 """Replaces a name in triples and text alike, so that a model learns to copy names and not to recall them."""
 
 import random
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,12 +8,11 @@ from functools import cache
 from typing import NamedTuple
 
 from dsg.data import Example
-from dsg.features.wording import Wording
+from dsg.features.wording import Wording, relation_words
 from dsg.support.base import WeightedSpan
-from dsg.text.words import FUNCTION_WORDS
+from dsg.training.traces import Aliases, shows_in, strays
 from dsg.training.weighted import WeightedPair
 
-_LETTERS = re.compile(r"[^\W_]{3,}")
 # Some new names get letters that the subwords lack, so that a model learns to copy bytes too.
 _FOREIGN_SHARE = 0.03
 _ALPHABETS = range(0x100, 0x180), range(0x100, 0x180), range(0x410, 0x450), range(0x4E00, 0x9FA0)
@@ -33,6 +31,7 @@ class NameSwap:
 
     def __init__(self, pairs: Sequence[WeightedPair], wording: Wording, rate: float) -> None:
         self.wording, self.rate = wording, rate
+        self._aliases = Aliases((self._labels(pair.example).values(), pair.text) for pair in pairs)
         self._names = cache(lambda pair: list(self._find_names(pair.example, pair.text)))
         pools = defaultdict(dict)  # type: ignore[var-annotated]
         for pair in pairs:
@@ -63,21 +62,33 @@ class NameSwap:
             spans = [span for span in spans if span.end <= start] + later
         return WeightedPair(replace(pair.example, labels=labels), text, spans)
 
-    def _find_names(self, example: Example, text: str) -> Iterator[_Name]:
-        """The names that the text gives in full, and that nothing else in the pair echoes.
+    def _labels(self, example: Example) -> dict[str, str]:
+        return {key: self.wording.node(example.label(key)) for key in example.nodes()}
 
-        With "Sweden" swapped, a "Swedish" left behind would teach the model to invent.
+    def _find_names(self, example: Example, text: str) -> Iterator[_Name]:
+        """The names that the text gives in full, and of which the pair holds no other trace.
+
+        With France swapped for Spain, a "French" left behind would teach the model to invent.
         """
         kinds = {key: (relation, key == head) for head, relation, tail in example.triples[::-1] for key in (head, tail)}
-        labels = {key: self.wording.node(example.label(key)) for key in kinds if key}
+        labels = self._labels(example)
+        relations = [relation_words(relation) for _, relation, _ in example.triples]
+        unexplained = strays(text, [*labels.values(), *map(str.title, relations)])
+        heads = {triple.head for triple in example.triples}
+        # "a credit union" is no trace of "Orra Credit Union" where the data has that value too.
+        common = [label for label in labels.values() if label.islower()]
         claimed: set[int] = set()
-        for key, words in labels.items():
+        for key, words in ((key, labels[key]) for key in kinds if key):
             if words.islower() or not any(map(str.isalpha, words)) or not (starts := _occurrences(words, text)):
                 continue
-            others = [label for other, label in labels.items() if other != key]
+            others = [label for other, label in labels.items() if other != key and not label.islower()]
             characters = {at for start in starts for at in range(start, start + len(words))}
-            echoed = _stems(words) & _stems(" ".join([text.replace(words, " "), *others]))
-            if not (echoed or characters & claimed or any(words in label for label in others)):
+            if not (
+                characters & claimed
+                or shows_in(words, _without([words, *common], text))
+                or any(words in other or shows_in(words, other) or shows_in(other, words) for other in others)
+                or any(self._aliases.go_with(words, word, subject=key in heads) for word in unexplained)
+            ):
                 claimed |= characters
                 yield _Name(key, words, kinds[key], starts)
 
@@ -89,6 +100,13 @@ def _foreign(name: str, chance: random.Random) -> str:
     return name[:at] + "".join(letters) + name[at + 1 :]
 
 
+def _without(phrases: list[str], text: str) -> str:
+    for phrase in phrases:
+        if _occurrences(phrase, text):
+            text = text.replace(phrase, " , ")
+    return text
+
+
 def _occurrences(words: str, text: str) -> list[int]:
     """Where `words` stands in `text`. Nowhere, if it is ever only part of a longer word."""
     starts, at = [], 0
@@ -98,8 +116,3 @@ def _occurrences(words: str, text: str) -> list[int]:
         if before[-1:].isalnum() or text[at : at + 1].isalnum():
             return []
     return starts
-
-
-def _stems(text: str) -> set[str]:
-    """The beginnings of the capitalised words."""
-    return {word[:4] for word in _LETTERS.findall(text) if not word.islower() and word.lower() not in FUNCTION_WORDS}

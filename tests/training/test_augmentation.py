@@ -38,13 +38,53 @@ def test_a_swap_changes_triples_and_text_alike_and_moves_the_weights(pairs):
     assert changed / len(pairs.whole) == pytest.approx(0.7, abs=0.07)
 
 
-@pytest.mark.parametrize("text", ["Ulm is a Swedish band from Sweden.", "Ulm is a band from Swedenborg."])
-def test_a_name_that_the_text_echoes_is_not_swapped(text):
-    def pair(country, text):
-        return WeightedPair(Example("", (Triple("Ulm", "country", country),)), text, [])
+def swapped_value(value, text, *more):
+    """The value of a pair after every name that may be swapped has been, for the only other one."""
 
-    corpus = [pair("Sweden", text), pair("Peru", "Ulm is from Peru.")]
-    assert NameSwap(corpus, Wording(), 1.0).swap(corpus[0], random.Random(0)).text == text
+    def pair(value, text, *more):
+        triples = Triple("Ulm", "link", value), *(Triple("Ulm", "other", each) for each in more)
+        return WeightedPair(Example("", triples), text, [])
+
+    corpus = [pair(value, text, *more), pair("Peru", "Ulm is from Peru.")]
+    names = NameSwap(corpus, Wording(), 1.0)
+    names.pools["link", False] = ["Peru"]
+    return names.swap(corpus[0], random.Random(0)).example.label(value)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Sweden", "Ulm is a Swedish band from Sweden."),
+        ("Sweden", "Ulm is a band from Swedenborg."),
+        ("France", "Ulm is a French painter from France."),
+        ("France", "French painter Ulm comes from France."),
+        ("Netherlands", "Ulm is a Dutch painter from the Netherlands."),
+        ("United States", "Ulm is an American painter from the United States."),
+        ("United States", "Ulm, of the United States, paints U.S. towns."),
+        ("Naples", "Ulm is a Neapolitan painter from Naples."),
+        ("Mumbai", "Ulm lives in Mumbai, and calls it Bombay."),
+        ("Orra Rail Trust", "Ulm works for Orra Rail Trust (ORT)."),
+        ("Ana Rey", "Ulm is by Ana Rey. Rey wrote it."),
+        ("Orra Credit Union", "Ulm owns Orra Credit Union, a credit union."),
+        ("France", "Ulm is from France.", "French"),
+    ],
+    ids=lambda pair: pair[1],
+)
+def test_a_name_that_would_leave_a_trace_is_not_swapped(pair):
+    assert swapped_value(*pair) == pair[0]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("France", "Ulm is a painter from France."),
+        ("Orra Credit Union", "Ulm owns Orra Credit Union, a credit union.", "credit union"),
+        ("Naples", "Ulm is by Ana Rey of Naples.", "Ana Rey"),
+    ],
+    ids=lambda pair: pair[1],
+)
+def test_a_name_that_leaves_no_trace_is_swapped(pair):
+    assert swapped_value(*pair) == "Peru"
 
 
 def test_an_epoch_depends_on_its_seed_and_number_alone(pairs):
