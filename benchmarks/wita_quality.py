@@ -33,7 +33,7 @@ from tabulate import tabulate
 import dsg
 from dsg.cli.scoring import named_outputs
 from dsg.data import Example, read_outputs, write_records
-from dsg.inference.template import render
+from dsg.inference.template import render_plain
 from dsg.metrics import compare
 from dsg.support.pair import audit_pair
 
@@ -108,7 +108,7 @@ def main() -> None:
     write_records(train, args.work / "train.jsonl")
     write_records(test, args.work / "test.jsonl")
 
-    runner, runs = Runner(args, train, None), [("Template", [render(example) for example in test])]
+    runner, runs = Runner(args, train, None), [("Template", [render_plain(example) for example in test])]
     runs.append(("Ten-line template", list(map(one_sentence, test))))
     for name, system in SUITES[args.suite].items():
         runs += [(name, texts) for texts in runner.outputs(system, test)]

@@ -12,7 +12,7 @@ from dsg.cli import main
 from dsg.data import Example, Triple, write_records
 from dsg.errors import DSGError
 from dsg.inference import model_folder
-from dsg.inference.template import render
+from dsg.inference.template import render_plain
 
 
 @pytest.fixture
@@ -86,11 +86,11 @@ def test_the_fallback_replaces_only_what_fails_the_audit(untrained, toy, tmp_pat
     records = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
     assert [(record["text"], record["fallback"]) for record in records] == [
         ("Bako is a judge.", False),
-        ("The occupation of Bako is judge.", True),
+        ("Bako is a judge.", True),
     ]
 
 
-def test_the_template_says_each_fact():
+def test_the_plain_template_says_each_fact():
     triples = [
         ("Dusk", "instance of", "epic film"),
         ("Dusk", "castMember", "Ana_Rey"),
@@ -99,7 +99,7 @@ def test_the_template_says_each_fact():
         ("Dusk", "isPartOf", "Days"),
         ("", "price", "4.50"),
     ]
-    assert render(Example("", tuple(Triple(*triple) for triple in triples))) == (
+    assert render_plain(Example("", tuple(Triple(*triple) for triple in triples))) == (
         "Dusk is an epic film. The cast member of Dusk is Ana Rey and Bo Li. Dusk is based on Dawn. "
         "Dusk is part of Days. The price is 4.50."
     )

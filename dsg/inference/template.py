@@ -1,9 +1,10 @@
-"""A plain English rendering of triples that says all of them and nothing else."""
+"""Texts that say all of the triples and nothing else, with no training."""
 
 from collections import defaultdict
 
 from dsg.data import Example
 from dsg.features.wording import Wording, article_before, relation_words
+from dsg.inference.realiser import realise
 
 _PREPOSITIONS = ("about", "after", "as", "at", "by", "for", "from", "in", "into", "of", "on", "to", "with")
 _OWN_VERBS = ("is", "are", "was", "were", "has", "have", "had")
@@ -11,7 +12,12 @@ _CLASS_RELATIONS = ("instance of", "type", "is a")
 
 
 def render(example: Example, wording: Wording | None = None) -> str:
-    """One sentence for each subject and relation."""
+    """The realiser's English text, on one line. `wording` says how to spell dates and underscores."""
+    return realise(example, wording or Wording())
+
+
+def render_plain(example: Example, wording: Wording | None = None) -> str:
+    """One sentence for each subject and relation. It inflects no word, so it suits data that is not in English."""
     wording = wording or Wording()
     facts: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for head, relation, tail in example.triples:

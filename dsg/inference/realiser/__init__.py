@@ -1,0 +1,9 @@
+"""Words triples as English, by rule.
+
+`frames` chooses each fact's wording, from `relations.txt` or by the `shapes` of its relation's name. `entities` gathers
+the facts of each head, `opening` says what the head is, and `sentences` joins the rest.
+"""
+
+from dsg.inference.realiser.sentences import realise
+
+__all__ = ["realise"]

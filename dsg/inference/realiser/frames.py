@@ -1,0 +1,121 @@
+"""Chooses the wording of one fact."""
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+from typing import NamedTuple
+
+from dsg.inference.realiser import english, shapes
+from dsg.inference.realiser.english import DEMONYMS, WORDS
+from dsg.inference.realiser.shapes import ATTRIBUTE
+from dsg.inference.realiser.values import answer_of, kinds_of, name_of, with_unit
+
+SLOT = re.compile(r"\{(\w*)\}")
+_CUES = frozenset(["person", "thing", "work", "titled", "maybe"])
+
+
+class Frame(NamedTuple):
+    """A wording, as `relations.txt` describes it. `noun` is the relation's name, where the wording needs it."""
+
+    rank: int
+    pattern: str
+    attached: str = ""
+    marks: frozenset[str] = frozenset()
+    noun: str = ""
+
+
+def _load() -> dict[str, list[Frame]]:
+    found = defaultdict(list)
+    for rank, fields in enumerate(english.table("relations.txt")):
+        names, pattern, attached, marks = [*fields, "", ""][:4]
+        attached = pattern.replace("|", " ").partition(" ")[2] if attached == "+" else attached
+        frame = Frame(rank, pattern, attached, frozenset(marks.split()))
+        for name in names.split(", "):
+            found[name].append(frame)
+    return dict(found)
+
+
+# The ranks of facts that the table lacks: verb phrases, answers of yes and of no, and attributes.
+_SHAPED, _ANSWER, _LAST = 1000, 1001, 1003
+_KNOWN = _load()
+_OPEN = sorted((name.removesuffix(" *") for name in _KNOWN if name.endswith("*")), key=len, reverse=True)
+
+
+@lru_cache(maxsize=1 << 12)
+def _known(name: str) -> list[Frame]:
+    name = name.lower()
+    opening = next((start for start in _OPEN if name.startswith((f"{start} ", f"{start},"))), None)
+    return _KNOWN.get(name) or (_KNOWN[f"{opening} *"] if opening else [])
+
+
+@lru_cache(maxsize=1 << 14)
+def frame_for(relation: str, value: str, named: bool = True) -> tuple[Frame, str]:
+    """A fact's wording, and its value with the unit. A head that is not `named` is spoken of as little as can be."""
+    name, unit = name_of(relation)
+    known = _known(name)
+    cues = _CUES.intersection(mark for frame in known[:1] for mark in frame.marks)
+    # `Yes` is also a band, and `NO` a country.
+    if not unit and (yes := answer_of(name, value)) is not None and not any(frame.attached for frame in known):
+        return Frame(_ANSWER + (not yes), shapes.yes_or_no(_literal(name), yes), marks=cues | {"answer"}), ""
+    value = with_unit(value, unit)
+    kinds = kinds_of(value)
+    if unit and "measure" not in kinds and "unknown" not in kinds:
+        return Frame(_LAST, ATTRIBUTE, marks=cues, noun=f"{name} ({unit})"), value
+    if name.endswith(" type") and english.head_noun(value) in WORDS["venue"]:
+        known = _known("instance of")
+    for frame in known:
+        if frame.pattern == ATTRIBUTE and "text" in kinds and (frame.attached or frame.marks - _CUES):
+            return frame._replace(noun=name), value
+        if frame.pattern != ATTRIBUTE and _fits(frame, value, kinds) and (named or frame.marks & {"class", "person"}):
+            return frame, value.lower() if "class" in frame.marks and _is_common(value) else value
+    pattern = shapes.pattern_for(_literal(name), _literal(value), kinds)
+    if pattern == ATTRIBUTE or (not named and pattern.startswith("has|")):
+        return Frame(_LAST, ATTRIBUTE, marks=cues, noun=name), value
+    return Frame(_SHAPED, pattern, marks=cues), value
+
+
+def frame_named(name: str) -> Frame:
+    """The table's first wording of a relation."""
+    return _known(name)[0]
+
+
+def attribute(noun: str) -> Frame:
+    """The wording `its NOUN is VALUE`."""
+    return Frame(_LAST, ATTRIBUTE, noun=noun)
+
+
+def _is_common(value: str) -> bool:
+    """Whether a class has its capital only because it begins a cell."""
+    return value.istitle() and " " not in value and (english.may_be_person(value) or value.lower() in WORDS["venue"])
+
+
+def _literal(text: str) -> str:
+    """Text without the characters that mean something in a pattern."""
+    return text.translate({ord("{"): "(", ord("}"): ")", ord("|"): "/"})
+
+
+def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
+    slot, marks = SLOT.findall(frame.pattern)[0], frame.marks
+    if slot in ("when", "year"):
+        return "past" in kinds and (slot == "when" or "year" in kinds)
+    if slot in ("amount", "measure", "clock"):
+        return ("bare" if "bare" in marks else slot) in kinds
+    if "text" not in kinds:
+        return False
+    if slot == "a":
+        noun = not (english.is_plural(value) or english.is_adjective(english.head_noun(value)))
+        return "kind" in marks or (noun and (value.islower() or english.head_noun(value) in WORDS["venue"]))
+    if "gender" in marks:
+        return value.lower() in GENDERS
+    if "nation" in marks:
+        return value in DEMONYMS or not english.is_plural(value)
+    if "adjective" in marks:
+        return value in DEMONYMS.values()
+    return not (("lower" in marks and not value.islower()) or ("upper" in marks and value.islower()))
+
+
+#: For each way to give a gender: its adjective, and its pronouns.
+GENDERS = {
+    **dict.fromkeys(("male", "m", "man"), ("male", "he", "his")),
+    **dict.fromkeys(("female", "f", "woman"), ("female", "she", "her")),
+}
