@@ -17,7 +17,7 @@ _load_once = cache(pairs.load_model)
 @pytest.fixture(autouse=True)
 def _one_spacy_and_no_credentials(monkeypatch):
     monkeypatch.setattr(pairs, "load_model", _load_once)
-    for name in ("USER", "PASSWORD", "API_KEY", "CA_CERTS"):
+    for name in ("USER", "PASSWORD", "API_KEY", "CA_CERTS", "FINGERPRINT"):
         monkeypatch.delenv(f"WITA_KB_{name}", raising=False)
 
 

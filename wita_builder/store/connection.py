@@ -1,15 +1,21 @@
-"""Talks to Elasticsearch or OpenSearch through its official client, with back-off and plain errors."""
+"""Talks to Elasticsearch or OpenSearch, with back-off and plain errors.
 
+Each official client refuses the other product, and a server older than itself. The layer below Elasticsearch's client
+sends plain JSON, which they all take. So nothing asks what the server is, which would need the `monitor` privilege.
+"""
+
+import base64
 import logging
 import os
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
-from urllib.parse import urlsplit
 
+import elastic_transport
 import tenacity
+from elastic_transport.client_utils import url_to_node_config
 
-from dsg.errors import DSGError, import_extra
+from dsg.errors import DSGError
 from wita_builder.pipeline.batching import Item
 
 logger = logging.getLogger(__name__)
@@ -19,13 +25,17 @@ Json = dict[str, Any]
 _BUSY = {429, 502, 503, 504}
 _TIMEOUT_SECONDS = 120
 _CREDENTIALS = "Set WITA_KB_USER and WITA_KB_PASSWORD, or WITA_KB_API_KEY."
+_TRUST = (
+    "Set WITA_KB_CA_CERTS to the file of the authority that signed its certificate (Elasticsearch writes "
+    "config/certs/http_ca.crt), or WITA_KB_FINGERPRINT to the SHA-256 fingerprint that it printed at its first start."
+)
 
 
 class Busy(Exception):
     """The server asks to be tried again later."""
 
 
-# About two minutes in all. The clients' own retries are off: they miss the items that fail inside a reply of 200.
+# About two minutes in all. The transport's own retries are off: they miss the items that fail inside a reply of 200.
 BACK_OFF = tenacity.Retrying(
     retry=tenacity.retry_if_exception_type(Busy),
     wait=tenacity.wait_exponential(multiplier=0.25, max=60),
@@ -46,6 +56,49 @@ def check_item(reply: Json) -> None:
         raise Busy(f"a search gave only part of its results: {shards}")
 
 
+def _variable(name: str) -> str:
+    return os.environ.get(f"WITA_KB_{name}", "").strip()
+
+
+def _authorization() -> dict[str, str]:
+    user, key = _variable("USER"), _variable("API_KEY")
+    if user and key:
+        raise DSGError("Both WITA_KB_USER and WITA_KB_API_KEY are set. Unset one of them.")
+    if key and not re.fullmatch("[!-~]+", key):
+        raise DSGError("WITA_KB_API_KEY is not a key. Give the `encoded` value alone, or `id:api_key`.")
+    if key:
+        return {"Authorization": f"ApiKey {_base64(key) if ':' in key else key}"}
+    login = f"{user}:{os.environ.get('WITA_KB_PASSWORD', '')}"
+    return {"Authorization": f"Basic {_base64(login)}"} if user else {}
+
+
+def _base64(text: str) -> str:
+    return base64.b64encode(os.fsencode(text)).decode()
+
+
+def _trust(url: str) -> Json:
+    """Which certificate to accept, as settings of a node. By default, one that a public authority signed."""
+    authority, fingerprint = _variable("CA_CERTS"), _variable("FINGERPRINT")
+    if authority and fingerprint:
+        raise DSGError("Both WITA_KB_CA_CERTS and WITA_KB_FINGERPRINT are set. Unset one of them.")
+    if (authority or fingerprint) and not url.startswith("https:"):
+        name = "CA_CERTS" if authority else "FINGERPRINT"
+        raise DSGError(f"WITA_KB_{name} is set, but {url} does not use TLS. Start the URL with https://, or unset it.")
+    if fingerprint:
+        digits = fingerprint.rpartition("=")[2].replace(":", "")  # openssl prints "sha256 Fingerprint=AB:CD:..."
+        if not re.fullmatch("[0-9a-fA-F]{64}", digits):
+            raise DSGError("WITA_KB_FINGERPRINT is not a SHA-256 fingerprint, which has 64 hexadecimal digits.")
+        return {"ssl_assert_fingerprint": digits}
+    if authority and not os.path.isfile(authority):
+        raise DSGError(f"WITA_KB_CA_CERTS names {authority}, which is not a file. Give a PEM file of certificates.")
+    return {"ca_certs": authority} if authority else {}
+
+
+def _reason(reply: Any) -> str:
+    error = reply.get("error", reply) if isinstance(reply, dict) else reply
+    return str(error.get("reason", error) if isinstance(error, dict) else error)[:1000]
+
+
 class Connection:
     """`url` is the server's address, and `name` the last part of the given URL's path, if it has one."""
 
@@ -56,69 +109,73 @@ class Connection:
         if not valid:
             raise DSGError("A --kb URL reads http(s)://HOST:PORT or http(s)://HOST:PORT/NAME, with a lower-case NAME.")
         self.url, self.name = valid[1] + (valid[2] or ""), valid[3] or "wita"
-        self._connect()
-
-    def _connect(self) -> None:
-        import elasticsearch
-
-        for name in ("elastic_transport", "opensearch"):  # they log each failure that we retry or explain
-            logging.getLogger(name).setLevel(logging.ERROR)
-        user, key = os.environ.get("WITA_KB_USER"), os.environ.get("WITA_KB_API_KEY")
-        login = (user, os.environ.get("WITA_KB_PASSWORD", "")) if user else None
-        certificates = {"ca_certs": path} if (path := os.environ.get("WITA_KB_CA_CERTS")) else {}
+        logging.getLogger("elastic_transport").setLevel(logging.ERROR)  # it logs each failure that we retry or explain
+        self._headers = {"Accept": "application/json", **_authorization()}
+        self._has_answered = False
         try:
-            parts = urlsplit(self.url)
-            port = parts.port or (443 if parts.scheme == "https" else 80)
-            address = self.url if parts.port else parts._replace(netloc=f"{parts.netloc}:{port}").geturl()
-            self.client: Any = elasticsearch.Elasticsearch(
-                address, basic_auth=login, api_key=key, request_timeout=_TIMEOUT_SECONDS, max_retries=0, **certificates
+            node = url_to_node_config(self.url, use_default_ports_for_scheme=True)
+            self._transport = elastic_transport.Transport(
+                [node.replace(request_timeout=_TIMEOUT_SECONDS, **_trust(self.url))],
+                serializers={"application/*": elastic_transport.JsonSerializer()},
+                max_retries=0,
             )
         except ValueError as error:
             raise DSGError(f"Cannot connect to {self.url}: {error}") from error
-        self._errors: tuple[type[Exception], ...] = (elasticsearch.ApiError, elasticsearch.TransportError)
-        self._has_answered = False
-        # The Elasticsearch client refuses other products (status 200), and OpenSearch refuses its media type.
-        if self.call(self.client.info, allowed=(200, 400, 406)) is not None:
-            return
-        self.client.close()
-        opensearch = import_extra("opensearchpy", "opensearch")
-        self._errors = (opensearch.OpenSearchException,)
-        self.client = opensearch.OpenSearch(
-            address, http_auth=login, timeout=_TIMEOUT_SECONDS, max_retries=0, **certificates
-        )
-        about = self.call(self.client.info)
-        version = about.get("version", {}) if isinstance(about, dict) else {}
-        if version.get("distribution") != "opensearch":
-            raise DSGError(
-                f"{self.url} is neither OpenSearch nor an Elasticsearch that the installed client "
-                f"{elasticsearch.__versionstr__} accepts (it reports version {version.get('number')}). "
-                "Install the `elasticsearch` package of the server's major version."
-            )
 
-    def _once(self, method: Callable[..., Any], allowed: Sequence[int], arguments: Json) -> Any:
+    def close(self) -> None:
+        """Release the sockets."""
+        self._transport.close()
+
+    def _once(self, method: str, path: str, body: Json | list[Json] | None, may_be_missing: bool = False) -> Any:
+        kind = "application/x-ndjson" if isinstance(body, list) else "application/json"
+        headers = self._headers if body is None else self._headers | {"Content-Type": kind}
         try:
-            reply = method(**arguments)
-        except self._errors as error:
-            status = getattr(error, "status_code", None)
-            if status in allowed:
-                return None
-            if status in (401, 403):
-                raise DSGError(f"{self.url} refused access ({status}). {_CREDENTIALS}") from None
-            unreachable = not isinstance(status, int)
-            if status in _BUSY or (unreachable and self._has_answered):
-                raise Busy(str(error)) from error
-            remedy = " Is the server running there?" if unreachable else ""
-            raise DSGError(f"{self.url}: {error}.{remedy}") from error
+            meta, reply = self._transport.perform_request(method, f"/{path}", body=body, headers=headers)
+        except elastic_transport.TransportError as error:
+            if self._has_answered:
+                raise Busy(str(error.message)) from error
+            raise DSGError(self._why_unreachable(error)) from error
+        if meta.status == 401:
+            problem = "does not accept these credentials" if "Authorization" in headers else "asks for credentials"
+            raise DSGError(f"{self.url} {problem} (401). {_CREDENTIALS}")
+        if meta.status == 403:
+            raise DSGError(
+                f"{self.url} refused access (403): {_reason(reply)}. On the indexes {self.name}-*, `wita build` needs "
+                "the privilege read, and `wita index` also write, create_index, delete_index and maintenance."
+            )
+        if meta.status in _BUSY:
+            raise Busy(_reason(reply))
+        if not isinstance(reply, dict):
+            raise DSGError(
+                f"{self.url} does not answer as Elasticsearch or OpenSearch does (status {meta.status}, "
+                f"{meta.mimetype}). Check the host and the port, which is 9200 as a rule."
+            )
         self._has_answered = True
-        return getattr(reply, "body", reply)
+        if meta.status == 404 and may_be_missing:
+            return None
+        if meta.status >= 300:
+            raise DSGError(f"{self.url} refused {method} /{path} ({meta.status}): {_reason(reply)}")
+        return reply
 
-    def call(self, method: Callable[..., Any], allowed: Sequence[int] = (), **arguments: Any) -> Any:
-        """The reply of a method of `client`, or None if it failed with an `allowed` status."""
-        return self.each([None], lambda _: [self._once(method, allowed, arguments)], _check_whole)[0]
+    def _why_unreachable(self, error: elastic_transport.TransportError) -> str:
+        cause = str(error.message)[:300].rstrip(".")
+        if isinstance(error, elastic_transport.SerializationError):
+            return f"{self.url} does not answer as Elasticsearch or OpenSearch does ({cause}). Check the port."
+        if re.search("WRONG_VERSION_NUMBER|record layer failure", cause):
+            return f"{self.url} does not speak TLS ({cause}). Start the URL with http://."
+        if isinstance(error, elastic_transport.TlsError):
+            return f"The certificate of {self.url} is not trusted ({cause}). {_TRUST}"
+        if self.url.startswith("http:") and "Connection aborted" in cause:
+            return f"{self.url} hung up, as a server with TLS does on plain HTTP. Start the URL with https://."
+        return f"{self.url}: {cause}. Is the server running there?"
 
-    def many(self, method: Callable[..., Any], items: Sequence[Item], body: Callable[..., Any], key: str) -> list[Json]:
+    def call(self, method: str, path: str, body: Json | None = None, *, may_be_missing: bool = False) -> Any:
+        """The reply to one request, or None for a 404 that `may_be_missing` allows."""
+        return self.each([None], lambda _: [self._once(method, path, body, may_be_missing)], _check_whole)[0]
+
+    def many(self, path: str, items: Sequence[Item], body: Callable[..., Any], key: str) -> list[Json]:
         """Send `items` in one request, whose reply lists their results under `key`, and check each result."""
-        return self.each(items, lambda some: self._once(method, (), {"body": body(some)})[key], _check_result)
+        return self.each(items, lambda some: self._once("POST", path, body(some)).get(key, []), _check_result)
 
     def each(
         self, items: Sequence[Item], send: Callable[[list[Item]], list[Any]], check: Callable[[Any], None]

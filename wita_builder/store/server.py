@@ -34,16 +34,16 @@ class ServerStore(Store):
 
     def __init__(self, url: str) -> None:
         self._server = Connection(url)
-        self._client = self._server.client
         self._index = {part: f"{self._server.name}-{part}" for part in _INDEXED}
         self.location = f"{self._server.url}/{self._server.name}"
+        self._state()  # A wrong address, certificate or key shows here.
 
     def _state(self) -> Json:
-        reply = self._server.call(self._client.get, allowed=[404], index=self._index["info"], id="state")
-        return reply["_source"] if reply else {}
+        reply = self._server.call("GET", f"{self._index['info']}/_doc/state", may_be_missing=True)
+        return reply.get("_source", {}) if reply else {}
 
     def _save_state(self, **state: Any) -> None:
-        self._server.call(self._client.index, index=self._index["info"], id="state", body=state)
+        self._server.call("PUT", f"{self._index['info']}/_doc/state", state)
 
     def find_info(self) -> dict[str, Any] | None:
         state = self._state()
@@ -67,14 +67,14 @@ class ServerStore(Store):
 
     def _start_afresh(self) -> None:
         for part in reversed(_INDEXED):  # info goes first, so that a half-deleted store is never taken as finished
-            self._server.call(self._client.indices.delete, allowed=[404], index=self._index[part])
+            self._server.call("DELETE", self._index[part], may_be_missing=True)
         for part, fields in _INDEXED.items():
             mappings = {"dynamic": False, "properties": dict.fromkeys(fields, _KEYWORD)}
             body = {"settings": {"refresh_interval": "-1"}, "mappings": mappings}
-            self._server.call(self._client.indices.create, index=self._index[part], body=body)
+            self._server.call("PUT", self._index[part], body)
 
     def _refresh(self, part: str) -> None:
-        self._server.call(self._client.indices.refresh, index=self._index[part])
+        self._server.call("POST", f"{self._index[part]}/_refresh")
 
     def _load_rows(self, rows: list[Row]) -> None:
         entities = {
@@ -85,7 +85,7 @@ class ServerStore(Store):
             self._refresh("triples")
             for heads in batched(replaced, REQUEST_SIZE):
                 query = {"query": {"terms": {"id": heads}}}
-                self._server.call(self._client.delete_by_query, index=self._index["triples"], body=query)
+                self._server.call("POST", f"{self._index['triples']}/_delete_by_query", query)
         triples = {
             f"{row[0]}|{tail}": {"id": row[0], "tail": tail, "properties": properties}
             for row in rows
@@ -100,19 +100,13 @@ class ServerStore(Store):
             ]
 
         requests = batched(documents, REQUEST_SIZE)
-        return [
-            item["index"] for keys in requests for item in self._server.many(self._client.bulk, keys, body, "items")
-        ]
+        return [item["index"] for keys in requests for item in self._server.many("_bulk", keys, body, "items")]
 
     def _get(self, part: str, keys: Iterable[str], field: str) -> dict[str, Any]:
         def body(some: list[str]) -> Json:
             return {"docs": [{"_index": self._index[part], "_id": key, "_source": [field]} for key in some]}
 
-        found = (
-            doc
-            for some in batched(keys, REQUEST_SIZE)
-            for doc in self._server.many(self._client.mget, some, body, "docs")
-        )
+        found = (doc for some in batched(keys, REQUEST_SIZE) for doc in self._server.many("_mget", some, body, "docs"))
         return {doc["_id"]: doc["_source"][field] for doc in found if doc["found"]}
 
     def entities(self, ids: Collection[str]) -> dict[str, Entity]:
@@ -143,9 +137,7 @@ class ServerStore(Store):
         while unfinished:
             requests, unfinished = batched(unfinished, REQUEST_SIZE), []
             for some in requests:
-                for value, reply in zip(
-                    some, self._server.many(self._client.msearch, some, body, "responses"), strict=True
-                ):
+                for value, reply in zip(some, self._server.many("_msearch", some, body, "responses"), strict=True):
                     page = [hit["sort"][0] for hit in reply["hits"]["hits"]]
                     found[value] += page
                     if len(page) == PAGE_SIZE and len(found[value]) < limit:
@@ -153,4 +145,4 @@ class ServerStore(Store):
         return {value: ids for value, ids in found.items() if ids}
 
     def close(self) -> None:
-        self._client.close()
+        self._server.close()

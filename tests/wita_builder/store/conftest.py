@@ -1,6 +1,7 @@
 """Two servers: the real OpenSearch, and a local one that replies as Elasticsearch's REST reference says."""
 
 import json
+import ssl
 import subprocess
 import sys
 import threading
@@ -9,6 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
+import trustme
 
 from wita_builder.store import connection
 
@@ -25,6 +27,14 @@ def opensearch():
             server.terminate()
 
 
+PRIVILEGES = {
+    ("PUT", ""): "create_index",
+    ("DELETE", ""): "delete_index",
+    ("POST", "_refresh"): "maintenance",
+    **dict.fromkeys([("PUT", "_doc"), ("POST", "_bulk"), ("POST", "_delete_by_query")], "write"),
+}
+
+
 def failure(status, kind):
     return {"error": {"type": kind, "reason": kind.replace("_", " ")}, "status": status}
 
@@ -33,7 +43,7 @@ class Elasticsearch(ThreadingHTTPServer):
     """Searches see only what was refreshed, and give 10 hits unless asked for more.
 
     `faults` maps an endpoint to replies that take the place of the next real ones, and `item_faults` does so for the
-    items inside a reply.
+    items inside a reply. The user has `privileges` on the indexes, and none on the cluster.
     """
 
     def __init__(self):
@@ -41,14 +51,16 @@ class Elasticsearch(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.documents, self.searchable, self.faults, self.item_faults = {}, {}, {}, {}
         self.requests, self.authorization = [], None
+        self.privileges = {"read", *PRIVILEGES.values()}
 
     def reply(self, method, path, lines):
         index, endpoint, key = [*([""] if path[0].startswith("_") else []), *path, "", ""][:3]
         self.requests.append((endpoint, lines))
         if self.faults.get(endpoint) and (fault := self.faults[endpoint].pop(0)):
             return fault["status"], fault
-        if not index and not endpoint:
-            return 200, {"version": {"number": "9.1.0", "build_flavor": "default"}, "tagline": "You Know, for Search"}
+        needed = PRIVILEGES.get((method, endpoint), "read") if index or endpoint else "monitor"
+        if needed not in self.privileges:
+            return 403, {"error": {"type": "security_exception", "reason": f"granted by [{needed}]"}, "status": 403}
         if not index:
             return 200, getattr(self, endpoint[1:])(lines)
         if method == "PUT" and not endpoint:
@@ -111,15 +123,19 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self):
         lines = [json.loads(line) for line in self.rfile.read(int(self.headers["Content-Length"] or 0)).splitlines()]
         path = [unquote(part) for part in urlsplit(self.path).path[1:].split("/")]
-        if self.headers["Authorization"] != self.server.authorization:
+        # A server takes `compatible-with` only for its own major version and the one before.
+        if "compatible-with" in f"{self.headers['Accept']} {self.headers['Content-Type']}":
+            status, reply = 400, failure(400, "media_type_header_exception")
+        elif self.headers["Authorization"] != self.server.authorization:
             status, reply = 401, failure(401, "security_exception")
         else:
             status, reply = self.server.reply(self.command, path, lines)
         self.send_response(status)
         self.send_header("X-Elastic-Product", "Elasticsearch")
-        self.send_header("Content-Type", "application/vnd.elasticsearch+json;compatible-with=9")
+        self.send_header("Content-Type", "text/html" if "page" in reply else "application/json")
+        self.send_header("Content-Length", str(len(body := json.dumps(reply).encode())))
         self.end_headers()
-        self.wfile.write(json.dumps(reply).encode())
+        self.wfile.write(body)
 
     do_GET = do_PUT = do_POST = do_DELETE = answer
 
@@ -134,6 +150,26 @@ def elasticsearch(monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def secure(elasticsearch, tmp_path):
+    """As Elasticsearch first starts: TLS, and an authority of its own, which it sends after its certificate."""
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    elasticsearch.ca_file, chain = tmp_path / "http_ca.crt", tmp_path / "chain.pem"
+    authority.cert_pem.write_to_path(elasticsearch.ca_file)
+    chain.write_bytes(authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.bytes())
+    authority.cert_pem.write_to_path(chain, append=True)
+    context.load_cert_chain(chain)
+    accept = elasticsearch.get_request
+
+    def accept_with_tls():
+        plain, address = accept()
+        return context.wrap_socket(plain, server_side=True), address
+
+    elasticsearch.get_request, elasticsearch.url = accept_with_tls, elasticsearch.url.replace("http", "https")
+    elasticsearch.handle_error = lambda *request: None  # a client that hangs up after it has seen the certificate
+    return elasticsearch
 
 
 @pytest.fixture(autouse=True)

@@ -1,10 +1,13 @@
-"""The official Elasticsearch client against a server that fails in the documented ways."""
+"""The connection to a server that fails in the documented ways."""
 
 import base64
+import hashlib
 import socket
+import ssl
 from contextlib import closing
 
 import pytest
+import trustme
 
 from dsg.errors import DSGError
 from wita_builder.cli import main
@@ -72,7 +75,8 @@ def test_a_failed_look_up_is_never_taken_for_a_miss(elasticsearch, dumps):
     ("environment", "header"),
     [
         ({"USER": "orra", "PASSWORD": "made-up"}, "Basic " + base64.b64encode(b"orra:made-up").decode()),
-        ({"API_KEY": "made-up"}, "ApiKey made-up"),
+        ({"API_KEY": "made-up\n"}, "ApiKey made-up"),
+        ({"API_KEY": "7:made-up"}, "ApiKey " + base64.b64encode(b"7:made-up").decode()),
     ],
 )
 def test_credentials_come_from_the_environment_and_stay_there(
@@ -90,6 +94,84 @@ def test_credentials_come_from_the_environment_and_stay_there(
     assert errors.count("Set WITA_KB_USER") == 2
     written = errors + caplog.text + str(contents(tmp_path / "corpus"))
     assert "made-up" not in written and header.split()[1] not in written
+
+
+def test_a_key_needs_no_privilege_beyond_its_indexes(elasticsearch, dumps):
+    index_wikidata(dumps, elasticsearch.url)
+    elasticsearch.privileges = {"read"}
+    with closing(open_store(elasticsearch.url)) as store:
+        assert store.info()["language"] == "en" and store.ids_by("name", ["a"], 5) == {"a": ["Q1"]}
+    with pytest.raises(DSGError, match=r"403.*granted by \[delete_index\].*indexes wita-\*"):
+        index_wikidata(dumps[:1], elasticsearch.url)
+
+
+def fingerprint(pem):
+    return hashlib.sha256(ssl.PEM_cert_to_DER_cert(pem.decode())).digest()
+
+
+@pytest.mark.parametrize("trust", ["file", "fingerprint", "as openssl prints it"])
+def test_tls_and_a_password(secure, dumps, monkeypatch, trust):
+    digest = fingerprint(secure.ca_file.read_bytes())
+    if trust == "file":
+        monkeypatch.setenv("WITA_KB_CA_CERTS", str(secure.ca_file))
+    else:
+        printed = digest.hex() if trust == "fingerprint" else f"sha256 Fingerprint={digest.hex(':').upper()}"
+        monkeypatch.setenv("WITA_KB_FINGERPRINT", printed)
+    secure.authorization = "Basic " + base64.b64encode("orra:mäde up".encode()).decode()
+    monkeypatch.setenv("WITA_KB_USER", "orra")
+    with pytest.raises(DSGError, match="does not accept these credentials"):
+        open_store(secure.url)
+    monkeypatch.setenv("WITA_KB_PASSWORD", "mäde up")
+    index_wikidata(dumps, secure.url)
+    assert sorted(secure.searchable["wita-entities"]) == ["Q1", "Q2", "Q3"]
+
+
+@pytest.mark.parametrize(
+    ("variable", "cause"),
+    [("USER", "certificate verify"), ("CA_CERTS", "certificate verify"), ("FINGERPRINT", "match")],
+)
+def test_an_untrusted_server_is_named_as_such_and_gets_no_request(secure, tmp_path, monkeypatch, variable, cause):
+    other = trustme.CA().cert_pem
+    other.write_to_path(tmp_path / "other.crt")
+    values = {"USER": "orra", "CA_CERTS": "other.crt", "FINGERPRINT": fingerprint(other.bytes()).hex()}
+    monkeypatch.setenv(f"WITA_KB_{variable}", values[variable])
+    with pytest.raises(DSGError, match=rf"is not trusted.*{cause}.*WITA_KB_CA_CERTS.*WITA_KB_FINGERPRINT"):
+        open_store(secure.url)
+    assert not secure.requests
+
+
+def test_plain_http_to_a_server_with_tls(secure):
+    with pytest.raises(DSGError, match="Start the URL with https://"):
+        open_store(secure.url.replace("https", "http"))
+
+
+def test_tls_to_a_server_without_it(elasticsearch):
+    with pytest.raises(DSGError, match="Start the URL with http://"):
+        open_store(elasticsearch.url.replace("http", "https"))
+
+
+@pytest.mark.parametrize(
+    ("environment", "message"),
+    [
+        ({"CA_CERTS": "absent.crt"}, "absent.crt, which is not a file"),
+        ({"CA_CERTS": __file__}, "is not trusted"),
+        ({"FINGERPRINT": "ab:cd"}, "64 hexadecimal digits"),
+        ({"CA_CERTS": __file__, "FINGERPRINT": "ab" * 32}, "Unset one"),
+        ({"USER": "orra", "API_KEY": "made-up"}, "Unset one"),
+        ({"API_KEY": "ApiKey made-up"}, "is not a key"),
+    ],
+)
+def test_variables_that_cannot_work(secure, monkeypatch, environment, message):
+    for name, value in environment.items():
+        monkeypatch.setenv(f"WITA_KB_{name}", value)
+    with pytest.raises(DSGError, match=message):
+        open_store(secure.url)
+
+
+def test_a_web_page_is_not_taken_for_an_empty_store(elasticsearch):
+    elasticsearch.faults["_doc"] = [{"status": 404, "page": "Not found"}]
+    with pytest.raises(DSGError, match="does not answer as Elasticsearch"):
+        open_store(elasticsearch.url)
 
 
 def test_a_server_that_is_not_there():
