@@ -117,10 +117,36 @@ def test_what_precedes_the_prose_is_passed_over(before):
         "Orra Inc. is No. 1 among firms, e.g. Tolby Ltd.",
         "Orra is 3.5 km from Washington, D.C.",
         'Orra sang "Dusk."',
+        "Orra is a hall by Louis I. Orl and the firm I. M. Tolby.",
+        "Orra is a hall by Louis V. Orl built in 1900.",
+        "Orra is a novel by the writer J. Orl published in 1900.",
+        "Orra is a ship that the U.S. Navy has sold.",
+        "Orra was U.S. Under Secretary and a U.S. All-Star.",
+        "John I. Orra was a U.S. Army officer.",
     ],
 )
 def test_a_sentence_ends_at_its_own_full_stop(sentence):
     assert first(f"{sentence} It is small.") == sentence
+
+
+@pytest.mark.parametrize(
+    ("end", "following"),
+    [
+        ("Charles I.", "It burned down."),
+        ("Charles I.", "Fire took it."),
+        ("Louis X.", "Royal guests stayed there."),
+        ("[[Malcolm Z]].", "Tolby, his heir, sold it."),
+        ("making vitamin C.", "Oranges grow there."),
+        ("making chlorophyll b.", "The rest burned."),
+        ("a depth of 64 m.", "Tolby, its heir, is deeper."),
+        ("a site at 20° E.", "Tolby, its heir, is not."),
+        ("the U.S.", "Orra Hall is open."),
+        ("Tolby Inc.", "According to some, it burned."),
+    ],
+)
+def test_a_sentence_may_end_in_a_letter(end, following):
+    shown = end.replace("[[", "").replace("]]", "")
+    assert first(f"'''Orra''' was built for {end} {following}") == f"Orra was built for {shown}"
 
 
 def test_a_name_or_an_ordinal_does_not_end_a_sentence():
