@@ -87,7 +87,7 @@ def build_corpus(
             model = task.spacy_model or default_model(kb_info["language"])
             software["spacy_model"] = model_version(model)
             task = replace(task, spacy_model=model)
-        exclude = Inputs(selection.exclude, "", None) if selection.exclude else None
+        exclude = Inputs(selection.exclude, "examples", None) if selection.exclude else None
         _check_output(folder, [kb, *(file.path for each in (leads.inputs, exclude) if each for file in each.files)])
         excluded = excluded_subjects(selection.exclude)
         location = os.fspath(kb) if "://" in os.fspath(kb) else os.path.abspath(kb)

@@ -1,6 +1,8 @@
 import bz2
 import gzip
+import hashlib
 import json
+import random
 from xml.sax.saxutils import escape
 
 import pytest
@@ -136,6 +138,85 @@ def test_a_damaged_or_missing_block_of_a_multistream_dump(extract, caplog):
     rows, dropped = extract(b"".join(streams)[:-30])
     assert (titles(rows), dropped) == (["A", "C"], {"damaged_block": 2})
     assert "cut off" in caplog.text
+
+
+def test_a_block_whose_start_is_damaged_is_counted(extract):
+    parts = ["<mediawiki><siteinfo></siteinfo>", page("A"), page("B"), page("C"), page("D"), "</mediawiki>"]
+    streams = [bz2.compress(part.encode()) for part in parts]
+    streams[3] = bytes(4) + streams[3][4:]
+    rows, dropped = extract(b"".join(streams))
+    assert (titles(rows), dropped) == (["A", "B", "D"], {"damaged_block": 1})
+
+
+@pytest.fixture(scope="module")
+def one_stream():
+    """Titles, and their pages as one bzip2 stream of 25 blocks."""
+    noise, names = random.Random(0), [f"Lake {number}" for number in range(300)]
+    pages = [page(name, f"{name} is a tarn.\n== A ==\n{noise.randbytes(4000).hex()}") for name in names]
+    packed = bz2.compress(xml(*pages).encode(), 1)
+    assert len(packed) > dump_file._MIN_PARALLEL_BYTES
+    return names, packed
+
+
+def test_one_stream_is_unpacked_in_parallel(extract, one_stream, caplog):
+    names, packed = one_stream
+    assert titles(extract(packed)[0]) == names and titles(extract(packed, limit=3)[0]) == names[:3]
+    assert "cut off" not in caplog.text
+
+
+@pytest.mark.parametrize("rest", [b"", bytes(50_000), b"?"], ids=["cut", "never written", "one byte"])
+def test_one_stream_gives_only_what_precedes_its_damage(extract, one_stream, caplog, rest):
+    names, packed = one_stream
+    rows, dropped = extract(packed[:1_150_000] + rest + (packed[1_150_000 + len(rest) :] if rest else b""))
+    assert 230 < len(rows) < 290 and titles(rows) == names[: len(rows)] and not dropped
+    assert "cut off" in caplog.text
+
+
+@pytest.fixture
+def export(tmp_path):
+    (folder := tmp_path / "bzip2").mkdir()
+    for name in "AB":
+        (folder / f"enwiki-20260101-p{name}.xml.bz2").write_bytes(bz2.compress(xml(page(name)).encode()))
+    return folder
+
+
+def list_sums(folder, name, algorithm, line="{}  {}\n"):
+    sums = {path.name: hashlib.new(algorithm, path.read_bytes()).hexdigest() for path in sorted(folder.glob("*.bz2"))}
+    (folder / name).write_text("".join(line.format(digest, file) for file, digest in sums.items()))
+
+
+def test_a_folder_as_it_is_published(export, tmp_path, records, caplog):
+    list_sums(export, "SHA256SUMS", "sha256")
+    for name in ("_SUCCESS", "dumpstatus.json", "index.html", "enwiki-20260101-page.sql.gz"):
+        (export / name).touch()
+    for given in ([export], sorted(export.iterdir())):
+        assert extract_sentences(given, tmp_path / "out.jsonl")["dropped"] == {"files": {"not_a_dump": 5}}
+        assert titles(records(tmp_path / "out.jsonl")) == ["A", "B"]
+    (export / "enwiki-20260101-pB.xml.bz2").unlink()
+    assert extract_sentences([export], tmp_path / "out.jsonl")["dropped"]["files"]["listed_but_absent"] == 1
+    assert "absent: enwiki-20260101-pB.xml.bz2" in caplog.text
+    with pytest.raises(DSGError, match="No dump among _SUCCESS"):
+        extract_sentences([export / "_SUCCESS"], tmp_path / "out.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("name", "algorithm", "line"),
+    [
+        ("SHA256SUMS", "sha256", "{}  {}\n"),
+        ("SHA256SUMS.txt", "sha256", "{} *./{}\r\n"),
+        ("enwiki-20260101-md5sums.txt", "md5", "{}  {}\n"),
+        ("enwiki-latest-sha1sums.txt", "sha1", "{}  {}\n"),
+    ],
+)
+def test_a_dump_must_have_the_sum_that_is_listed_beside_it(export, extract, name, algorithm, line):
+    list_sums(export, name, algorithm, line)
+    dump = export / "enwiki-20260101-pB.xml.bz2"
+    dump = dump.rename(export / "enwiki-latest-pB.xml.bz2") if "latest" in name else dump
+    assert dump_file.Inputs([dump], "pages", None).report()[0]["checked_against"] == name
+    dump.write_bytes(bz2.compress(xml(page("C")).encode()))
+    for given in (export, dump):
+        with pytest.raises(DSGError, match=rf"pB.xml.bz2 has the {algorithm} sum .* {name} gives"):
+            extract(given)
 
 
 def test_a_limit_counts_articles(extract, invented, caplog):

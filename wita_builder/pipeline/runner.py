@@ -102,6 +102,7 @@ class Runner:
         else:
             logger.info("%s: resuming, all batches are done.", label)
         counts = shards.counts()
+        counts.update({"files.not_a_dump": len(inputs.skipped), "files.listed_but_absent": len(inputs.absent)})
         for file, (cut_off, oversized) in zip(inputs.files, summary["files"], strict=True):
             file.cut_off = cut_off
             counts.update({inputs.unit: oversized, f"{inputs.unit}.too_large": oversized})

@@ -111,6 +111,7 @@ def _decompress(stream: bytes) -> tuple[bytes, bool]:
     """What can be read of one bzip2 stream, and whether that is all of it."""
     decompressor = bz2.BZ2Decompressor()
     try:
-        return decompressor.decompress(stream, _MAX_STREAM_BYTES), decompressor.eof
+        content = decompressor.decompress(stream, _MAX_STREAM_BYTES)
     except OSError:
         return b"", False
+    return content, decompressor.eof and not decompressor.unused_data  # a next stream, whose start is damaged
