@@ -15,6 +15,7 @@ BATCH_BYTES = 2 << 20
 _BZIP2_RATIO = 4
 _MAX_STREAM_BYTES = 8 * MAX_RECORD_BYTES
 _STREAM_START = re.compile(rb"BZh[1-9]1AY&SY")
+_EMPTY_STREAM = re.compile(rb"BZh[1-9]\x17rE8P\x90\0{4}")
 _DELIMITERS = {"xml": b"</page>", "doc": b"</doc>", "json": b"\n"}
 _EXTRACTED = {"doc": doc_pages, "json": json_pages}
 
@@ -114,4 +115,5 @@ def _decompress(stream: bytes) -> tuple[bytes, bool]:
         content = decompressor.decompress(stream, _MAX_STREAM_BYTES)
     except OSError:
         return b"", False
-    return content, decompressor.eof and not decompressor.unused_data  # a next stream, whose start is damaged
+    # What is left over, but for empty streams, is a next stream whose start is damaged.
+    return content, decompressor.eof and not _EMPTY_STREAM.sub(b"", decompressor.unused_data)
