@@ -33,8 +33,10 @@ def choose_device(device: Device) -> torch.device:
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     """bfloat16 on a GPU that has it, which needs no loss scaling. Elsewhere nothing changes."""
-    enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+    if device.type != "cuda":
+        return torch.autocast(device.type, enabled=False)
+    with torch.cuda.device(device):  # torch asks the current GPU.
+        return torch.autocast("cuda", torch.bfloat16, enabled=torch.cuda.is_bf16_supported(including_emulation=False))
 
 
 def use_threads(count: int | None) -> None:

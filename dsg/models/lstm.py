@@ -31,8 +31,11 @@ class Recurrence(nn.Module):
         # Reversing each input within its own length is quicker on a CPU than torch's packed sequences.
         order = ((real.sum(1, keepdim=True) - 1 - torch.arange(x.shape[1], device=x.device)) % x.shape[1])[..., None]
         forward, *backward = self.directions
-        states = [lstm(x.take_along_dim(order, 1))[0].take_along_dim(order, 1) for lstm in backward]
-        return torch.cat([forward(x)[0], *states], dim=2)
+        x = x.to(next(self.parameters()).dtype)
+        # Any autocast makes cuDNN use float16, where gradients underflow without loss scaling.
+        with torch.autocast(x.device.type, enabled=False):
+            states = [lstm(x.take_along_dim(order, 1))[0].take_along_dim(order, 1) for lstm in backward]
+            return torch.cat([forward(x)[0], *states], dim=2)
 
 
 class LSTMEncoder(nn.Module):

@@ -25,6 +25,12 @@ def user_dir() -> Path:
     return Path(spec.origin).parent
 
 
+def only_gpu(index: int) -> dict[str, str]:
+    """The environment in which this process's GPU `index` is the only one. A lone trainer ignores `--device-id`."""
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return {"CUDA_VISIBLE_DEVICES": visible.split(",")[index].strip() if visible else str(index)}
+
+
 def run_fairseq(
     flags: Sequence[str], log: Path, environment: Mapping[str, str]
 ) -> Generator[dict[str, Any], None, None]:

@@ -27,6 +27,7 @@ from dsg.inference.model import Model
 from dsg.settings import GROUPS, Schedule, Settings, names_of
 from dsg.stored import read_stored, write_stored
 from dsg.training.export import ESTIMATOR_ARCH, export
+from dsg.training.fairseq_run import only_gpu
 from dsg.training.prepare import read_corpus, write_prepared
 from dsg.training.presets import DEFAULT, preset_settings
 from dsg.training.stage import Stage
@@ -121,8 +122,9 @@ def _check_numbers(updates: int | None, minutes: float | None, threads: int | No
 
 def _stages(work: Path, preset: str, settings: Settings, seed: int, device: Device, threads: int | None) -> list[Stage]:
     where = choose_device(device)
-    common = [f"--seed={seed}", "--cpu" if where.type == "cpu" else f"--device-id={where.index or 0}"]
+    common = [f"--seed={seed}", *["--cpu"] * (where.type == "cpu")]
     environment = {"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads)} if threads else {}
+    environment |= only_gpu(where.index or 0) if where.type == "cuda" else {}
     flags = [f"--arch={preset.replace('-', '_')}", "--criterion=dsg", *common]
     flags += [flag for group in (settings.model, settings.loss, settings.search) for flag in group.as_flags()]
     stages = []

@@ -22,6 +22,14 @@ def test_both_directions_equal_torchs_packed_sequences():
     torch.testing.assert_close(ours(x, REAL)[REAL], expected[REAL])
 
 
+def test_autocast_does_not_reach_the_lstm():
+    torch.manual_seed(0)
+    layer, x = Recurrence(3, 8, True), torch.randn(3, 5, 3).bfloat16()
+    with torch.autocast("cpu", torch.bfloat16):
+        mixed = layer(x, REAL)
+    torch.testing.assert_close(mixed, layer(x.float(), REAL), atol=0, rtol=0)
+
+
 @pytest.mark.parametrize("coverage", [True, False])
 def test_the_decoder_equals_its_formula(coverage):
     torch.manual_seed(0)

@@ -126,3 +126,16 @@ def test_nothing_is_overwritten_unasked(toy, plain, tmp_path):
 def test_rows_that_cannot_train_are_counted(toy, tmp_path, caplog):
     dsg.prepare([*toy[:20], Example("a", (), ("No data.",)), Example("b", toy[0].triples)], tmp_path / "data")
     assert "Left out 2 of 22 training rows" in caplog.text
+
+
+@pytest.mark.parametrize(("visible", "device", "seen"), [(None, "cuda:1", "1"), ("5,3", 1, "3"), ("5,3", "cuda", "5")])
+def test_the_trainer_sees_only_the_chosen_gpu(toy, tmp_path, monkeypatch, visible, device, seen):
+    def started(command, env, **_):
+        assert "--cpu" not in command and env["CUDA_VISIBLE_DEVICES"] == seen
+        raise KeyboardInterrupt
+
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible or "")
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 2)
+    monkeypatch.setattr("dsg.training.fairseq_run.subprocess.Popen", started)
+    with pytest.raises(KeyboardInterrupt):
+        dsg.train(toy[:40], tmp_path / "model", device=device)
