@@ -231,6 +231,22 @@ class SearchSettings(Group):
 
 
 @dataclass(frozen=True)
+class SamplingSettings(Group):
+    """Sampling."""
+
+    sampling: bool = _setting(False, "draw --beam texts by chance, in place of searching for the best")
+    sampling_topk: int = _setting(0, "draw among so many of the likeliest subwords; 0 is all")
+    sampling_topp: float = _setting(1.0, "draw among the fewest subwords that hold this share of the chance", most=1)
+    temperature: float = _setting(1.0, "above 1 flattens the chances, and below 1 sharpens them", least=0.01)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        changed = [setting.name for setting in fields(self) if getattr(self, setting.name) != setting.default]
+        if changed and not self.sampling:
+            raise DSGError(f"{flag(changed[0])} needs --sampling.")
+
+
+@dataclass(frozen=True)
 class Settings:
     """All that decides a training run, apart from its data, length and seed."""
 

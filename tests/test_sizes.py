@@ -58,7 +58,7 @@ def test_hundreds_of_facts_get_a_text_whatever_their_reference(untrained):
 def test_a_wide_search_gets_smaller_batches_and_no_text_is_endless(untrained, toy, monkeypatch):
     seen = []
 
-    def search(network, batch, tokenizer, settings, limits, scorers):
+    def search(network, batch, tokenizer, settings, limits, *_):
         seen.append(limits)
         raise KeyboardInterrupt
 

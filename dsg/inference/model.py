@@ -31,7 +31,8 @@ from dsg.search.characters import ByteTable, WholeCharacters
 from dsg.search.coverage import CoverageScorer, WordTables
 from dsg.search.loops import Loops, RepeatedRuns
 from dsg.search.rebalance import Rebalancer
-from dsg.search.seams import Scorer
+from dsg.search.sampling import Sampler
+from dsg.search.seams import Decoder, Scorer
 from dsg.search.slots import FilledSlots
 from dsg.settings import ModelSettings, SearchSettings, names_of
 from dsg.support.base import Support
@@ -133,9 +134,16 @@ class Model:
             self.use_int8()
 
     @torch.inference_mode()
-    def search(self, examples: Sequence[Example], batch: Batch, settings: SearchSettings) -> list[list[Hypothesis]]:
-        """The finished hypotheses for one batch, best first."""
-        device = self._device
+    def search(
+        self,
+        examples: Sequence[Example],
+        batch: Batch,
+        settings: SearchSettings,
+        sampler: Sampler | None = None,
+        decoder: Decoder | None = None,
+    ) -> list[list[Hypothesis]]:
+        """The finished hypotheses for one batch, best first. `decoder` stands in for the network, as an ensemble."""
+        device, decoder = self._device, decoder or self._int8 or self.network
         scorers: list[Scorer] = []
         if self.steering and (strength := settings.rebalance * settings.faithfulness):
             scorers.append(Rebalancer(self.steering.vocabulary(examples, batch["tokens"].cpu()).to(device), strength))
@@ -152,7 +160,7 @@ class Model:
         if self.featuriser.slots:
             scorers.append(FilledSlots(batch["tokens"], self.featuriser.slots))
         with mixed_precision(device):
-            found = beam_search(self._int8 or self.network, batch, self.assets.tokenizer, settings, limits, scorers)
+            found = beam_search(decoder, batch, self.assets.tokenizer, settings, limits, scorers, sampler)
         if self.featuriser.slots:
             for example, hypotheses in zip(examples, found, strict=True):
                 hypotheses[:] = [h.respelled(self.featuriser.restore(example, h.tokens)) for h in hypotheses]

@@ -1,4 +1,4 @@
-"""Beam search. Without scorers it finds what fairseq's `SequenceGenerator` finds."""
+"""Beam search and sampling. Without scorers, the beam finds what fairseq's `SequenceGenerator` finds."""
 
 import math
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from torch import Tensor
 
 from dsg.features.batches import Batch
 from dsg.features.tokenizer import Tokenizer
+from dsg.search.sampling import Sampler
 from dsg.search.seams import Decoder, Scorer, Selection
 from dsg.settings import SearchSettings
 
@@ -43,8 +44,12 @@ def beam_search(
     settings: SearchSettings,
     limits: Sequence[int],
     scorers: Sequence[Scorer] = (),
+    sampler: Sampler | None = None,
 ) -> list[list[Hypothesis]]:
-    """The finished hypotheses of each input, best first. `limits` caps each input's tokens before EOS."""
+    """The finished hypotheses of each input, best first. `limits` caps each input's tokens before EOS.
+
+    With a `sampler`, the beam holds independent samples.
+    """
     limits = [max(limit, settings.min_length) for limit in limits]
     device, beam, eos = batch["tokens"].device, settings.beam, tokenizer.eos
     banned = torch.tensor([tokenizer.pad, tokenizer.unk, tokenizer.entity, tokenizer.relation], device=device)
@@ -64,8 +69,10 @@ def beam_search(
         if full := [place for place, index in enumerate(alive) if step == limits[index]]:
             scores[full, :, :eos] = scores[full, :, eos + 1 :] = -math.inf
 
-        # Twice the beam, so that a full beam goes on even if every hypothesis also ends here.
-        best, rows, chosen = _best_candidates(scores, totals[..., -1:], 2 * beam)
+        if sampler:
+            best, rows, chosen = sampler.candidates(scores, totals[..., -1:], alive, beam)
+        else:  # Twice the beam, so that a full beam goes on even if every hypothesis also ends here.
+            best, rows, chosen = _best_candidates(scores, totals[..., -1:], 2 * beam)
         ends = chosen == eos
         for place, rank in (ends & best.isfinite())[:, :beam].nonzero().tolist():
             if len(finished[alive[place]]) < beam:
@@ -77,6 +84,8 @@ def beam_search(
         places = _places([len(finished[index]) < beam and step < limits[index] for index in alive])
         if not places:
             break
+        if sampler:  # One that has ended keeps its place, and can never end again.
+            best = best.masked_fill(ends, -math.inf)
         going_on = ends.byte().argsort(dim=1, stable=True)[:, :beam]
         inputs = None if len(places) == len(alive) else torch.tensor(places, device=device)
         best, rows, chosen = (values.gather(1, going_on) for values in (best, rows, chosen))
