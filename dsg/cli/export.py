@@ -4,7 +4,9 @@ import argparse
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("checkpoint", metavar="CHECKPOINT", help="a generator's checkpoint from fairseq-train")
+    parser.add_argument(
+        "checkpoint", metavar="CHECKPOINT", nargs="+", help="a generator's checkpoint; several are averaged"
+    )
     parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the model folder to write")
     parser.add_argument("--data", metavar="DIR", help="the prepared folder, if it has moved since training")
     parser.add_argument("--overwrite", action="store_true", help="replace a finished model")

@@ -1,30 +1,38 @@
 """From fairseq's checkpoints to model folders."""
 
 import argparse
+import os
 import pickle
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
-from dsg.errors import DSGError, checked
+from dsg.errors import DSGError, checked, conform
 from dsg.files import StrPath, check_output_folder
 from dsg.inference import model_folder
 from dsg.inference.assets import Assets
 from dsg.inference.model import Model
 from dsg.models.estimator import Estimator
-from dsg.settings import EstimatorSettings, LossSettings, ModelSettings, SearchSettings
+from dsg.settings import EstimatorSettings, LossSettings, ModelSettings, SearchSettings, names_of
 
 ESTIMATOR_ARCH = "dsg_estimator"
 
 
 @checked()
-def export(checkpoint: StrPath, output: StrPath, *, data: StrPath | None = None, overwrite: bool = False) -> None:
-    """Write a model folder. `data` is the prepared folder, if it has moved since training."""
+def export(
+    checkpoint: StrPath | Iterable[StrPath], output: StrPath, *, data: StrPath | None = None, overwrite: bool = False
+) -> None:
+    """Write a model folder from a checkpoint, or the average of several. `data` is the prepared folder if it moved."""
     check_output_folder(output, model_folder.FILES, overwrite)
+    paths = [checkpoint] if isinstance(checkpoint, str | os.PathLike) else list(checkpoint)
+    if not paths:
+        raise DSGError("There is no checkpoint to export. Give one or more.")
+    *others, checkpoint = (conform(path, StrPath, "A checkpoint") for path in paths)
     flags, state, history = _read(checkpoint)
-    weights = state["model"]
+    weights = _averaged(state["model"], flags, others)
     if flags.get("arch") == ESTIMATOR_ARCH:
         raise DSGError(
             f"{checkpoint} is an estimator. Train a generator with `--estimator {checkpoint}` and export that."
@@ -82,6 +90,17 @@ def _read(checkpoint: StrPath) -> tuple[dict[str, Any], dict[str, Any], dict[str
     if "subwords_digest" not in flags:
         raise DSGError(f"{checkpoint} was not trained with `--task dsg`.")
     return flags, state, history
+
+
+def _averaged(weights: dict[str, Tensor], flags: dict[str, Any], others: list[StrPath]) -> dict[str, Tensor]:
+    """A running mean, which leaves frozen weights exactly as they are."""
+    for count, path in enumerate(others, 2):
+        other, state, _ = _read(path)
+        for name in ("subwords_digest", "arch", "seed", "estimator_shape", *names_of(ModelSettings)):
+            if other.get(name) != flags.get(name):
+                raise DSGError(f"{path} is of another run: its {name} differs. Average the checkpoints of one run.")
+        weights = {name: value.lerp(state["model"][name], 1 / count) for name, value in weights.items()}
+    return weights
 
 
 def _check_subwords(checkpoint: StrPath, flags: dict[str, Any], assets: Assets) -> None:
