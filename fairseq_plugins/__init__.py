@@ -6,4 +6,5 @@ fairseq imports this folder under a name of its own. The imports are absolute, s
 import fairseq_plugins.criteria
 import fairseq_plugins.models
 import fairseq_plugins.optimizer
+import fairseq_plugins.scoring
 import fairseq_plugins.task  # noqa: F401

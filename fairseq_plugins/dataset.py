@@ -13,11 +13,14 @@ from dsg.features.featuriser import Features
 
 
 class ItemDataset(FairseqDataset):
-    """Asks `items(epoch)` for its content. fairseq sets the epoch only after it has built the model."""
+    """Asks `items(epoch)` for its content. fairseq sets the epoch only after it has built the model.
+
+    Lines of input belong to no `split`.
+    """
 
     can_reuse_epoch_itr_across_epochs = False
 
-    def __init__(self, split: str, items: Callable[[int], Sequence[Features]], pad: int) -> None:
+    def __init__(self, split: str | None, items: Callable[[int], Sequence[Features]], pad: int) -> None:
         self.split, self.make_items, self.pad = split, items, pad
         self.epoch: int | None = None
         self.items: Sequence[Features] = []
@@ -25,7 +28,12 @@ class ItemDataset(FairseqDataset):
     def set_epoch(self, epoch: int) -> None:
         if epoch != self.epoch:
             self.epoch, self.items = epoch, self.make_items(epoch)
-            self.sizes = np.array([[len(item["tokens"]), len(item.get("target", ()))] for item in self.items])
+            sizes = [[len(item["tokens"]), len(item.get("target", ()))] for item in self.items]
+            self.sizes = np.array(sizes, dtype=int).reshape(-1, 2)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A process that fairseq spawned also spawns its loaders. They get the epoch's items, and not the task."""
+        return {name: value for name, value in vars(self).items() if name != "make_items"}
 
     def __len__(self) -> int:
         return len(self.items)
@@ -57,7 +65,7 @@ class ItemDataset(FairseqDataset):
             "split": self.split,
             "nsentences": len(indices),
             "ntokens": int(self.sizes[indices, 1].sum()),
-            "net_input": {"src_tokens": batch["tokens"]},
+            "net_input": {"src_tokens": batch["tokens"], "src_lengths": batch["mask"].sum(1)},
             "target": batch.get("target"),
             "batch": batch,
         }

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import torch
 from fairseq.data import Dictionary
 from torch import Tensor
 
@@ -19,11 +20,23 @@ class TokenizerDictionary(Dictionary):
         self.pad_index, self.eos_index, self.unk_index = tokenizer.pad, tokenizer.eos, tokenizer.unk
 
     def string(self, tensor: Tensor, *_: Any, **__: Any) -> str:
-        tags = (self.tokenizer.entity, self.tokenizer.relation)
+        ids, size = tensor.tolist(), len(self.tokenizer.pieces)
+        if line := bytes(index - size for index in ids if index >= size):
+            return line.decode()
         units: list[list[int]] = [[]]
-        for index in tensor.tolist():
-            if index in tags:
+        for index in ids:
+            if index in (self.tokenizer.entity, self.tokenizer.relation):
                 units.append([])
             else:
                 units[-1].append(index)
         return " | ".join(filter(None, map(self.tokenizer.decode, units)))
+
+
+class SourceDictionary(TokenizerDictionary):
+    """Carries a line of input to the generator as its bytes, in ids beyond the subwords'.
+
+    `fairseq-interactive` hands the generator nothing but ids, and subwords would not give back the line's graph.
+    """
+
+    def encode_line(self, line: str, *_: Any, **__: Any) -> Tensor:
+        return torch.tensor([*(len(self.tokenizer.pieces) + byte for byte in line.encode()), self.eos_index])

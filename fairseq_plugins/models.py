@@ -48,7 +48,7 @@ class GeneratorModel(BaseFairseqModel):
             features = frozen_estimator(args.estimator, task.assets)
             args.estimator_shape = list(features.shape)
         model = Model(settings, SearchSettings().updated(vars(args)), task.assets, features)
-        if task.assets.backbone and not task.decoding:
+        if task.assets.backbone and not task.from_checkpoint:
             load_backbone_weights(model.network, task.assets.tokenizer, task.assets.backbone)
         return cls(model)
 

@@ -30,10 +30,10 @@ def read_objects(stream: Stream) -> Objects:
     if line.rstrip().endswith(("[", "{")) or (stream.suffix == ".json" and not line.rstrip().endswith("}")):
         yield from _read_document(stream, "\n" * (number - 1) + line)
     elif (second := next(filled, None)) is None and stream.suffix != ".jsonl":
-        yield from rows_of(_decode(line, stream.name, number), stream.name)
+        yield from rows_of(decode_json(line, stream.name, number), stream.name)
     else:
         for number, line in chain([first], [second] if second else [], filled):
-            yield as_object(_decode(line, stream.name, number), f"{stream.name}, line {number}")
+            yield as_object(decode_json(line, stream.name, number), f"{stream.name}, line {number}")
 
 
 def _read_document(stream: Stream, start: str) -> Objects:
@@ -42,10 +42,11 @@ def _read_document(stream: Stream, start: str) -> Objects:
         raise DSGError(
             f"{stream.name} is one JSON value of over {MAX_DOCUMENT:,} characters. Save it as JSON lines, which stream."
         )
-    return rows_of(_decode(text, stream.name, 1), stream.name)
+    return rows_of(decode_json(text, stream.name, 1), stream.name)
 
 
-def _decode(text: str, name: str, line: int) -> Any:
+def decode_json(text: str, name: str, line: int) -> Any:
+    """The JSON value that starts at a `line` of the input `name`. Numbers keep the spelling that they were given."""
     too_deep = f"{name}, line {line}: nested over the limit of {MAX_DEPTH} levels. Flatten the data."
     try:
         value = _DECODER.decode(text.rstrip().removeprefix("\ufeff"))
