@@ -19,6 +19,7 @@ def add_column_flags(parser: argparse.ArgumentParser) -> None:
         group.add_argument(flag, metavar="A,B", type=_names, action="extend", help=meaning)
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook (default: the first with a table)")
     group.add_argument("--encoding", metavar="NAME", help="of the data, such as cp1252 or utf-16 (default: UTF-8)")
+    group.add_argument("--language", metavar="CODE", help="of the texts to take, where WebNLG data has several: ru")
 
 
 def columns_from(args: argparse.Namespace) -> Columns:
@@ -31,6 +32,7 @@ def columns_from(args: argparse.Namespace) -> Columns:
         ignore=tuple(args.ignore_columns or ()),
         sheet=args.sheet,
         encoding=args.encoding,
+        language=args.language,
     )
 
 

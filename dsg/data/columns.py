@@ -18,7 +18,7 @@ class Columns:
     """The role of each column of a table. What is left unset comes from `saved`, or is inferred.
 
     A column that is named here must exist. One that is named only in `saved` may be absent.
-    `sheet` and `encoding` say how to get at the table, and are not saved.
+    `sheet`, `encoding` and `language` say how to get at the data, and are not saved.
     """
 
     text: str | None = None
@@ -29,6 +29,7 @@ class Columns:
     sheet: str | None = None
     saved: "Columns | None" = None
     encoding: str | None = None
+    language: str | None = None
 
     def with_saved(self, saved: "Columns | None") -> "Columns":
         """These roles, falling back on the ones that a model was trained with."""

@@ -16,6 +16,7 @@ COLUMN_KEYWORDS = {
     "ignore_columns": "ignore",
     "sheet": "sheet",
     "encoding": "encoding",
+    "language": "language",
 }
 _KINDS = get_type_hints(Columns)
 

@@ -122,6 +122,8 @@ def _unwrap(whole: dict[str, Any], name: str) -> list[Any]:
 
 def _is_one_record(whole: Mapping[str, Any]) -> bool:
     """A record's `triples` is a list of triples; a column of that name is a list of such lists."""
+    if any(isinstance(whole.get(key), str) for key in ("eid", "webnlg_id")):  # one of WebNLG's rows on the hub
+        return True
     triples: Any = next((value for key, value in whole.items() if fold(str(key)) == "triples"), None)
     is_column = _starts_with(triples, list) and (not triples[0] or _starts_with(triples[0], list | tuple | Mapping))
     return isinstance(triples, list) and not is_column

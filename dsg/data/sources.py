@@ -22,6 +22,7 @@ from dsg.data.tables.frames import collection_rows
 from dsg.data.tables.roles import choose_roles, list_names
 from dsg.data.tables.table import Table, table_of_objects
 from dsg.data.webnlg import read_webnlg, read_webnlg_folder, xml_files
+from dsg.data.webnlg_entries import hub_entries, is_hub_layout, to_examples
 from dsg.data.wita import read_wita, target_file
 from dsg.errors import DSGError
 from dsg.files import StrPath
@@ -32,7 +33,7 @@ logger = logging.getLogger(__name__)
 #: dataset.
 Source = StrPath | Iterable[Any]
 
-_READERS = {Format.WITA: read_wita, Format.WEBNLG: read_webnlg, Format.AMR: read_amr, Format.ENTDESC: read_entdesc}
+_READERS = {Format.WITA: read_wita, Format.AMR: read_amr, Format.ENTDESC: read_entdesc}
 _COLLECTION = "the data"
 
 
@@ -81,11 +82,15 @@ def _read_path(path: StrPath, columns: Columns, need_texts: bool) -> Iterator[Ex
         return
     if os.path.isdir(path):
         _warn_unused(columns.named(), source_name(path), Format.WEBNLG.value)
-        yield from read_webnlg_folder(Path(path))
+        yield from read_webnlg_folder(Path(path), columns.language)
         return
     with open_stream(path, columns.encoding) as stream:
         kind = detect_format(stream)
-        if kind in _READERS:
+        if kind is Format.WEBNLG:
+            _warn_unused(columns.named(), stream.name, kind.value)
+            yield from read_webnlg(stream, columns.language)
+        elif kind in _READERS:
+            _warn_no_language(columns, stream.name)
             _warn_unused(columns.named(), stream.name, kind.value)
             yield from _READERS[kind](stream)
         else:
@@ -96,6 +101,11 @@ def _read_path(path: StrPath, columns: Columns, need_texts: bool) -> Iterator[Ex
 def _read_table(table: Table, columns: Columns, need_texts: bool, may_hold_records: bool) -> Iterator[Example]:
     if not table.sample:
         return
+    if may_hold_records and is_hub_layout(table.header):
+        _warn_unused(columns.named(), table.name, "WebNLG's entries")
+        yield from to_examples(hub_entries(table.rows), table.name, columns.language)
+        return
+    _warn_no_language(columns, table.name)
     if may_hold_records and _holds_records(table):
         _warn_unused([columns.subject, *(columns.facts or ()), *columns.ignore], table.name, "records of triples")
         for key in (columns.text, columns.id):
@@ -128,6 +138,11 @@ def _holds_records(table: Table) -> bool:
 def _warn_unused(names: Iterable[str | None], name: str, kind: str) -> None:
     if unused := [column for column in names if column]:
         logger.warning("warning: %s holds %s, not a table, so no column %s is used.", name, kind, list_names(unused))
+
+
+def _warn_no_language(columns: Columns, name: str) -> None:
+    if columns.language:
+        logger.warning("warning: %s is not WebNLG, whose texts alone --language chooses among. All are read.", name)
 
 
 def _checked(

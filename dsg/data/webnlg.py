@@ -2,26 +2,34 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from dsg.data.example import Example
 from dsg.data.limits import MAX_TRIPLES
 from dsg.data.places import at
-from dsg.data.records import to_texts
 from dsg.data.streams import Stream, open_stream, plain_name
-from dsg.data.triples import to_triples
+from dsg.data.webnlg_entries import Entry, to_examples
 from dsg.errors import DSGError
 from dsg.files import printable
 
 logger = logging.getLogger(__name__)
 
 _MAX_ELEMENTS = 10 * MAX_TRIPLES
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
-def read_webnlg(stream: Stream) -> Iterator[Example]:
-    """Stream one example for each entry, with its modified triples and all its texts."""
+def read_webnlg(stream: Stream, language: str | None = None) -> Iterator[Example]:
+    """Stream one example for each entry, with its modified triples and all its texts in one language."""
+    return to_examples(_read_file(stream), stream.name, language)
+
+
+def read_webnlg_folder(folder: Path, language: str | None = None) -> Iterator[Example]:
+    """Stream the XML files below a folder in order of their paths. Ids start with the file, as `eid`s repeat."""
+    return to_examples(_read_folder(folder), printable(str(folder)), language)
+
+
+def _read_file(stream: Stream) -> Iterator[Entry]:
     from lxml import etree
 
     if not stream.head:
@@ -37,25 +45,26 @@ def read_webnlg(stream: Stream) -> Iterator[Example]:
     try:
         _, root = next(events)
         _check_root(root, stream.name)
-        for number, entry in enumerate(_entries(events, stream.name), 1):
-            with at(f"{stream.name}, line {entry.sourceline}"):
-                example = _to_example(entry, str(number))
-            yield example
+        for number, element in enumerate(_entries(events, stream.name), 1):
+            place = f"{stream.name}, line {element.sourceline}"
+            with at(place):
+                entry = _to_entry(element, place, str(number))
+            yield entry
     except etree.XMLSyntaxError as error:
         raise DSGError(f"{stream.name}: broken XML: {error.msg}. Mend the file, or copy it again.") from error
 
 
-def read_webnlg_folder(folder: Path) -> Iterator[Example]:
-    """Stream the XML files below a folder in order of their paths. Ids start with the file, as `eid`s repeat."""
+def _read_folder(folder: Path) -> Iterator[Entry]:
     files = {path.relative_to(folder).as_posix(): path for path in xml_files(folder)}
     if not files:
         names = ", ".join(sorted(path.name for path in folder.iterdir())[:8]) or "nothing"
         raise DSGError(f"{folder} is a folder without WebNLG XML files. Name one of its files; it holds {names}.")
     logger.info("%s: reading %d XML files", folder, len(files))
     for name in sorted(files):
+        stem = printable(plain_name(name).with_suffix("").as_posix())
         with open_stream(files[name]) as stream:
-            for example in read_webnlg(stream):
-                yield replace(example, id=f"{printable(plain_name(name).with_suffix('').as_posix())}/{example.id}")
+            for entry in _read_file(stream):
+                yield entry._replace(file=name, id=f"{stem}/{entry.id}")
 
 
 def xml_files(folder: Path) -> list[Path]:
@@ -105,13 +114,15 @@ def _lexicalisation(lex: Any) -> str:
     return _text(next(lex.iterfind("{*}text"), lex))
 
 
-def _to_example(entry: Any, default_id: str) -> Example:
-    triples = entry.findall("{*}modifiedtripleset/{*}mtriple")
-    if not triples and entry.find("{*}originaltripleset") is not None:
-        raise DSGError("this entry has original triples only. Add its <modifiedtripleset>.")
-    return Example(
-        id=entry.get("eid", default_id),
-        triples=to_triples([_text(triple) for triple in triples]),
-        texts=to_texts([_lexicalisation(lex) for lex in entry.iterfind("{*}lex")]),
-        extra={key: value for key, value in entry.attrib.items() if key != "eid"},
-    )
+def _language(lex: Any) -> str:
+    return str(lex.get("lang") or lex.get(_XML_LANG) or "").strip()
+
+
+def _to_entry(entry: Any, place: str, default_id: str) -> Entry:
+    """Several sets of original triples are alternatives, of which the first is taken."""
+    modified = [_text(triple) for triple in entry.iterfind("{*}modifiedtripleset/{*}mtriple")]
+    first = [] if modified else entry.findall("{*}originaltripleset")[:1]
+    original = [_text(triple) for each in first for triple in each.iterfind("{*}otriple")]
+    texts = [(_language(lex), _lexicalisation(lex)) for lex in entry.iterfind("{*}lex")]
+    extra = {key: value for key, value in entry.attrib.items() if key != "eid"}
+    return Entry(place, "", entry.get("eid", default_id), modified, original, texts, extra)
