@@ -3,6 +3,9 @@
 In a skeleton `@` is the head, `§` the tail, `¤` a tail used as an adjective ("French"), `D` another date and `N`
 another name. In a pattern `T` is either kind of tail, `~` passes over the earlier members of a list or an address, and
 `…` over a few words of the same clause. Where several relations are stated for one pair, the first here wins.
+
+Any other property is stated by one of its own names near the tail. A pattern belongs here only if, on real leads, it
+finds a stated triple that the names miss, or refuses a false one that they let in.
 """
 
 import re
@@ -44,60 +47,45 @@ _ENGLISH = {
     "P580": rf"\b(?:from|began|started|since|between|premiered)…§|{_LIFE_START}",
     "P582": rf"\b(?:until|ended|(?:D|from…) (?:to|and)) (?:on |in )?§|{_LIFE_END}",
     "P585": rf"\b(?:held|took place|occurred|fought|happened|signed)\b[^;]{{0,80}}?§|{_DATED_WORK}",
-    "P2031": r"\b(?:active|career)…§",
-    "P2032": r"\b(?:active|career)…(?:to |until |–)§",
     "P1082": r"\bpopulation[^;]{0,80}?§|§ (?:people|inhabitants|residents)",
     # People
     "P19": r"\bborn\b[^;()–]{0,50}?(?:\b(?:in|at) |[DN], )~§|T-born|\bnative of ~§|[(;] ?D,? (?:in )?~§[^()]{0,30}–",
-    "P20": r"\bdied\b…(?:\b(?:in|at) |D, )~§|– ?D,? (?:in )?~§",
-    "P26": r"\b(?:wife|husband|spouse|consort|widow|married|marriage)\b…§",
-    "P22 P25": r"\b(?:son|daughter|child) of …§",
-    "P40": r"\b(?:father|mother|parent) of …§",
-    "P3373": r"\b(?:brother|sister|sibling|twin)s? of …§",
     "P69": r"\b(?:educated|studied|graduat\w+|alumn\w+|attended)\b…§",
     "P108": r"\b(?:work\w*|professor|employ\w*|teach\w*|taught|research\w*)\b…\b(?:at|for|by) ~§",
     "P54": r"\bplay\w*\b[^;]{0,80}?\b(?:for|with) …§|\bfor ~§",
-    "P102 P463": r"\b(?:member|leader|frontman|singer|vocalist|guitarist|bassist|drummer|fellow)\b"
+    "P102": r"\b(?:member|leader)\b"
     r"…\b(?:of|for) …§|T (?:party )?politician",
     "P166": r"\b(?:won|awarded|recipient|received|winner|winning|laureate)\b…§|§[- ](?:winn|laureate)",
-    "P1303": r"\bplay\w* …§|§ (?:player|virtuoso)",
-    "P241 P607": r"\b(?:served|fought|officer|general|admiral|soldier|veteran|battle|ace)\b…\b(?:in|of|during) ~§",
+    "P241": r"\b(?:served|fought|officer|general|admiral|soldier|veteran)\b…\b(?:in|of|during) ~§",
     "P551": r"\b(?:lives|lived|living|resid\w+|based) in ~§",
-    "P1412 P6886 P103": r"T[- ](?:language|speaking)|\b(?:wrote|writes|writing|speaks|sings) …in ~T",
-    "P140 P172": rf"{_PREDICATE}¤|\bof ~§",
+    "P1412 P6886": r"T[- ](?:language|speaking)|\b(?:wrote|writes|writing|speaks|sings) …in ~T",
+    "P140": rf"{_PREDICATE}¤|\bof ~§",
     "P101": r"\b(?:field|speciali\w+|work|research|contributions|known for|pioneer)\b…§",
-    "P800": r"\b(?:known|famous|noted|remembered|author|wrote|creat\w+)\b[^;]{0,100}?§",
     # Works and organisations
     "P57": rf"\bdirect(?:ed|or)\b…§|\bfilm {_BY}",
     "P58": r"\b(?:written|screenplay|scripted)\b…§",
-    "P162 P272": r"\b(?:produced|production)\b…§",
+    "P272": r"\b(?:produced|production)\b…§",
     "P86": r"\b(?:composed|music|score|opera|symphony)\b…\bby …§",
-    "P161 P725": r"\b(?:star(?:ring|s|red)|featur\w+|cast|voices?)\b[^;]{0,200}?§",
-    "P178": rf"\bdeveloped\b…{_BY}",
+    "P161": r"\b(?:star(?:ring|s|red)|featur\w+|cast|voices?)\b[^;]{0,200}?§",
     "P123": rf"\b(?:published|released)\b…{_BY}",
     "P750": r"\b(?:distributed|released)\b…\b(?:by|through) ~§",
     "P264": r"\b(?:released|signed|label)\b…§|\b(?:on|through) ~§",
     "P449": r"\b(?:aired|airs|broadcast|premiered|ran|shown)\b…§|\b(?:on|for) ~§",
     "P400": r"\b(?:for|on) …§",
     "P112": r"\b(?:founded|established|formed|started|created)\b…\bby …§",
-    "P50 P175 P170 P176 P84": rf"{_BY}|§'s",
-    "P144": r"\b(?:based on|adapt\w+)\b…§",
+    "P50 P175 P170 P176": rf"{_BY}|§'s",
     "P179": r"\b(?:in|of) ~§",
     "P840": r"\b(?:set|takes place) …§",
-    "P364 P407": r"T[- ]language|\b(?:written|published|sung) in ~T",
     "P159": rf"\b(?:headquarter\w*|based|offices?)\b…(?:{_IN})(?! (?:metropolitan )?area)|§-based",
     "P740": rf"\b(?:formed|founded|established|originat\w+)\b…(?:{_IN})|\b(?:band|group|duo|trio) from ~§",
     "P127 P749": r"\b(?:owned|subsidiary|division|unit)\b…§",
     "P138": r"\b(?:named|name) (?:\w+ )?(?:after|for|from|honou?r)…§",
     # Places
     "P1376": r"\b(?:capital|seat|administrative cent(?:re|er))\b[^;]{0,70}?\b(?:of|in) …§",
-    "P36": r"\b(?:capital|seat)(?: city)?(?: is| was| at| in|,) ~§|§(?:,| is| was) (?:the|its) capital",
     "P47": r"\b(?:border|bound|neighbo|adjacent|adjoin)\w*[^;]{0,150}?§|\bbetween …§",
     "P190": r"\b(?:twinned|twin town|sister city)\b…§",
     "P206": r"\b(?:on|along|by|beside|shores? of|coast of|banks? of|mouth of|in) (?:[a-z]+ )?~§",
-    "P403": r"\b(?:tributary of|into|empties|joins)\b…§",
-    "P37": r"\bofficial languages?\b…T|T…\bofficial language",
-    "P150 P527": r"\b(?:consist\w*|compris\w+|composed|includ\w+|contain\w*|made up|encompass\w+|members)\b"
+    "P527": r"\b(?:consist\w*|compris\w+|composed|includ\w+|contain\w*|made up|encompass\w+|members)\b"
     r"[^;]{0,100}?§",
     # What needs no word of its own
     "P106 P39 P412 P413": rf"{_DESCRIBED}|\b(?:as|been|became|who (?:is|was)) (?:(?!of |to |by )[\w-]+,? ){{0,6}}T",
