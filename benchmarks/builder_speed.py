@@ -1,6 +1,6 @@
 """`wita` beside its peers on one core, and two workers beside one.
 
-    python benchmarks/builder_speed.py [--only sentences index build workers]
+    python benchmarks/builder_speed.py [--only sentences unpack index build workers]
 
 Each figure is a whole process, start-up included, and the best of rounds in which the two sides take turns.
 `workers` measures wall-clock time, so it needs two idle cores; the others measure CPU time.
@@ -35,6 +35,11 @@ import sys
 from qwikidata.json_dump import WikidataJsonDump
 for entity in WikidataJsonDump(sys.argv[1]): pass
 """
+BZ2 = """
+import bz2, sys
+with bz2.open(sys.argv[1]) as file:
+    while file.read(1 << 20): pass
+"""
 SPACY = """
 import sys, spacy
 nlp = spacy.load("en_core_web_sm", exclude=["lemmatizer", "senter"])
@@ -50,22 +55,37 @@ def race(
     print(f"| {label} | {our_time:.2f} s | {peer_time:.2f} s | {peer_time / our_time:.2f} |", flush=True)
 
 
+def _real_pages(data: Path) -> tuple[bytes, bytes]:
+    """The header of a dump of whole articles, and its pages."""
+    xml = bz2.decompress(find(data, "wiki/enwiki-xml/enwiki-2016-first206.xml.bz2").read_bytes())
+    start, end = xml.index(b"  <page>"), xml.rindex(b"</page>") + len(b"</page>\n")
+    return xml[:start], xml[start:end]
+
+
 def sentences(data: Path, folder: Path, rounds: int) -> None:
     """wikiextractor renders all that it is given, and we stop at the first sentence. So leads match better."""
-    xml = bz2.decompress(find(data, "wiki/enwiki-xml/enwiki-2016-first206.xml.bz2").read_bytes())
+    header, whole = _real_pages(data)
     need_packages("wikiextractor")
-    start, end = xml.index(b"  <page>"), xml.rindex(b"</page>") + len(b"</page>\n")
-    whole, leads = xml[start:end], AFTER_THE_LEAD.sub(b"", xml[start:end])
+    leads = AFTER_THE_LEAD.sub(b"", whole)
     for what, pages, copies in (
         ("whole articles", whole, 1),
         ("whole articles", whole, 10),
         ("leads alone", leads, 10),
     ):
         dump = folder / "pages.xml"
-        dump.write_bytes(xml[:start] + pages * copies + b"</mediawiki>\n")
+        dump.write_bytes(header + pages * copies + b"</mediawiki>\n")
         peer = [sys.executable, "-m", "wikiextractor.WikiExtractor", dump, "--processes", "1", "--no-templates"]
         label = f"`wita sentences`, {dump.stat().st_size / 1e6:.0f} MB of {what}; wikiextractor"
         race(label, [*WITA, "sentences", dump, "-o", folder / "out.jsonl"], [*peer, "-q", "-o", "-"], rounds)
+
+
+def unpack(data: Path, folder: Path, rounds: int) -> None:
+    """One bzip2 stream, as the content exports are. The clock adds up all our threads."""
+    header, pages = _real_pages(data)
+    xml = header + pages * 10 + b"</mediawiki>\n"
+    (dump := folder / "pages.xml.bz2").write_bytes(bz2.compress(xml))
+    label = f"`wita sentences`, {len(xml) / 1e6:.0f} MB as one bzip2 stream; Python's `bz2`, which only unpacks it"
+    race(label, [*WITA, "sentences", dump, "-o", folder / "out.jsonl"], [sys.executable, "-c", BZ2, dump], rounds)
 
 
 def index(data: Path, folder: Path, rounds: int) -> None:
@@ -113,7 +133,7 @@ def workers(data: Path, folder: Path, rounds: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (sentences, index, build, workers)}
+    parts = {part.__name__: part for part in (sentences, unpack, index, build, workers)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add_data_argument(parser)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
