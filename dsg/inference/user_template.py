@@ -23,6 +23,7 @@ from dsg.inference.realiser.values import answer_of, name_of
 from dsg.inference.sandbox import MAX_SIZE, Sandbox
 
 _OWN_NAMES = ("subject", "id", "triples", "row")
+_AMOUNT = re.compile(r"([-+−]?)[$€£¥₹₩₽]? ?((?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?:\.\d+)?(?:[eE][-+]?\d+)?)[^\d,.]*")
 _JINJA_NAMES = ("loop", "caller", "varargs", "kwargs", "self")
 
 
@@ -39,6 +40,7 @@ class UserTemplate:
             )
         self._sandbox = Sandbox()
         self._sandbox.filters |= {"article": _article, "list": _list, "date": _date}
+        self._sandbox.filters |= {"float": _float, "int": _int}
         self._sandbox.tests |= {
             "true": lambda value: _answer(value) is True,
             "false": lambda value: _answer(value) is False,
@@ -126,7 +128,7 @@ def _explained(error: Exception) -> str:
 
 
 class _Text(str):
-    """A value as typed. It is false if it is empty or answers no, and a loop sees it as a list of one."""
+    """A value as typed. It is false if it answers no, and a loop sees it as a list of one."""
 
     answer: bool | None = None
 
@@ -134,11 +136,17 @@ class _Text(str):
         return len(self) > 0 if self.answer is None else self.answer
 
     def __eq__(self, other: object) -> bool:
-        return self.answer is other if isinstance(other, bool) else str.__eq__(self, other)
+        if isinstance(other, bool):
+            return self.answer is other
+        return _number(self) == other if isinstance(other, int | float) else str.__eq__(self, other)
 
     def __ne__(self, other: object) -> bool:
-        return self.answer is not other if isinstance(other, bool) else str.__ne__(self, other)
+        return not self == other
 
+    def __mul__(self, other: object) -> str:
+        raise TypeError("a text cannot be multiplied")
+
+    __rmul__ = __mul__
     __hash__ = str.__hash__
 
     def __iter__(self) -> Iterator[str]:
@@ -155,7 +163,7 @@ class _List(list[Any]):
 
 
 class _Absent(StrictUndefined):
-    """A relation that this row lacks. A template can test it, but not print it."""
+    """A value that this row lacks. A template can test it, but not print it."""
 
     __slots__ = ()
     __bool__, __iter__, __len__ = Undefined.__bool__, Undefined.__iter__, Undefined.__len__  # type: ignore[assignment]
@@ -191,19 +199,48 @@ class _Fields(dict[str, Any]):
     def __missing__(self, name: str) -> Any:
         if self.has(name):
             return self[self._keys[_key(name)]]
-        return _Absent(f"this row has no {name!r}. Check the spelling, or test for it with {{% if ... %}}")
+        return _absent(name)
 
 
-def _value(name: str, values: list[str]) -> _Text | _List:
+def _absent(name: str) -> _Absent:
+    return _Absent(f"this row has no {name!r}. Test for it with {{% if ... %}}, or give it a `| default('...')`")
+
+
+def _value(name: str, values: list[str]) -> _Text | _List | _Absent:
     if len(values) > 1:
         return _List(values)
-    text = _Text("".join(values))
+    if not any(values):
+        return _absent(name)
+    text = _Text(values[0])
     text.answer = answer_of(name_of(name).words, text)
     return text
 
 
 def _answer(value: Any) -> Any:
     return value.answer if isinstance(value, _Text) else value
+
+
+def _number(value: Any) -> float | None:
+    """`$1,299.50` and `12 kg` as numbers. `1,5` is none, since only English commas are sure."""
+    if isinstance(value, int | float):
+        return value
+    match = _AMOUNT.fullmatch(str(value))
+    return float(match[1].replace("−", "-") + match[2].replace(",", "")) if match else None
+
+
+def _float(value: Any, default: float | None = None) -> float:
+    """Unlike Jinja's own, it gives no 0 for what it cannot read."""
+    number = None if isinstance(value, Undefined) and default is not None else _number(value)
+    if number is not None:
+        return float(number)
+    if default is None:
+        raise DSGError(f"{str(value)!r} is no number. Correct the value, or give a default, as in `| float(0)`")
+    return default
+
+
+def _int(value: Any, default: int | None = None) -> int:
+    whole = isinstance(value, int) or (isinstance(value, str) and value.isdecimal())
+    return int(value if whole else _float(value, default))
 
 
 def _article(value: Any) -> str:

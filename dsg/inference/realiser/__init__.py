@@ -1,7 +1,7 @@
 """Words triples as English, by rule.
 
-`frames` chooses each fact's wording, from `relations.txt` or by the `shapes` of its relation's name. `entities` gathers
-the facts of each head, `opening` says what the head is, and `sentences` joins the rest.
+`frames` chooses each fact's wording, from `relations.txt` or by the `shapes` of its relation's name. `facts` gathers
+the facts of each head, `referents` finds its pronouns, `opening` says what it is, and `sentences` joins the rest.
 """
 
 from dsg.inference.realiser.sentences import realise

@@ -34,11 +34,18 @@ def _demonyms() -> dict[str, str]:
 
 WORDS = _word_lists()
 DEMONYMS = _demonyms()
+#: The names of countries, continents and large states.
+LANDS = frozenset(re.split(", | > ", line)[0] for line in rows("places.txt"))
 _PLURALS = {"child": "children", "person": "people", "foot": "feet", "wife": "wives", "shelf": "shelves"}
 _SINGULARS = {many: one for one, many in _PLURALS.items()} | {"movies": "movie", "calories": "calorie"}
 _PAST = {"is": "was", "are": "were", "has": "had", "does": "did", "can": "could", "comes": "came", "speaks": "spoke"}
+_ARTICLES = ("a ", "an ", "the ")
 _ADJECTIVE = re.compile(r".{2,}(?:[ai]ble|proof|less|ous|ful)$")
 _TRADE = re.compile(r".{2,}(?:[eo]r|ist|ian|man|ant|ess)$")
+_NUMBERED = re.compile(
+    r"(?:\d+(?:st|nd|rd|th)|(?:18|19|20)\d\d(?:[-–]\d\d+)?) [A-Z][A-Za-z]+ (?!Street|Avenue|Road)[A-Z]"
+)
+_OF_ONE = re.compile("of (?:the |[A-Z])")
 _SPELLED = re.compile(r"[A-Z]{1,3}(?![A-Za-z])|[B-DF-HJ-NP-TV-Z]{2}")
 
 
@@ -128,7 +135,7 @@ def past(phrase: str) -> str:
         return rest
     if verb in _PAST:
         return _PAST[verb] + space + rest
-    if verb in ("plays", "works", "lives", "serves", "weighs", "includes", "contains", "borders", "include"):
+    if verb in ("plays", "works", "lives", "serves", "weighs", "includes", "contains", "borders", "owns", "include"):
         return f"{verb.removesuffix('s').removesuffix('e')}ed{space}{rest}"
     return phrase
 
@@ -137,7 +144,7 @@ def for_many(phrase: str) -> str:
     """A verb phrase after a plural subject."""
     verb, space, rest = phrase.partition(" ")
     irregular = {"is": "are", "was": "were", "has": "have", "does": "do"}
-    return (irregular.get(verb) or VERBS.get(verb) or verb.removesuffix("s")) + space + rest
+    return (irregular.get(verb) or VERBS.get(verb) or re.sub("(?<!s)s$", "", verb)) + space + rest
 
 
 def with_article(phrase: str) -> str:
@@ -154,27 +161,49 @@ def with_article(phrase: str) -> str:
 
 def indefinite(phrase: str) -> str:
     """A noun phrase with the indefinite article, if it takes one."""
-    determined = phrase.lower().startswith(("a ", "an ", "the "))
+    determined = phrase.lower().startswith(_ARTICLES)
     return phrase if determined or is_plural(phrase) or is_uncountable(phrase) else with_article(phrase)
+
+
+def kind(phrase: str) -> str:
+    """The same for what a thing is. There, `etching` and `killing` count."""
+    if is_plural(phrase) and phrase[0].isupper():
+        return f"one of the {phrase.removeprefix('The ')}"
+    counted = head_noun(phrase).endswith("ing") and head_noun(phrase) not in WORDS["uncountable"]
+    return with_article(phrase) if counted and not phrase.lower().startswith(_ARTICLES) else indefinite(phrase)
 
 
 def definite(name: str) -> str:
     """A name with `the`, if it takes one: `the Labour Party`, `the 1920 general election`."""
     words, at = head_of(name.partition(",")[0])
     first, head = words[0], words[at].lower()
-    if first.lower() in ("the", "a", "an") or first.endswith(("'s", "’s")) or first.islower():
+    if first.lower() in ("the", "a", "an") or (first.endswith(("'s", "’s")) and head != "republic"):
         return name
+    if _NUMBERED.match(name):
+        return f"the {name}"
+    if first.islower():
+        return f"the {name}" if first.isalpha() and _OF_ONE.match(" ".join(words[at + 1 :])) else name
     if len(words) == 1:
         return f"the {name}" if head in WORDS["definite name"] else name
     of = words[at + 1 : at + 2] == ["of"]
     described = at > 0 and words[at].islower() and (head in WORDS["event"] or head in WORDS["definite of"])
+    described |= (first[:4].isdecimal() and head in WORDS["event"]) or (
+        first in ("National", "Royal") and head in WORDS["site"]
+    )
     needed = described or (head in WORDS["definite"] and (at or of)) or (of and head in WORDS["definite of"])
     return f"the {name}" if needed else name
+
+
+def determined(name: str) -> str:
+    """A name with the article that it takes, if any: `the Labour Party`, `a woman`."""
+    noun = head_noun(name)
+    counted = name.islower() and any(noun in WORDS[kinds] for kinds in ("person", "venue", "site", "settlement"))
+    return indefinite(name) if counted and definite(name) == name else definite(name)
 
 
 def listed(items: Sequence[str], conjunction: str = "and") -> str:
     """`a, b and c`. A comma comes before the conjunction where an item has one of its own."""
     if len(items) < 2:
         return "".join(items)
-    nested = any(f" {conjunction} " in item for item in items)
+    nested = any(f" {conjunction} " in item for item in (items if len(items) > 2 else items[:1]))
     return f"{', '.join(items[:-1])}{',' if nested else ''} {conjunction} {items[-1]}"

@@ -11,6 +11,7 @@ from dsg.inference.realiser.shapes import ATTRIBUTE
 from dsg.inference.realiser.values import answer_of, kinds_of, name_of, with_unit
 
 SLOT = re.compile(r"\{(\w*)\}")
+_PLACES = WORDS["settlement"] | WORDS["area"]
 _CUES = frozenset(["person", "thing", "work", "titled", "maybe"])
 
 
@@ -38,35 +39,52 @@ def _load() -> dict[str, list[Frame]]:
 # The ranks of facts that the table lacks: verb phrases, answers of yes and of no, and attributes.
 _SHAPED, _ANSWER, _LAST = 1000, 1001, 1003
 _KNOWN = _load()
-_OPEN = sorted((name.removesuffix(" *") for name in _KNOWN if name.endswith("*")), key=len, reverse=True)
+_OPEN = [name for name in _KNOWN if name.endswith(("*", "@"))]
+_WHEN = re.compile(r"(?:date|year|time) of (\w+)|(\w+) (?:year|time)")
+_WHERE = re.compile(r"(?:place|location) of (\w+)|(\w+) location")
+_CODE = re.compile(r"[A-Za-z]?\d+|[a-z]+ ?\d+|\W*|[a-zA-Z]")
 
 
 @lru_cache(maxsize=1 << 12)
 def _known(name: str) -> list[Frame]:
     name = name.lower()
-    opening = next((start for start in _OPEN if name.startswith((f"{start} ", f"{start},"))), None)
-    return _KNOWN.get(name) or (_KNOWN[f"{opening} *"] if opening else [])
+    forms = [name]
+    for shape, noun in ((_WHEN, "date"), (_WHERE, "place")):
+        if match := shape.fullmatch(name):
+            forms.append(f"{match[1] or match[2]} {noun}")
+    for form in _OPEN:
+        if name.startswith((form[:-1], f"{form[:-2]}, ")):
+            rest = name[len(form) - 1 :].split()
+            if form[-1] == "*" or not _PLACES.isdisjoint(rest):
+                forms.append(form)
+    # `sex or gender` is either, since they are said alike.
+    if len({tuple(_KNOWN.get(choice, ())) for choice in name.split(" or ")}) == 1:
+        forms.append(name.partition(" or ")[0])
+    return next((_KNOWN[form] for form in forms if form in _KNOWN), [])
 
 
 @lru_cache(maxsize=1 << 14)
 def frame_for(relation: str, value: str, named: bool = True) -> tuple[Frame, str]:
     """A fact's wording, and its value with the unit. A head that is not `named` is spoken of as little as can be."""
-    name, unit = name_of(relation)
+    name, unit, whole = name_of(relation)
+    value = with_unit(value, unit)
+    kinds = kinds_of(value)
+    if unit and kinds.isdisjoint(("measure", "unknown")):
+        name, unit = whole, ""
     known = _known(name)
     cues = _CUES.intersection(mark for frame in known[:1] for mark in frame.marks)
     # `Yes` is also a band, and `NO` a country.
     if not unit and (yes := answer_of(name, value)) is not None and not any(frame.attached for frame in known):
+        if _CODE.fullmatch(name):
+            return attribute(name), value
         return Frame(_ANSWER + (not yes), shapes.yes_or_no(_literal(name), yes), marks=cues | {"answer"}), ""
-    value = with_unit(value, unit)
-    kinds = kinds_of(value)
-    if unit and "measure" not in kinds and "unknown" not in kinds:
-        return Frame(_LAST, ATTRIBUTE, marks=cues, noun=f"{name} ({unit})"), value
     if name.endswith(" type") and english.head_noun(value) in WORDS["venue"]:
         known = _known("instance of")
     for frame in known:
         if frame.pattern == ATTRIBUTE and "text" in kinds and (frame.attached or frame.marks - _CUES):
-            return frame._replace(noun=name), value
+            return frame._replace(noun=name.partition(" of ")[0]), value
         if frame.pattern != ATTRIBUTE and _fits(frame, value, kinds) and (named or frame.marks & {"class", "person"}):
+            frame = frame._replace(noun=name) if frame.marks & {"served", "colour"} else frame
             return frame, value.lower() if "class" in frame.marks and _is_common(value) else value
     pattern = shapes.pattern_for(_literal(name), _literal(value), kinds)
     if pattern == ATTRIBUTE or (not named and pattern.startswith("has|")):
@@ -100,17 +118,22 @@ def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
         return "past" in kinds and (slot == "when" or "year" in kinds)
     if slot in ("amount", "measure", "clock"):
         return ("bare" if "bare" in marks else slot) in kinds
-    if "text" not in kinds:
+    if "text" not in kinds or (value.lower() in WORDS["adjective"] and "class" not in marks):
         return False
     if slot == "a":
-        noun = not (english.is_plural(value) or english.is_adjective(english.head_noun(value)))
-        return "kind" in marks or (noun and (value.islower() or english.head_noun(value) in WORDS["venue"]))
+        head = english.head_noun(value)
+        if "kind" in marks:
+            return head not in WORDS["adjective"] and not english.is_participle(head)
+        noun = not (english.is_plural(value) or english.is_uncountable(value) or english.is_adjective(head))
+        return noun and (value.islower() or head in WORDS["venue"])
+    if "title" in marks:
+        return english.head_noun(value) in WORDS["person"] and " of " in value
     if "gender" in marks:
         return value.lower() in GENDERS
     if "nation" in marks:
         return value in DEMONYMS or not english.is_plural(value)
     if "adjective" in marks:
-        return value in DEMONYMS.values()
+        return value.capitalize() in DEMONYMS.values()
     return not (("lower" in marks and not value.islower()) or ("upper" in marks and value.islower()))
 
 

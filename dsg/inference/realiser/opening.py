@@ -2,9 +2,10 @@
 
 from dsg.inference.realiser import english
 from dsg.inference.realiser.english import DEMONYMS, WORDS
-from dsg.inference.realiser.entities import Entity, Referent
+from dsg.inference.realiser.facts import Entity
 from dsg.inference.realiser.frames import GENDERS, Frame
 from dsg.inference.realiser.mentions import Mentions
+from dsg.inference.realiser.referents import Referent
 from dsg.inference.realiser.values import kinds_of
 
 _MOST_PARTICIPLES = 3
@@ -15,8 +16,16 @@ def kind_of(entity: Entity, referent: Referent) -> str:
     nouns = entity.take("class")
     genres = entity.values("genre")
     named = [genre for genre in genres if english.head_noun(genre) in WORDS["work"]]
-    if named and not referent.person:
+    if referent.work and len(nouns) == 1 and named and " " in nouns[0]:
+        # `video game` and `war game` are a `war video game`.
+        last = f" {nouns[0].rpartition(' ')[2]}"
+        if all(genre.endswith(last) and not genre.endswith(nouns[0]) for genre in named):
+            own = nouns[0].split()
+            styles = [" ".join(word for word in genre.split() if word not in own) for genre in named]
+            nouns, named = [f"{english.listed(list(filter(None, styles)))} {nouns[0]}".strip()], []
+    if referent.work:
         nouns += named
+        nouns = nouns or [genre for genre in genres if english.head_noun(genre).split("-")[-1] in WORDS["genre"]]
     if not nouns:
         return ""
     nouns = _most_specific(nouns)
@@ -32,14 +41,14 @@ def kind_of(entity: Entity, referent: Referent) -> str:
     if len(entity.facts) == len(entity.marked("gender")) or referent.pronoun not in ("he", "she"):
         before += [GENDERS[value.lower()][0] for value in entity.take("gender")]
     said = set(" ".join(nouns).split())
-    styles = [] if named and referent.person else entity.take("genre")
+    styles = [] if genres and not referent.work and (named or referent.person) else entity.take("genre")
     if english.head_noun(nouns[0]) in WORDS["sporting"] or said.issuperset(" ".join(entity.values("sport")).split()):
         styles += entity.take("sport")
     style = english.listed([style for style in styles if not said.issuperset(style.split())])
     # `association football` and `football club` share a word.
     noun = nouns[0].removeprefix(f"{style.rpartition(' ')[2]} ")
     first = " ".join(filter(None, [*before, style, noun]))
-    return english.listed([english.indefinite(first), *nouns[1:]])
+    return english.listed([english.kind(first), *nouns[1:]])
 
 
 def _most_specific(nouns: list[str]) -> list[str]:
@@ -65,35 +74,34 @@ def lifetime(entity: Entity) -> str:
     return f" ({born[0]} – {died[0]})" if entity.take("death") else f" (born {born[0]})"
 
 
-def modifiers(entity: Entity, referent: Referent, kind: str, mentions: Mentions) -> str:
+def modifiers(entity: Entity, referent: Referent, mentions: Mentions) -> str:
     """What follows the noun: `by Ana Rey`, `in Leith, Scotland`, `written and directed by Bo Li`."""
     phrases: list[str] = []
+    extras: list[str] = []
     participles: dict[tuple[str, ...], list[Frame]] = {}
     for frame in sorted((frame for frame in entity.facts if frame.attached), key=lambda frame: frame.rank):
         if frame not in entity.facts:
             continue
         if "place" in frame.marks:
             levels = [entity.facts.pop(place) for place in entity.marked("place")]
-            # `a state of Peru` is in Peru.
-            levels = [level for level in levels if not all(_ends_in(kind, value) for value in level.values())]
-            if levels:
-                phrases.append(f"{'based in' if referent.person else 'in'} {mentions.places(levels)}")
+            phrases.append(f"{'based in' if referent.person else 'in'} {mentions.places(levels)}")
+        elif frame.attached.startswith("with "):
+            extras.append(mentions.fill(frame.attached.removeprefix("with "), entity.facts.pop(frame)))
         elif (preposition := frame.attached.split()[0]) in WORDS["preposition"]:
-            if not any(phrase.startswith(f"{preposition} ") for phrase in phrases):
-                phrases.append(mentions.fill(frame.attached, frame, entity.facts.pop(frame)))
+            if preposition == "in" or not any(phrase.startswith(f"{preposition} ") for phrase in phrases):
+                phrases.append(mentions.fill(frame.attached, entity.facts.pop(frame)))
         else:
             shared = tuple(entity.facts[frame]) if frame.attached.endswith(" by {}") else (frame.attached,)
             if shared in participles or len(participles) < _MOST_PARTICIPLES:
                 participles.setdefault(shared, []).append(frame)
-    clauses: list[str] = []
+    # `built by Bo Li` and `built in 1950` share their verb.
+    clauses: dict[str, str] = {}
     for frames in participles.values():
         verbs = [frame.attached.removesuffix(" by {}") for frame in frames[:-1]]
         values = [entity.facts.pop(frame) for frame in frames][-1]
-        clauses.append(mentions.fill(english.listed([*verbs, frames[-1].attached]), frames[-1], values))
-    return "".join(f" {phrase}" for phrase in phrases) + (
-        f"{',' * bool(phrases)} {english.listed(clauses)}" * bool(clauses)
-    )
-
-
-def _ends_in(kind: str, place: str) -> bool:
-    return kind.endswith((f" of {place}", f" in {place}", f" of the {place}", f" in the {place}"))
+        verb, _, rest = mentions.fill(english.listed([*verbs, frames[-1].attached]), values).partition(" ")
+        clauses[verb] = f"{clauses.get(verb, verb)} {rest}"
+    said = "".join(f" {phrase}" for phrase in phrases)
+    for part in filter(None, [english.listed(list(clauses.values())), f"with {english.listed(extras)}" * bool(extras)]):
+        said += f"{',' * bool(said)} {part}"
+    return said

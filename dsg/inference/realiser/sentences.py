@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import TypeVar
 
 from dsg.data import Example
 from dsg.features.wording import Wording
 from dsg.inference.realiser import english, opening
-from dsg.inference.realiser.english import DEMONYMS, WORDS
-from dsg.inference.realiser.entities import Entity, Referent, entities_of, recast, referent_of
+from dsg.inference.realiser.english import DEMONYMS, WORDS, is_participle
+from dsg.inference.realiser.facts import Entity, entities_of
 from dsg.inference.realiser.frames import GENDERS, Frame
 from dsg.inference.realiser.mentions import Mentions
+from dsg.inference.realiser.referents import Referent, recast, referent_of
 from dsg.inference.realiser.shapes import ATTRIBUTE
+from dsg.inference.realiser.values import kinds_of
 
 _Item = TypeVar("_Item")
 # The verbs whose complements make a list, and its conjunction. Those of any other verb follow each other.
@@ -27,40 +30,48 @@ def realise(example: Example, wording: Wording) -> str:
     waiting = entities_of(example, wording)
     mentions, keys = Mentions(waiting), list(reversed(waiting))
     sentences: list[str] = []
-    extensible = False
+    named: dict[str, str] = {}
     while keys:
-        if entity := waiting.pop(keys.pop(), None):
+        if entity := waiting.pop(key := keys.pop(), None):
             referent = referent_of(entity)
-            tails = [pair for values in entity.facts.values() for pair in values.items()]
+            tails = {tail: name for values in entity.facts.values() for tail, name in values.items()}
             said = _describe(entity, referent, mentions)
-            if extensible and len(said) == 1 and (clause := _relative(sentences[-1], said[0], referent)):
-                sentences[-1] += clause
-                said.pop(0)
+            if key in named and _ends_in(sentences[-1], referent.name):
+                if len(said) == 1 and (clause := _relative(sentences[-1], said[0], referent, entity.agent)):
+                    sentences[-1] += clause
+                    said, tails = [], {}
+                elif said[0].startswith(f"{referent.name} ") and said[0][len(referent.name) + 1].isalpha():
+                    said[0] = "the latter" + said[0].removeprefix(referent.name)
             sentences += said
-            extensible = bool(said)
-            # The heads that were just named come next, the last of them first.
-            keys += [key for key, name in sorted(reversed(tails), key=lambda tail: sentences[-1].endswith(tail[1]))]
+            named = tails
+            # The heads that were just named come next, and first the one that ends the sentence.
+            keys += reversed(named)
+            keys += [tail for tail, name in named.items() if sentences[-1].endswith(name)]
     return " ".join(map(_finished, sentences))
 
 
-def _relative(before: str, sentence: str, referent: Referent) -> str:
-    """A sentence as a relative clause, if its subject ends the one before and no other noun could be meant."""
-    name = referent.name
-    if not before.endswith(f" {name}") or before.endswith((f" and {name}", f", {name}")):
-        return ""
+def _ends_in(sentence: str, name: str) -> bool:
+    """Whether a name ends a sentence, and is not the last of a list."""
+    return sentence.endswith(f" {name}") and not sentence.endswith((f" and {name}", f", {name}"))
+
+
+def _relative(before: str, sentence: str, referent: Referent, agent: bool) -> str:
+    """A sentence as a relative clause of the one before, unless that would be long or could be misread."""
     if before.count(" ") + sentence.count(" ") > 3 * _WORDS_IN_A_SENTENCE // 2:
         return ""
-    rest = sentence.removeprefix(name)
-    if rest.startswith("'s "):
-        return f", whose {rest[3:]}" if not _CLASSED.search(before) else ""
-    if rest == sentence or not rest[1:2].isalpha():
-        return ""
-    only_class = _CLASSED.match(rest) and not _CLAUSES.search(rest)
-    if only_class and not referent.ended and (referent.person or not _CLASSED.search(before)):
+    rest, classed = sentence.removeprefix(referent.name), _CLASSED.search(before)
+    if rest == sentence or rest.startswith("'s "):
+        noun, of, after = sentence.removeprefix("the ").partition(f" of {referent.name} ")
+        owned = f"{noun} {after}" if rest == sentence else rest[3:]
+        clear = (of or rest != sentence) and ", and the " not in owned and (referent.person or not classed)
+        return f", whose {owned}" if clear else ""
+    if _CLASSED.match(rest) and not referent.ended and (referent.person or not (classed or _CLAUSES.search(rest))):
         return f", {rest.split(' ', 2)[2]}"
-    if referent.person:
-        return f", who{rest}" if " who " not in rest else ""
-    return f", which{rest}" if referent.pronoun and (only_class or not _CLASSED.search(before)) else ""
+    if not rest[1:2].isalpha() or " who " in rest:
+        return ""
+    if referent.pronoun in ("it", "they"):
+        return f", which{rest}"
+    return f", who{rest}" if referent.person or referent.pronoun or agent else ""
 
 
 def _describe(entity: Entity, referent: Referent, mentions: Mentions) -> list[str]:
@@ -70,8 +81,10 @@ def _describe(entity: Entity, referent: Referent, mentions: Mentions) -> list[st
     sentences, after = [], ""
     if kind := opening.kind_of(entity, referent):
         subject = referent.name + opening.lifetime(entity)
-        after = opening.modifiers(entity, referent, kind, mentions)
-        sentences.append(f"{subject} {referent.verb('is')} {kind}{after}")
+        after = opening.modifiers(entity, referent, mentions)
+        # A band and its album can share a name, and no album has made anything.
+        namesake = "also the name of " * (referent.work and entity.agent)
+        sentences.append(f"{subject} {referent.verb('is')} {namesake}{kind}{after}")
     gender = entity.take("gender")
     attributes = {frame: entity.facts.pop(frame) for frame in list(entity.facts) if frame.pattern == ATTRIBUTE}
     groups = _packed(_predicates(entity, referent, mentions), _WORDS_IN_A_SENTENCE + 10 * (not referent.pronoun))
@@ -83,7 +96,7 @@ def _describe(entity: Entity, referent: Referent, mentions: Mentions) -> list[st
         if after:
             link = "," if len(groups[0]) > 1 else ", and" if " and " in after or "," in after else " and"
         else:
-            link = " who" if referent.person or not referent.pronoun else " that"
+            link = " who" if referent.person else " that"
         sentences[0] += f"{link} {english.listed(groups.pop(0))}"
     for group in groups:
         subject = referent.pronoun if sentences and referent.pronoun else referent.name
@@ -105,19 +118,21 @@ def _describe(entity: Entity, referent: Referent, mentions: Mentions) -> list[st
 def _predicates(entity: Entity, referent: Referent, mentions: Mentions) -> list[str]:
     """The verb phrases for a head's facts. Those that begin alike are one."""
     shared: dict[tuple[str, bool], list[str]] = {}
-    for frame in sorted(entity.facts, key=lambda frame: frame.rank):
+    for frame in sorted(entity.facts, key=_order):
         if frame not in entity.facts:
             continue
         verb, bar, rest = frame.pattern.partition("|")
+        if verb == "is located":
+            verb = _is_where(entity.name, referent)
         if not bar:
             verb, _, rest = verb.partition(" ")
         if "place" in frame.marks:
             places = mentions.places([entity.facts.pop(place) for place in entity.marked("place")])
-            rest = f"based in {places}" if referent.person else rest.replace("{}", places)
+            rest = rest.replace("{}", places)
         elif "nation" in frame.marks and all(DEMONYMS.get(value) == value for value in entity.facts[frame].values()):
             verb, rest = "is", english.listed(list(entity.facts[frame].values()))
         else:
-            rest = mentions.fill(rest, frame, entity.facts[frame])
+            rest = mentions.fill(rest, entity.facts[frame])
         shared.setdefault(
             (verb, verb != "has" and "answer" in frame.marks) if bar else (f"{verb} {rest}".strip(), False), []
         ).extend([rest] * len(bar))
@@ -133,26 +148,64 @@ def _predicates(entity: Entity, referent: Referent, mentions: Mentions) -> list[
             phrases += [f"{lead} {english.listed(run, _CONJUNCTIONS[verb])}" for run in _evenly(parts, _LONGEST_LIST)]
         else:
             phrases.append(" ".join([lead, *parts]))
-    return phrases
+    return _sharing_was(phrases)
+
+
+def _is_where(name: str, referent: Referent) -> str:
+    noun = english.head_noun(name)
+    if referent.person or noun in WORDS["body"]:
+        return "is based"
+    return "is held" if noun in WORDS["event"] else "is located"
+
+
+def _order(frame: Frame) -> float:
+    """Features come before amounts, since `a deposit of £5 and parking` can be misread."""
+    return frame.rank - 1.5 * ("answer" in frame.marks and frame.pattern.startswith("has|"))
+
+
+def _sharing_was(phrases: list[str]) -> list[str]:
+    """Neighbouring passives as one: `was written by Bo Li and published in 1950`."""
+    joined = []
+    for passive, run in groupby(phrases, lambda phrase: phrase.startswith("was ") and is_participle(phrase.split()[1])):
+        if passive:
+            runs = _evenly([phrase.removeprefix("was ") for phrase in run], 3)
+            joined += [f"was {english.listed(participles)}" for participles in runs]
+        else:
+            joined += run
+    return joined
 
 
 def _attribute(frame: Frame, values: dict[str, str], referent: Referent) -> tuple[str, str]:
     """A relation's noun, and what follows it: `colours`, `are red and blue`."""
-    said = [english.definite(value) for value in dict.fromkeys(values.values())]
+    said = [_quoted(value) or english.definite(value) for value in dict.fromkeys(values.values())]
     noun = english.plural(frame.noun) if len(said) > 1 else frame.noun
     verb = "is"
-    if english.is_plural(noun):
-        verb = "include" if len(said) == 1 and said[0].replace(" ", "").isalpha() and said[0] != "unknown" else "are"
+    first, *_, last = [*noun.split(), noun.split()[-1]]
+    if english.is_plural(noun) or (english.is_plural(first) and is_participle(last)):
+        verb = "include" if len(said) == 1 and "text" in kinds_of(said[0]) and not said[0][0].isdigit() else "are"
     return noun, f"{english.past(verb) if referent.ended else verb} {english.listed(said)}"
+
+
+def _quoted(value: str) -> str:
+    """A value that is a sentence of its own, in quotation marks."""
+    is_prose = value.endswith((".", "!", "?")) and sum(word.islower() for word in value.split()) > 2
+    return f"“{value}”" if is_prose else ""
 
 
 def _owned(noun: str, referent: Referent) -> str:
     words = noun.split()
-    if len(words) > 1 and english.is_participle(words[-1]):
+    if len(words) > 1 and is_participle(words[-1]):
         return f"the {noun} for {referent.name}"
-    if referent.person or words[-1] in WORDS["preposition"]:
-        return f"{referent.name}'s {noun}"
+    if words[-1] in WORDS["beside"]:
+        return f"the {noun} {referent.name}"
+    # `Orra's source of income` has one `of`.
+    if referent.person or words[-1] in WORDS["preposition"] or ("of" in words and _is_plain(referent.name)):
+        return referent.name + ("' " if referent.many and referent.name.endswith("s") else "'s ") + noun
     return f"the {noun} of {referent.name}"
+
+
+def _is_plain(name: str) -> bool:
+    return name[-1:].isalnum() and "," not in name and WORDS["preposition"].isdisjoint(name.split())
 
 
 def _packed(phrases: list[str], longest: int) -> list[list[str]]:
@@ -182,4 +235,4 @@ def _finished(sentence: str) -> str:
     capital = (
         sentence[0].upper() if first.islower() and first.replace("-", "").removesuffix("'s").isalpha() else sentence[0]
     )
-    return capital + sentence[1:] + ("" if sentence.endswith((".", "!", "?")) else ".")
+    return capital + sentence[1:] + ("" if sentence.removesuffix("”").endswith((".", "!", "?")) else ".")

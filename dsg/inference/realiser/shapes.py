@@ -12,6 +12,7 @@ from dsg.text.values.units import UNITS
 ATTRIBUTE = "="
 _PREPOSITIONS = WORDS["preposition"]
 _COUNTED = re.compile(r"(?:(?:total )?number of|num(?: of)?|no\.? of|n|#(?: of)?) (.+)|(.+) count")
+_LIKELY_ADJECTIVE = re.compile(r".{3,}(?:[ao]ry|ic|ive|al|ish)$")
 _VERB = re.compile(r".{3,}(?:izes|ifies|[^d]ates)$")
 
 
@@ -28,6 +29,10 @@ def yes_or_no(name: str, yes: bool) -> str:
         return f"has {'' if yes else 'not '}{rest}" if perfect else have + _feature(rest)
     if first in WORDS["auxiliary"] and rest:
         return name if yes else f"{'cannot' if first == 'can' else first + ' not'} {rest}"
+    if len(words) > 2 and last not in WORDS["permits"] and words[1] in VERBS and first not in VERBS:
+        return yes_or_no(rest, yes)
+    if first in ("accept", "allow", "include", "require") and rest:
+        return yes_or_no(f"{english.present_of(first + 'ed')} {rest}", yes)
     if first in VERBS:
         rest = rest if not rest or words[1] in _PREPOSITIONS or words[-1] in WORDS["adjective"] else _feature(rest)
         return f"{first if yes else 'does not ' + VERBS[first]} {rest}".strip()
@@ -39,12 +44,17 @@ def yes_or_no(name: str, yes: bool) -> str:
         return f"has {'' if yes else 'not '}{name}" if first != "retired" else be + name
     if _describes(words):
         return be + name
-    return be + english.indefinite(name) if english.head_noun(name) in WORDS["person"] else have + _feature(name)
+    is_one = any(english.head_noun(name) in WORDS[kind] for kind in ("person", "status"))
+    return be + english.indefinite(name) if is_one else have + _feature(name)
 
 
 def _describes(words: list[str]) -> bool:
     """Whether words can follow `is`: `dishwasher safe`, `in stock`, `good for groups`."""
-    return words[0] in _PREPOSITIONS or is_adjective(english.head_noun(" ".join(words)))
+    if words[0].startswith("non") or (words[0] in WORDS["adjective"] and "".join(words[1:2]).isdecimal()):
+        return True
+    head = english.head_noun(" ".join(words))
+    likely = bool(_LIKELY_ADJECTIVE.match(head)) and head not in WORDS["not adjective"]
+    return words[0] in _PREPOSITIONS or likely or is_adjective(head)
 
 
 def _feature(phrase: str) -> str:
@@ -58,8 +68,14 @@ def pattern_for(name: str, value: str, kinds: frozenset[str]) -> str:
     if "unknown" in kinds and not _is_verbal(words) and words[-1] not in _PREPOSITIONS:
         return ATTRIBUTE
     if "count" in kinds and (counted := _counted(name)) and not ("year" in kinds and _is_verbal(words)):
+        if value == "1" and english.singular(counted) == counted:
+            return ATTRIBUTE
         return f"has|{{bare}} {english.singular(counted) if value == '1' else counted}"
-    return _verbal(words, kinds) or _prepositional(words, kinds) or _nominal(name, value, kinds)
+    pattern = _verbal(words, kinds) or _prepositional(words, kinds) or _nominal(name, value, kinds)
+    # `the river Tay River` needs no noun.
+    if words[-1] in value.lower().split() and not pattern.startswith("has"):
+        return re.sub(rf" the (?:\S+ )*{re.escape(words[-1])} {{bare}}$", " {}", pattern)
+    return pattern
 
 
 def _counted(name: str) -> str:
@@ -83,6 +99,9 @@ def _object(words: list[str], kinds: frozenset[str]) -> str:
         if not words and "clock" in kinds:
             return "at {bare}"
         return " ".join([*words, "{}"])
+    if len(words) > 2 and words[1] == "or" and words[0] in _PREPOSITIONS:
+        last = next((at for at in (2, 3) if words[at : at + 1] and words[at] in _PREPOSITIONS), 0)
+        return " ".join([*words[: last + 1], "{}"])
     start = int(words[0] in _PREPOSITIONS)
     noun = words[start + (words[start] in ("the", "a", "an") and start + 1 < len(words)) :]
     return " ".join([*words[:start], "the", *noun, "{bare}"])
@@ -102,11 +121,14 @@ def _verbal(words: list[str], kinds: frozenset[str]) -> str:
             return _prepositional(rest, kinds)
         kept = 0 if verb in ("has", "have", "had", "is", "was", "are", "were") else 1 + (rest[0] == "not")
         return " ".join([lead, *rest[:kept], _object(rest[kept:], kinds)])
+    # No noun goes before these.
+    if verb.endswith("s") and rest in (["into"], ["onto"], ["upon"]):
+        return f"{lead} {rest[0]} {{}}"
     if verb in VERBS or (_VERB.match(verb) and verb not in ("coordinates", "candidates", "certificates")):
         if dated and not rest and "count" not in kinds:
             return f"{lead} {{when}}"
         return f"{lead} {_object(rest, kinds)}" if not rest or "amount" not in kinds or rest[0] in _PREPOSITIONS else ""
-    if verb in WORDS["verb"] and rest and rest[-1] in ("in", "to", "with") and len(rest) == 1:
+    if verb in WORDS["verb"] and rest in (["in"], ["to"], ["with"]):
         return f"{english.present_of(verb + 'ed')} {rest[0]} {{}}"
     if not (is_participle(verb) or verb in WORDS["active"]):
         return ""
@@ -136,6 +158,9 @@ def _prepositional(words: list[str], kinds: frozenset[str]) -> str:
         or (is_adjective(words[0]) and noun == words[0])
     ):
         return f"is {name} {{}}"
+    # `level below` names what is below the head.
+    if words[-1] in WORDS["beside"]:
+        return ATTRIBUTE
     if len(words) > 2 and words[-2] in WORDS["active"]:
         return f"{words[-2]} {words[-1]} {{}}"
     if len(words) > 2 and is_participle(words[-2]):
@@ -144,6 +169,10 @@ def _prepositional(words: list[str], kinds: frozenset[str]) -> str:
         return f"{verb} {english.indefinite(thing)} {words[-2]} {words[-1]} {{}}"
     if is_plural(name) or (words[-1] == "by" and len(words) == 2):
         return ATTRIBUTE if "amount" in kinds else f"has {name} {{}}"
+    # One has an `account at`, and is a `professor at`.
+    is_one = english.may_be_person(name) or any(noun in WORDS[kind] for kind in ("settlement", "work", "event"))
+    if words[-1] in ("at", "in", "on", "with") and not is_one:
+        return f"has {english.indefinite(name)} {{}}"
     return f"is {f'the {name}' if noun in WORDS['unique'] or noun == 'same' else english.indefinite(name)} {{}}"
 
 

@@ -11,8 +11,10 @@ from dsg.text.values.units import UNITS, unit_in_name
 from dsg.text.words import Words
 
 _BREAK = re.compile(
-    r"_|(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Z][a-z])"
+    r"_|(?<=[A-Za-z]{2})\.(?=[A-Za-z]{2})|"
+    r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Z][a-z])"
 )
+_CONTAINER = re.compile(r"^(?:attributes|data|details|features|fields|info|properties|specs)\.(?=\w)", re.IGNORECASE)
 _BRACKETED = re.compile(r"(.+?) ?[(\[](?:in )?([^()\[\]]+)[)\]]")
 _NUMBER = r"[-+−]?(?:\d[\d,]*(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?"
 _BARE = re.compile(rf"{_NUMBER}(?: ?[-–x×] ?{_NUMBER})*")
@@ -34,16 +36,17 @@ _UNKNOWN = frozenset(["unknown", "none", "n/a", "null", "-", "–", "?", "tbd", 
 
 
 class Name(NamedTuple):
-    """A relation's name in words, and the unit that it gave."""
+    """A relation's name in words, and the unit that it gave. `whole` still holds the unit."""
 
     words: str
     unit: str = ""
+    whole: str = ""
 
 
 @lru_cache(maxsize=1 << 12)
 def name_of(relation: str) -> Name:
     """`weight_g` as `weight` in `g`, and `hasNFC` as `has NFC`."""
-    spaced = " ".join(_BREAK.sub(" ", re.sub("(?i)wi_?fi", "wifi", relation)).split()).rstrip("?: ")
+    spaced = " ".join(_BREAK.sub(" ", re.sub("(?i)wi_?fi", "wifi", _CONTAINER.sub("", relation))).split()).rstrip("?: ")
     unit, words = "", spaced.split()
     if len(relation) < 200 and unit_in_name(relation):
         if (match := _BRACKETED.fullmatch(spaced)) and match[2].lower() in UNITS:
@@ -55,8 +58,11 @@ def name_of(relation: str) -> Name:
                 words = words[:-1] if len(words) > 1 and words[-1].lower() == "in" else words
     shouted = relation.isupper() and (len(words) > 1 or len(relation) > 4)
     prose = " " in relation and any(word.islower() and word not in WORDS["preposition"] for word in words)
-    cased = [_cased(word.lower() if shouted else word, prose and at > 0) for at, word in enumerate(words)]
-    return Name(" ".join(cased) or "value", _SPELLINGS.get(unit.lower(), unit))
+    cased = [_cased(word.lower() if shouted else word, prose and at > 0) for at, word in enumerate(spaced.split())]
+    if cased[1:2] in (["it"], ["this"]) and cased[0] in WORDS["auxiliary"] and len(words) > 2:
+        return name_of(re.sub("^does have", "has", " ".join([cased[0], *cased[2:]])))
+    short = [_cased(word.lower() if shouted else word, prose and at > 0) for at, word in enumerate(words)]
+    return Name(" ".join(short) or "value", _SPELLINGS.get(unit.lower(), unit), " ".join(cased) or "value")
 
 
 def _cased(word: str, keeps_capital: bool) -> str:
@@ -65,7 +71,11 @@ def _cased(word: str, keeps_capital: bool) -> str:
         return _WRITTEN_OUT[lower]
     if (lower in WORDS["acronym"] and lower != "led") or re.fullmatch(r"[b-df-hj-np-tv-xz]{2,4}|\dg", lower):
         return word.upper()
-    return lower if word.istitle() and not keeps_capital and word not in DEMONYMS else word
+    return (
+        lower
+        if word.istitle() and not re.search(r"\d|'$", word) and not keeps_capital and word not in DEMONYMS
+        else word
+    )
 
 
 def with_unit(value: str, unit: str) -> str:

@@ -1,0 +1,114 @@
+"""Works out what kind of thing a head is, and so how a text may speak of it."""
+
+import re
+from dataclasses import dataclass
+
+from dsg.inference.realiser import english
+from dsg.inference.realiser.english import WORDS
+from dsg.inference.realiser.facts import Entity
+from dsg.inference.realiser.frames import GENDERS, Frame, attribute, frame_named
+from dsg.inference.realiser.values import kinds_of
+
+_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b")
+_NOBODY_ALIVE_WAS_BORN_BEFORE = 1900
+
+
+@dataclass(frozen=True)
+class Referent:
+    """How to speak of a head. It has no pronouns unless the data shows that it is a thing, or gives its gender."""
+
+    name: str
+    pronoun: str
+    possessive: str
+    person: bool
+    work: bool
+    ended: bool
+    many: bool
+
+    def verb(self, phrase: str) -> str:
+        """A verb phrase in this head's tense and number."""
+        phrase = english.past(phrase) if self.ended else phrase
+        return english.for_many(phrase) if self.many else phrase
+
+
+def referent_of(entity: Entity) -> Referent:
+    """What the facts show of their head."""
+    marks = {mark for frame in entity.facts for mark in frame.marks}
+    classes, nouns = entity.values("class"), _nouns(entity)
+    person = "person" in marks or (entity.agent and "speaks" in marks)
+    person |= any(english.head_noun(value) in WORDS["person"] for value in classes)
+    filmed = {"film", "genre"} <= marks or {"film", "dated"} <= marks
+    work = not person and ("work" in marks or (filmed and not classes) or not nouns.isdisjoint(WORDS["work"]))
+    classed = bool(classes) and not any(map(english.may_be_person, classes))
+    hinted = (classed or _is_site(entity.name) or "thing" in marks) and ("maybe" not in marks or "titled" in marks)
+    thing = not person and (work or hinted or not entity.name)
+    genders = {GENDERS[value.lower()] for value in entity.values("gender")}
+    pronoun, possessive = ("it", "its") if thing else genders.pop()[1:] if len(genders) == 1 else ("", "")
+    words, at = english.head_of(entity.name)
+    with_the = english.definite(entity.name).lower().startswith("the ")
+    common = words[at].islower() and english.is_plural(entity.name)
+    many = (common or (at > 0 and with_the and words[at].lower() in WORDS["many"])) and not (person or work)
+    many |= bool(entity.alike)
+    if many:
+        pronoun, possessive = "they", "their"
+    titled = person or work or "titled" in marks
+    names = [entity.name, *entity.alike]
+    name = english.listed([one if titled and not one[:1].islower() else english.determined(one) for one in names])
+    born = [int(year) for value in entity.values("birth") for year in _YEAR.findall(value)]
+    year = _YEAR.match(entity.name)
+    held = year and not nouns.isdisjoint(WORDS["event"]) and "past" in kinds_of(str(int(year[0]) + 2))
+    ended = "ended" in marks or bool(held) or any(year < _NOBODY_ALIVE_WAS_BORN_BEFORE for year in born)
+    return Referent(name or pronoun or "this person", pronoun, possessive, person, work, ended, many)
+
+
+def recast(entity: Entity, referent: Referent) -> None:
+    """Change the wordings that depend on what the head is: a film is directed, where a bank has a director."""
+    nouns = _nouns(entity)
+    changes: dict[str, Frame] = {}
+    if referent.work or entity.marked("created"):
+        changes["inception"] = frame_named("creation date")
+    if not referent.work:
+        changes["film"] = attribute("director")
+    if not nouns.isdisjoint(WORDS["artwork"]):
+        changes["created"] = frame_named("artist")
+    if entity.marked("released") or not nouns.isdisjoint(WORDS["released"]):
+        changes["publication"] = frame_named("release date")
+    if not nouns.isdisjoint(WORDS["music"]) and not entity.marked("lyrics"):
+        changes["music"] = frame_named("composed by")
+    if len(entity.marked("titled")) < 2 and (colours := entity.marked("colour")):
+        changes["colour"] = attribute(colours[0].noun)
+    if not referent.person:
+        changes["speaks"] = attribute("spoken language")
+    if referent.pronoun == "it":
+        changes["gender"] = attribute("gender")
+    else:
+        changes["year"] = attribute("year")
+    if len(places := entity.marked("place")) == 1 and not entity.marked("sited"):
+        if referent.person or referent.work or entity.marked("dish"):
+            changes["country"] = frame_named("nationality" if referent.person else "origin")
+        elif not (entity.alike or _is_site(entity.name) or (nouns and not entity.marked("titled"))):
+            changes["country"] = attribute("country")
+    # Where the head is a season, `season of league` names the league that it is a season of.
+    own = set() if referent.person else {*nouns, english.head_noun(entity.name)}
+    for frame in list(entity.facts):
+        noun, of, _ = frame.noun.partition(" of ")
+        if of and english.head_noun(noun) in own and all("text" in kinds_of(v) for v in entity.facts[frame].values()):
+            entity.facts[frame._replace(pattern=f"is {english.indefinite(noun)} of {{}}")] = entity.facts.pop(frame)
+    # A restaurant serves its cuisine, and a recipe belongs to one.
+    if nouns.isdisjoint(WORDS["venue"]) and not entity.marked("sited") and places == entity.marked("country"):
+        for frame in entity.marked("served"):
+            entity.facts.setdefault(attribute(frame.noun), {}).update(entity.facts.pop(frame))
+    for mark, new in changes.items():
+        for frame in entity.marked(mark):
+            entity.facts.setdefault(new, {}).update(entity.facts.pop(frame))
+
+
+def _nouns(entity: Entity) -> set[str]:
+    """What the head is. The genre of an author is what the author writes."""
+    genres = [] if entity.agent else entity.values("genre")
+    return {english.head_noun(value) for value in (*entity.values("class"), *genres)}
+
+
+def _is_site(name: str) -> bool:
+    name = name.partition(",")[0]
+    return " " in name and not WORDS["site"].isdisjoint((english.head_noun(name), name.rpartition(" ")[2].lower()))
