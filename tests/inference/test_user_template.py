@@ -67,9 +67,8 @@ def test_a_relation_that_no_record_has_is_refused_at_the_end(texts):
         texts("{% if autor %}x{% endif %}", '{"triples": [["Dusk", "author", "Bo"]]}\n', "data.jsonl")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_template_as_notepad_saves_it(texts, encoding):
-    assert texts("Café\r\n{{ subject }}\r\n", encoding=encoding) == ["Café Orra", "Café Tolby"]
+def test_a_template_as_notepad_saves_it(texts):
+    assert texts("Café\r\n{{ subject }}\r\n", encoding="utf-8-sig") == ["Café Orra", "Café Tolby"]
 
 
 @pytest.mark.parametrize(

@@ -71,11 +71,8 @@ def _cased(word: str, keeps_capital: bool) -> str:
         return _WRITTEN_OUT[lower]
     if (lower in WORDS["acronym"] and lower != "led") or re.fullmatch(r"[b-df-hj-np-tv-xz]{2,4}|\dg", lower):
         return word.upper()
-    return (
-        lower
-        if word.istitle() and not re.search(r"\d|'$", word) and not keeps_capital and word not in DEMONYMS
-        else word
-    )
+    is_name = keeps_capital or word in DEMONYMS or re.search(r"\d|'$", word)
+    return lower if word.istitle() and not is_name else word
 
 
 def with_unit(value: str, unit: str) -> str:
@@ -89,6 +86,8 @@ def with_unit(value: str, unit: str) -> str:
 
 def answer_of(name: str, value: str) -> bool | None:
     """What a yes/no field says, or None for any other field."""
+    if value == "NO" and head_noun(name) in WORDS["code"]:
+        return None
     value = value.lower()
     if value in ("y", "n"):
         return None if head_noun(name) in WORDS["lettered"] else value == "y"
