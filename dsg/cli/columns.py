@@ -8,7 +8,11 @@ from dsg.data import Columns
 
 def add_column_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags that `columns_from` reads."""
-    group = parser.add_argument_group("columns of a table", "What you do not name is inferred, and printed.")
+    group = parser.add_argument_group(
+        "columns of a table, or fields of nested records",
+        "What you do not name is inferred, and printed. A field is named by its path, such as hours.Monday. "
+        "In a list of names, * stands for any characters.",
+    )
     group.add_argument("--text-column", metavar="NAME", help="the column that holds the text")
     group.add_argument("--subject-column", metavar="NAME", help="the column that names what a row is about")
     group.add_argument("--id-column", metavar="NAME", help="the column that identifies a row")

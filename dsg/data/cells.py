@@ -14,6 +14,7 @@ from dsg.errors import DSGError
 
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
 _SIGNED_NUMBER = re.compile(r" *[+-][\d., ]*(?:[eE][+-]?\d+)?%?")
+_BARE_JSON = re.compile(r"null|true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?")
 
 
 class TypedFloat(float):
@@ -67,6 +68,18 @@ def cell_text(value: Any) -> str:
         except UnicodeDecodeError as error:
             raise DSGError(f"{value[:20]!r} is not text. Leave its column out with --ignore-columns.") from error
     return str(value)
+
+
+def json_text(value: Any) -> str:
+    """JSON whose values read back as the same texts: 19.90 keeps its zero."""
+    value = plain(value)
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json_text(str(key))}: {json_text(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(json_text, value)) + "]"
+    text = "null" if value is None else cell_text(value)
+    is_bare = not isinstance(value, str | bytes) and _BARE_JSON.fullmatch(text)
+    return text if is_bare else json.dumps(text, ensure_ascii=False)
 
 
 def plain(value: Any) -> Any:

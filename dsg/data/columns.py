@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any
 
@@ -17,6 +18,7 @@ from dsg.text.camel import split_camel
 class Columns:
     """The role of each column of a table. What is left unset comes from `saved`, or is inferred.
 
+    `facts` and `ignore` may hold `*` and, for nested records, paths.
     A column that is named here must exist. One that is named only in `saved` may be absent.
     `sheet`, `encoding` and `language` say how to get at the data, and are not saved.
     """
@@ -58,3 +60,8 @@ def fold(name: str) -> str:
     """A column's name as lower-case words: `productName`, `PRODUCT_NAME` and `Product name` are one name."""
     spaced = re.sub("[_-]", " ", split_camel(unicodedata.normalize("NFKC", name)))
     return " ".join(spaced.casefold().split())
+
+
+def matches_wildcard(name: str, pattern: str) -> bool:
+    """`*` stands for any characters, and nothing else is special."""
+    return fnmatchcase(name, re.sub(r"[\[?]", r"[\g<0>]", pattern))

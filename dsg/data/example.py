@@ -1,6 +1,6 @@
 """The record that every part of DSG reads."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -13,9 +13,41 @@ class Triple(NamedTuple):
     tail: str
 
 
+class FieldPath(str):
+    """A place in nested data as people write it, such as `goals[2].minute` or `specs.Weight`.
+
+    `steps` are the keys and indexes that lead there from `Example.data`, such as `("specs", 4, "value")`.
+    """
+
+    __slots__ = ("steps",)
+    steps: tuple[Any, ...]
+
+    def __new__(cls, text: str = "", steps: tuple[Any, ...] = ()) -> "FieldPath":
+        path = super().__new__(cls, text)
+        path.steps = steps
+        return path
+
+
+class Unknown(NamedTuple):
+    """A field that is null or blank, so that a text may claim it neither way."""
+
+    head: str
+    relation: str
+    path: FieldPath
+
+
+class Passage(NamedTuple):
+    """Prose in nested data: evidence, but no fact to cover."""
+
+    head: str
+    relation: str
+    text: str
+    path: FieldPath
+
+
 @dataclass(frozen=True)
 class Example:
-    """Data, and the texts that describe it (none at generation time)."""
+    """Data, and the texts that describe it (none at generation time). Only nested records fill the last five fields."""
 
     id: str
     triples: tuple[Triple, ...]
@@ -24,6 +56,14 @@ class Example:
     root: str | None = None
     topics: tuple[str, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict)
+    #: The object as it was given, with the fields that are ignored.
+    data: Mapping[str, Any] | None = field(default=None, repr=False)
+    #: One for each triple.
+    paths: tuple[FieldPath, ...] = field(default=(), repr=False)
+    #: The object that each head stands for. The subject is first, and has the empty path.
+    heads: Mapping[str, FieldPath] = field(default_factory=dict, repr=False)
+    unknown: tuple[Unknown, ...] = field(default=(), repr=False)
+    prose: tuple[Passage, ...] = field(default=(), repr=False)
 
     def label(self, key: str) -> str:
         """The wording of a node."""
@@ -38,9 +78,14 @@ class Example:
         """The triples with wordings in place of keys."""
         return [Triple(self.label(head), relation, self.label(tail)) for head, relation, tail in self.triples]
 
+    def keeping(self, indexes: Sequence[int]) -> "Example":
+        """The example with these of its triples, in this order, and their paths."""
+        paths = tuple(self.paths[index] for index in indexes) if self.paths else ()
+        return replace(self, triples=tuple(self.triples[index] for index in indexes), paths=paths)
+
     def data_key(self) -> tuple[Any, ...]:
         """Equal for two examples exactly when their data is, in whatever order."""
-        return frozenset(self.triples), frozenset(self.labels.items()), self.root
+        return frozenset(self.triples), frozenset(self.labels.items()), self.root, *sorted(self.prose)
 
 
 def pairs(examples: Iterable[Example]) -> list[Example]:

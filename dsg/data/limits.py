@@ -5,6 +5,8 @@ MAX_DOCUMENT = 256 * 2**20  # characters in a JSON file that is one value, and s
 MAX_UNPACKED = 2**30  # bytes in a workbook or Parquet file that has to be unpacked
 MAX_DEPTH = 100  # levels of nesting in JSON and AMR
 MAX_TRIPLES = 10_000  # in one example
+MAX_VALUES = 200_000  # under one record's `data`, with those that are ignored
+MAX_PATH = 2_000  # characters in the path of one of them
 MAX_COLUMNS = 16_384  # in a table; a spreadsheet holds no more
 
 # Attention needs memory in the square of these, so a generator takes less than the readers do.

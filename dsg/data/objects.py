@@ -121,9 +121,16 @@ def _unwrap(whole: dict[str, Any], name: str) -> list[Any]:
 
 
 def _is_one_record(whole: Mapping[str, Any]) -> bool:
-    """A record's `triples` is a list of triples; a column of that name is a list of such lists."""
+    """A record's `triples` is a list of triples; a column of that name is a list of such lists.
+
+    A record's `data` is an object; a column of that name, as pandas writes it, has row numbers for keys.
+    """
     if any(isinstance(whole.get(key), str) for key in ("eid", "webnlg_id")):  # one of WebNLG's rows on the hub
         return True
+    if isinstance(data := whole.get("data"), Mapping):
+        is_numbered = data and all(str(key).isdigit() for key in data)
+        if not (is_numbered and all(isinstance(value, dict) for value in whole.values())):
+            return True
     triples: Any = next((value for key, value in whole.items() if fold(str(key)) == "triples"), None)
     is_column = _starts_with(triples, list) and (not triples[0] or _starts_with(triples[0], list | tuple | Mapping))
     return isinstance(triples, list) and not is_column

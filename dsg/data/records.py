@@ -4,26 +4,23 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from dsg.data.cells import cell_text, excerpt, plain
+from dsg.data.cells import cell_text, excerpt, json_text, plain
 from dsg.data.columns import Columns, fold
 from dsg.data.example import Example
+from dsg.data.nested.record import DATA, Nested, is_nested
 from dsg.data.triples import to_triples
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text
 
 KEYS = frozenset({"id", "triples", "text", "texts", "labels", "root", "topics"})
+_NESTED_KEYS = frozenset({"id", "triples", "text", "texts", DATA})
 
 
 def from_record(record: Mapping[str, Any], default_id: str, columns: Columns | None = None) -> Example:
     """Build an example from a decoded record. `columns` may name other keys for the text and the id."""
-    own: dict[str, Any] = {}
-    extra: dict[str, Any] = {}
-    for key, value in record.items():
-        name = key if key in KEYS else fold(str(key))
-        if name in KEYS and (name == key or name not in record):
-            own[name] = value
-        else:
-            extra[key] = value
+    if is_nested(record):
+        return _from_nested(record, default_id, columns or Columns())
+    own, extra = _split(record, KEYS)
     if "triples" not in own and "labels" not in own:
         raise DSGError(f"this record has no `triples`, only {excerpt(list(record))}. Add the key; [] stands for none.")
     texts = to_texts(own.get("texts")) or to_texts(own.get("text"))
@@ -39,6 +36,32 @@ def from_record(record: Mapping[str, Any], default_id: str, columns: Columns | N
         topics=tuple(map(cell_text, _typed(own, "topics", list))),
         extra=extra,
     )
+
+
+def _from_nested(record: Mapping[str, Any], default_id: str, columns: Columns) -> Example:
+    own, extra = _split(record, _NESTED_KEYS)
+    nested = Nested(record, columns)
+    texts = to_texts(own.get("texts")) or to_texts(own.get("text"))
+    identifier = cell_text(own.get("id"))
+    # A choice that was stored only fills a gap, since a record is written with its text and id in their own keys.
+    if nested.choice.text and (columns.text or not texts):
+        texts = to_texts(nested.value(nested.choice.text))
+    if nested.choice.id and (columns.id or not identifier):
+        identifier = cell_text(nested.value(nested.choice.id))
+    return nested.example(identifier or default_id, texts, extra)
+
+
+def _split(record: Mapping[str, Any], keys: frozenset[str]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Our keys, in any spelling, and the others."""
+    own: dict[str, Any] = {}
+    extra: dict[str, Any] = {}
+    for key, value in record.items():
+        name = key if key in keys else fold(str(key))
+        if name in keys and (name == key or name not in record):
+            own[name] = value
+        else:
+            extra[key] = value
+    return own, extra
 
 
 def to_texts(value: Any) -> tuple[str, ...]:
@@ -64,12 +87,17 @@ def _typed(own: Mapping[str, Any], key: str, kind: type) -> Any:
 
 
 def to_record(example: Example) -> dict[str, Any]:
-    """The JSON object for an example."""
-    record: dict[str, Any] = {"id": example.id, "triples": [list(triple) for triple in example.triples]}
-    if len(example.texts) == 1:
-        record["text"] = example.texts[0]
-    elif example.texts:
-        record["texts"] = list(example.texts)
+    """The JSON object for an example. A nested one keeps its `data`, unless its triples have been changed since."""
+    texts: dict[str, Any] = {"text": example.texts[0]} if example.texts else {}
+    if len(example.texts) > 1:
+        texts = {"texts": list(example.texts)}
+    if example.data is not None:
+        extra = {key: value for key, value in example.extra.items() if key not in _NESTED_KEYS}
+        nested = {"id": example.id, DATA: example.data, **texts, **extra}
+        again = from_record(nested, example.id)
+        if (again.triples, again.data_key(), again.topics) == (example.triples, example.data_key(), example.topics):
+            return nested
+    record: dict[str, Any] = {"id": example.id, "triples": [list(triple) for triple in example.triples], **texts}
     optional = {"labels": dict(example.labels), "root": example.root, "topics": list(example.topics)}
     record |= {key: value for key, value in optional.items() if value}
     return record | {key: value for key, value in example.extra.items() if key not in KEYS}
@@ -81,7 +109,8 @@ def write_records(examples: Iterable[Example], path: StrPath) -> int:
     count = 0
     with atomic_text(path) as file:
         for example in examples:
-            file.write(encoder.encode(to_record(example)) + "\n")
+            record = to_record(example)
+            file.write((encoder.encode(record) if "triples" in record else json_text(record)) + "\n")
             count += 1
     return count
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import IO, Any
 
+from dsg.data.cells import json_text
 from dsg.data.example import Example
+from dsg.data.nested.record import CHOICE, DATA
 from dsg.data.streams import plain_name
 from dsg.data.tables.delimited import write_delimited
 from dsg.data.tables.facts import Row
@@ -23,8 +25,9 @@ def is_table_path(path: StrPath) -> bool:
 def write_rows(path: StrPath, examples: Iterable[Example], added: Iterable[Mapping[str, Any]]) -> int:
     """Write each example's row as typed, then its dict of `added` columns; return the number of rows.
 
-    Examples that came from no table get `id`, `triples` and `text`. An added `id` is left out, lists are written as
-    JSON, and an added name that the table has already gets `dsg_` before it. The file appears only when it is whole.
+    Examples that came from no table get `id`, `triples` and `text`, and nested ones their other keys too. An added
+    `id` is left out, lists are written as JSON, and an added name that the table has already gets `dsg_` before it.
+    The file appears only when it is whole.
     """
     if not is_table_path(path):
         raise DSGError(f"{path}: rows can be written as .csv, .tsv or .xlsx. Choose one of these suffixes.")
@@ -53,7 +56,9 @@ def _cells(example: Example) -> dict[str, Any]:
     cells: dict[str, Any] = {"id": example.id, "triples": example.labelled_triples()}
     if example.texts:
         cells["text"] = example.texts[0] if len(example.texts) == 1 else example.texts
-    return cells
+    if example.data is None:
+        return cells
+    return cells | {DATA: json_text(example.data)} | {k: v for k, v in example.extra.items() if k != CHOICE}
 
 
 def _free_name(name: str, header: Mapping[str, str]) -> str:

@@ -12,9 +12,10 @@ from dsg.data.columns import Columns, fold
 from dsg.data.entdesc import companion_files, read_entdesc
 from dsg.data.example import Example
 from dsg.data.formats import Format, detect_format, open_table
+from dsg.data.nested.reading import holds_nested, learned_as_a_column, nested_examples
 from dsg.data.objects import as_object
 from dsg.data.places import Oddities, at
-from dsg.data.records import from_record
+from dsg.data.records import from_record, to_record
 from dsg.data.streams import open_stream, source_name
 from dsg.data.tables.facts import table_examples
 from dsg.data.tables.folder import read_table_folder, table_files
@@ -50,6 +51,8 @@ def iter_examples(
         return _checked(_read_path(source, columns, need_texts), source_name(source), need_texts, allow_empty)
     items = collection_rows(source, _COLLECTION)
     first = next(items, None)
+    if isinstance(first, Example) and first.data is not None and learned_as_a_column(columns):
+        first, items = to_record(first), map(to_record, items)
     if isinstance(first, Example):
         # Whoever read these has already warned of their gaps.
         return _checked(chain([first], items), _COLLECTION, need_texts, allow_empty, warn=False)
@@ -106,6 +109,9 @@ def _read_table(table: Table, columns: Columns, need_texts: bool, may_hold_recor
         yield from to_examples(hub_entries(table.rows), table.name, columns.language)
         return
     _warn_no_language(columns, table.name)
+    if may_hold_records and holds_nested(table, columns):
+        yield from nested_examples(table, columns)
+        return
     if may_hold_records and _holds_records(table):
         _warn_unused([columns.subject, *(columns.facts or ()), *columns.ignore], table.name, "records of triples")
         for key in (columns.text, columns.id):

@@ -57,8 +57,8 @@ class Pairs:
         if self.names:
             pair = self.names.swap(pair, chance)
         if chance.random() < self.settings.shuffle_triples:
-            triples = tuple(chance.sample(pair.example.triples, len(pair.example.triples)))
-            pair = WeightedPair(replace(pair.example, triples=triples), pair.text, pair.spans)
+            count = len(pair.example.triples)
+            pair = WeightedPair(pair.example.keeping(chance.sample(range(count), count)), pair.text, pair.spans)
         return pair
 
     def _featurise(self, pair: WeightedPair) -> Features:

@@ -47,12 +47,12 @@ def trimmed(example: Example, text: str, lexical: LexicalSupport) -> tuple[Examp
             _delete(tokens, *cut)
     shorter = "".join(token.space + token.text for token in tokens)
     omitted = audit_pair(example, shorter, lexical).omitted
-    said = tuple(triple for index, triple in enumerate(example.triples) if index not in omitted)
-    if not said or (shorter == text and not omitted):
+    said = example.keeping([index for index in range(len(example.triples)) if index not in omitted])
+    if not said.triples or (shorter == text and not omitted):
         return None
-    nodes = {key for head, _, tail in said for key in (head, tail)}
+    nodes = {key for head, _, tail in said.triples for key in (head, tail)}
     labels = {key: label for key, label in example.labels.items() if key in nodes}
-    return replace(example, triples=said, labels=labels), shorter
+    return replace(said, labels=labels), shorter
 
 
 def _unbacked_runs(tokens: list[_Token]) -> list[tuple[int, int]]:

@@ -175,3 +175,22 @@ class TestAttributeLists:
         assert len(examples) == 4672
         assert len({example.data_key() for example in examples}) == 547
         assert len(read_examples(test, Columns().with_saved(columns_of(examples)))) == 630
+
+
+@pytest.mark.parametrize(
+    ("facts", "ignore", "relations"),
+    [
+        (None, (), ["Price*", "Price net", "Size"]),
+        (("*",), (), ["Price*", "Price net", "Size"]),
+        (("marked", "Size"), (), ["Size"]),
+        (("pri*",), (), ["Price*", "Price net"]),
+        (("Price*",), (), ["Price*"]),
+        (None, ("*e*",), []),
+        (("Price net",), ("pri*",), ["Price net"]),
+        (("pri*",), ("Price net",), ["Price*"]),
+    ],
+)
+def test_an_exact_name_beats_a_wildcard_and_marks_are_no_facts(save, facts, ignore, relations):
+    path = save("a.csv", 'Name,Price*,Price net,Size,marked,Text\nMug,1,2,3,"[[0, 1]]",A mug.\n')
+    (mug,) = read_examples(path, Columns(facts=facts, ignore=ignore))
+    assert ([relation for _, relation, _ in mug.triples], mug.nodes()[0], mug.texts) == (relations, "Mug", ("A mug.",))

@@ -21,6 +21,11 @@ _COMPARISONS = {
     ">=": operator.ge,
     ">": operator.gt,
 }
+_DEFAULT_CONDITIONS: dict[int, list[tuple[str, int] | None]] = {
+    1: [None],
+    2: [(">=", 0), None],
+    3: [(">", 0), ("<", 0), None],
+}
 _BRACKETED = re.compile(r"([^(]*)\(([^)]*\d[^)]*)\)(.*)")
 
 
@@ -44,8 +49,7 @@ def show(value: Any, code: str) -> str:
 
 
 def _signed(number: Decimal, sections: tuple[Section, ...]) -> str:
-    defaults = [[None], [(">=", 0), None], [(">", 0), ("<", 0), None]][len(sections) - 1]
-    for section, default in zip(sections, defaults, strict=True):
+    for section, default in zip(sections, _DEFAULT_CONDITIONS[len(sections)], strict=True):
         if not (condition := section.condition or default) or _COMPARISONS[condition[0]](number, condition[1]):
             break
     else:

@@ -67,7 +67,7 @@ def _scientific(number: Decimal, tokens: Sequence[Token], shape: str) -> str:
     exponent = number.adjusted() // step * step if number else 0
     if _rounded(number.scaleb(-exponent), after.count("0")) >= 10**step:
         exponent += step
-    letter, plus = tokens[mark].text
+    letter, plus = tokens[mark].text[0], tokens[mark].text[1]
     return (
         _fixed(number.scaleb(-exponent), tokens[:mark], shape[:mark])
         + letter

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +11,10 @@ from dsg.data.cells import cell_text, plain
 from dsg.data.columns import Columns
 from dsg.data.e2e import parse_attributes
 from dsg.data.example import Example, Triple
+from dsg.data.nested.record import saved_choice
 from dsg.data.places import Oddities, at
 from dsg.data.records import to_texts
+from dsg.data.tables.names import MARKED
 from dsg.data.tables.roles import Roles
 from dsg.data.tables.table import Style, Table
 from dsg.data.triples import check_count, to_triples
@@ -39,8 +42,10 @@ class Row(dict[str, Any]):
 
 
 def columns_of(examples: Iterable[Example]) -> Columns | None:
-    """The roles that were chosen when these examples were read, or None if they came from no table."""
+    """The roles that were chosen when these examples were read, or None for records of triples."""
     first = next(iter(examples), None)
+    if first and first.data is not None:
+        return saved_choice(first)
     return first.extra.layout.roles.columns() if first and isinstance(first.extra, Row) else None
 
 
@@ -81,6 +86,9 @@ def _to_example(cells: Mapping[str, Any], layout: Layout, default_id: str) -> Ex
     check_count(len(triples))
 
     row = Row({key: cell_text(cells[key]) for key in roles.ignored if _is_carried(cells.get(key))})
+    if MARKED in row:
+        with suppress(ValueError, RecursionError):
+            row[MARKED] = json.loads(row[MARKED])
     row.cells, row.layout = cells, layout
     return Example(
         id=_text_of(cells, roles.id) or default_id,

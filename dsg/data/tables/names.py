@@ -13,6 +13,8 @@ LISTS = ("triples", "tripleset", "mr", "meaning representation")
 
 KNOWN_NAMES = frozenset({*TEXT, *MAYBE_TEXT, *SUBJECT, *ID, *LISTS})
 
+#: Spans that people marked as wrong. As a fact, they would leak the answers.
+MARKED = "marked"
 #: The column in which `dsg generate` writes its texts, and one that `dsg audit` always adds.
 GENERATED = "generated"
 AUDITED = "unsupported_share"

@@ -64,7 +64,7 @@ class Profile:
     @property
     def is_wordy(self) -> bool:
         """Whether the cells hold several words, rather than a code or a measure."""
-        return self._mostly(lambda text: _count_words(text) >= 3)
+        return self._mostly(lambda text: count_words(text) >= 3)
 
     @cached_property
     def is_prose(self) -> bool:
@@ -99,8 +99,9 @@ class Profile:
 
 def is_sentence(text: str) -> bool:
     """Whether a cell is prose."""
-    return _count_words(text) >= (4 if _SENTENCE_END.search(text) else 12)
+    return count_words(text) >= (4 if _SENTENCE_END.search(text) else 12)
 
 
-def _count_words(text: str) -> int:
+def count_words(text: str) -> int:
+    """The words at the start of a cell, without its links."""
     return len(_WORD.findall(_URL.sub("", text[:500])))

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from dsg.data.cells import cell_text
-from dsg.data.columns import Columns, fold
+from dsg.data.columns import Columns, fold, matches_wildcard
 from dsg.data.tables import names
 from dsg.data.tables.profile import Profile
 from dsg.data.tables.table import Table
@@ -50,7 +50,7 @@ class Roles:
         if self.text is None and column.name in names.TEXT:
             self.text = key
             return "the text"
-        if self.takes_new_keys and not column.is_prose and not column.is_named_as_text:
+        if self.takes_new_keys and column.name != names.MARKED and not column.is_prose and not column.is_named_as_text:
             self.facts[key] = key.strip()
             return "a fact"
         self.ignored.append(key)
@@ -83,6 +83,12 @@ def choose_roles(table: Table, columns: Columns) -> Roles:
     return roles
 
 
+def choose_text_and_id(table: Table, has_text: bool) -> tuple[str | None, str | None]:
+    """The columns of the text and the id, where the facts are elsewhere."""
+    chooser = _Chooser(table, Columns())
+    return None if has_text else chooser.named_text() or chooser.guess_text(), chooser.infer_id()
+
+
 class _Chooser:
     """Hands out columns from `free`, the user's choices first."""
 
@@ -94,6 +100,8 @@ class _Chooser:
             key: Profile(key, name, [row.get(key) for row in table.sample]) for key, name in table.header.items()
         }
         self.free = {key: column for key, column in self.profiles.items() if not _UNNAMED.fullmatch(column.name)}
+        self.marks = [key for key, column in self.profiles.items() if column.name == names.MARKED]
+        self.free = {key: column for key, column in self.free.items() if key not in self.marks}
         self.saved = given.saved
         if self.saved and not any(self._matches(name) for name in self.saved.facts or ()):
             self.warnings.append(f"it has none of the model's columns of facts ({list_names(self.saved.facts or ())}).")
@@ -101,8 +109,9 @@ class _Chooser:
 
     def choose(self) -> Roles:
         text, subject, id_ = map(self._given_one, (self.given.text, self.given.subject, self.given.id))
-        facts = None if self.given.facts is None else self._given_many(self.given.facts)
-        ignored = self._given_many(self.given.ignore)
+        (wanted, wanted_like), (unwanted, unwanted_like) = map(self._part, (self.given.facts or (), self.given.ignore))
+        facts = None if self.given.facts is None else self._given_many(wanted)
+        exact, ignored = set(facts or ()), self._given_many(unwanted)
         if text is not None and text in (subject, id_, *(facts or ())):
             raise DSGError(f"The text column {text!r} cannot also be the subject, the id or one of --columns.")
         if self.saved:
@@ -111,15 +120,21 @@ class _Chooser:
             id_ = id_ or self._take(self.saved.id)
             facts = self._saved_facts(self.saved, subject) if facts is None else facts
         self._set_aside_our_columns()
-        text = text or self._named_text() or (None if self.saved else self._guess_text())
-        id_ = id_ or self._infer_id()
+        text, id_ = text or self.named_text(), id_ or self.infer_id()
+        self.free = {key: column for key, column in self.free.items() if key not in unwanted_like}
+        text = text or (None if self.saved else self.guess_text())
+        if facts is not None:
+            facts |= {key: self._relation(key) for key in wanted_like if key in self.free}
         lists = self._infer_lists() if facts is None else [key for key in facts if self._is_list(key)]
         if not subject and not lists and (not self.saved or self.saved.subject):
             subject = self._infer_subject([key for key in self.profiles if key not in ignored and key != text])
         takes_new_keys = facts is None and not lists
         if facts is None:
             facts = {key: self._relation(key) for key in lists or self._remaining_facts(subject)}
-        facts = {key: relation for key, relation in facts.items() if key not in ignored and key != subject}
+        if marks := exact.intersection(self.marks):
+            self.warnings.append(f"{list_names(marks)} is kept for spans that people marked. Rename it to use it.")
+        left_out = {*ignored, *(set(unwanted_like) - exact), *self.marks, subject}
+        facts = {key: relation for key, relation in facts.items() if key not in left_out}
         self._warn_of_prose(facts)
         if takes_new_keys and (links := [key for key in facts if self.profiles[key].has_links]):
             self.warnings.append(
@@ -143,12 +158,22 @@ class _Chooser:
         exact = [key for key, typed in self.table.header.items() if name.strip() in (key, typed.strip())]
         return exact or [key for key, column in self.profiles.items() if column.name == fold(name)]
 
+    def _part(self, wanted: Sequence[str]) -> tuple[list[str], list[str]]:
+        """The plain names, and the columns that the wildcards match. A column's own name is no wildcard."""
+        plain, like = [], []
+        for name in [wanted] if isinstance(wanted, str) else wanted:
+            is_wildcard = "*" in name and not self._matches(name)
+            keys = [key for key in self.profiles if is_wildcard and matches_wildcard(fold(key), fold(name))]
+            like += keys
+            plain += [] if keys else [name]
+        return plain, like
+
     def _relation(self, key: str) -> str:
         return " ".join(self.table.header[key].split()) or key
 
     def _given_many(self, wanted: Sequence[str]) -> dict[str, str]:
         found = {}
-        for name in [wanted] if isinstance(wanted, str) else wanted:
+        for name in wanted:
             if not (keys := self._matches(name)):
                 close = get_close_matches(name, self.profiles, n=1)
                 raise DSGError(
@@ -198,11 +223,11 @@ class _Chooser:
                 self.free = {key: column for key, column in self.free.items() if key in keys[:index]}
                 return
 
-    def _named_text(self) -> str | None:
+    def named_text(self) -> str | None:
         named = self._named(names.TEXT) + [column for column in self._named(names.MAYBE_TEXT) if column.is_wordy]
         return self._given_one(self._relation(named[0].key)) if named else None
 
-    def _guess_text(self) -> str | None:
+    def guess_text(self) -> str | None:
         prose = [column for column in self.free.values() if column.is_prose and column.name not in names.SUBJECT]
         candidates = [column for column in self.free.values() if column.is_named_as_text] or prose
         if len(candidates) > 1:
@@ -212,7 +237,7 @@ class _Chooser:
             )
         return self._first(candidates + [column for column in self._named(names.MAYBE_TEXT) if not column.texts])
 
-    def _infer_id(self) -> str | None:
+    def infer_id(self) -> str | None:
         ending = [column for column in self.free.values() if column.name.endswith((" id", " sku"))]
         return self._first(self._named(names.ID) + [column for column in ending if column.is_distinct])
 

@@ -1,0 +1,1 @@
+"""Records that hold any JSON object under `data`."""
