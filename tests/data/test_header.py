@@ -103,5 +103,7 @@ def test_a_table_about_columns_keeps_its_first_row(save):
 def test_an_unclear_second_row_is_named(save, caplog):
     with pytest.raises(DSGError, match=r"line 2 looks like a second header row: it has \['Breite', .* Keep one row"):
         read_examples(save("a.csv", f"name,w,h,text\nArtikel,Breite,Höhe,Beschreibung\n{BODY}"))
+    with pytest.raises(DSGError, match=r"line 2 looks like a second header row: it has \['Width', 'Height'\]"):
+        read_examples(save("c.csv", f"Name,,Size,Text\n,Width,Height,\n{BODY}"))
     assert len(read_examples(save("b.csv", f"name,w,h,text\nArtikel,Breite,Höhe,\n{BODY}"))) == 3
     assert "line 2 looks like a second header row" in caplog.text

@@ -235,6 +235,10 @@ class _Pair:
             for index in group
         ]
 
+    def _first_column(self) -> int | None:
+        """The first that most rows fill. An example has something in it."""
+        return next((i for i in range(len(self.upper)) if 2 * len(self._cells(i)) > len(self._body)), None)
+
     def adds_to_names(self) -> bool:
         """Whether the lower row holds the members of groups, or units."""
         if not self._has_labels:
@@ -242,8 +246,7 @@ class _Pair:
         members, misfits = set(self._splits_groups()), set(self._misfits())
         stubs = {i for i in self._filled if self.lower[i] == self.upper[i] or _heads_units(self.lower[i])}
         others = [index for index in self._filled if index not in members and index not in stubs]
-        # An example has something in the first column that the others fill.
-        first = next((i for i in range(len(self.upper)) if 2 * len(self._cells(i)) > len(self._body)), None)
+        first = self._first_column()
         is_headless = first in stubs or first not in self._filled
         known = sum(fold(self.lower[index]) in KNOWN_NAMES for index in self._filled)
         if members and (is_headless or len(members & misfits) > 1):
@@ -262,6 +265,6 @@ class _Pair:
         if len(set(words)) < 2:
             return
         cause = f"{place} looks like a second header row: it has {excerpt(words)} where other rows have figures or text"
-        if len(set(words)) > 2:
+        if len(set(words)) > 2 or self._first_column() not in self._filled:
             raise DSGError(f"{cause}. Keep one row of names or, if this is an example, move it further down.")
         logger.warning("warning: %s. It is read as an example; remove it if it is none.", cause)
