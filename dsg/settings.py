@@ -241,9 +241,21 @@ class SamplingSettings(Group):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        changed = [setting.name for setting in fields(self) if getattr(self, setting.name) != setting.default]
+        changed = [setting.name for setting in fields(SamplingSettings) if vars(self)[setting.name] != setting.default]
         if changed and not self.sampling:
             raise DSGError(f"{flag(changed[0])} needs --sampling.")
+
+
+@dataclass(frozen=True)
+class GenerationSettings(SamplingSettings, SearchSettings):
+    """The search."""
+
+    seed: int = _setting(1, "with --sampling, another seed gives other texts")
+
+    @classmethod
+    def of(cls, saved: SearchSettings, values: Mapping[str, Any]) -> "GenerationSettings":
+        """A model's settings under those of one call. A model does not store how to sample."""
+        return cls(**vars(saved)).updated(values)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import argparse
 
 from dsg.cli.columns import add_column_flags
 from dsg.cli.keywords import keywords
-from dsg.settings import SearchSettings
+from dsg.settings import GenerationSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,12 +14,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", metavar="FILE", default="-", help=".txt, .jsonl, .csv or .xlsx (default: standard output)"
     )
     parser.add_argument("--fallback", choices=["template"], help="replace each text that fails the audit, and mark it")
+    parser.add_argument("--nbest", type=int, default=1, metavar="N", help="up to N different texts for each row")
     parser.add_argument("--batch-size", type=int, default=128, metavar="N", help="most inputs decoded together")
     parser.add_argument("--device", default="auto", help="auto (a GPU if there is one), cpu, cuda or cuda:N")
     parser.add_argument("--threads", type=int, metavar="N", help="CPU threads (default: one a core)")
     parser.add_argument("--int8", action="store_true", help="8-bit linear layers, on a CPU")
     add_column_flags(parser)
-    SearchSettings.add_flags(parser)
+    GenerationSettings.add_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -19,6 +19,7 @@ from dsg.devices import Device, using_threads
 from dsg.errors import DSGError, checked
 from dsg.files import StrPath, atomic_text, refuse_overwrite
 from dsg.inference import model_folder
+from dsg.inference.alternatives import Alternatives
 from dsg.inference.model import KEYWORDS, Model, Output
 from dsg.inference.template import render
 from dsg.support.pair import PairAudit, audit_pair
@@ -36,6 +37,7 @@ def generate(
     *,
     columns: ColumnChoice = None,
     fallback: str | None = None,
+    nbest: int = 1,
     device: Device = "auto",
     int8: bool = False,
     threads: int | None = None,
@@ -45,7 +47,7 @@ def generate(
 
     `.jsonl` adds ids and the audit's findings, a table's suffix gives the rows back with those added, and any other
     path gets plain lines. `fallback="template"` replaces each text that fails the audit. `device` and `int8` are for
-    loading a folder. Other keywords are those of `Model.stream`.
+    loading a folder. `nbest` asks for several different texts a row. Other keywords are those of `Model.stream`.
     """
     if fallback not in (None, "template"):
         raise DSGError(f"--fallback cannot be {fallback!r}. The only choice is template.")
@@ -61,8 +63,8 @@ def generate(
             examples = list(examples)
         elif isinstance(data, str | os.PathLike) and os.fspath(data) != "-":
             examples = _read_through(examples)
-        outputs = model.decode(examples, **options)
-        return _write(model, tqdm(outputs, unit=" texts", leave=False, delay=2, disable=None), output, fallback)
+        outputs, more = model.decode(examples, **options), Alternatives(model, nbest, options)
+        return _write(model, tqdm(outputs, unit=" texts", leave=False, delay=2, disable=None), output, fallback, more)
 
 
 def _read_through(examples: Iterable[Example]) -> Iterator[Example]:
@@ -76,26 +78,27 @@ def _read_through(examples: Iterable[Example]) -> Iterator[Example]:
         yield from (pickle.load(spool) for _ in range(count))
 
 
-def _write(model: Model, outputs: Iterable[Output], output: StrPath, fallback: str | None) -> int:
+def _write(model: Model, outputs: Iterable[Output], output: StrPath, fallback: str | None, more: Alternatives) -> int:
     as_records, as_table = (
         ".jsonl" in Path(output).suffixes or os.fspath(output).endswith(".ndjson"),
         is_table_path(output),
     )
     counts: Counter[str] = Counter()
-    rows = _rows(model, outputs, as_records or as_table, bool(fallback), counts)
+    rows = more.added_to(_rows(model, outputs, as_records or as_table, bool(fallback), counts))
 
     if as_table:
         for_examples, for_added = tee(rows)
         write_rows(
             output,
             (example for example, _ in for_examples),
-            ({"generated": row.pop("text")} | row for _, row in for_added),
+            (more.as_columns(row) for _, row in for_added),
         )
     else:
         with atomic_text(output) as file:
             for example, row in rows:
                 print(
-                    json.dumps({"id": example.id} | row, ensure_ascii=False) if as_records else row["text"], file=file
+                    json.dumps({"id": example.id} | row, ensure_ascii=False) if as_records else more.as_line(row),
+                    file=file,
                 )
     if fallback:
         logger.info("The template replaced %d of %d texts.", counts["replaced"], counts["all"])

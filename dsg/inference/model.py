@@ -31,10 +31,10 @@ from dsg.search.characters import ByteTable, WholeCharacters
 from dsg.search.coverage import CoverageScorer, WordTables
 from dsg.search.loops import Loops, RepeatedRuns
 from dsg.search.rebalance import Rebalancer
-from dsg.search.sampling import Sampler
+from dsg.search.sampling import Sampler, sampler_for
 from dsg.search.seams import Decoder, Scorer
 from dsg.search.slots import FilledSlots
-from dsg.settings import ModelSettings, SearchSettings, names_of
+from dsg.settings import GenerationSettings, ModelSettings, SearchSettings, names_of
 from dsg.support.base import Support
 
 logger = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ _BATCH_TOKENS = 4096
 # A wider or longer search gets fewer inputs in a batch, so that it needs no more memory.
 _USUAL_BEAM, _USUAL_STEPS = 10, 256
 
-KEYWORDS = (*names_of(SearchSettings), "batch_size", *COLUMN_KEYWORDS)
+KEYWORDS = (*names_of(GenerationSettings), "batch_size", *COLUMN_KEYWORDS)
 
 
 class Output(NamedTuple):
@@ -113,15 +113,22 @@ class Model:
             check_size(example, row_place(data, number), self.featuriser, texts=False)
             yield example
 
-    @checked(passes_on=names_of(SearchSettings))
+    @checked(passes_on=names_of(GenerationSettings))
     def decode(self, examples: Iterable[Example], batch_size: int = 128, **search: Any) -> Iterator[Output]:
         """The outputs for examples from `read`. The settings are checked at once."""
         if batch_size < 1:
             raise DSGError(f"--batch-size cannot be {batch_size}. It must be at least 1.")
-        settings = self.search_settings.updated(search)
+        settings = GenerationSettings.of(self.search_settings, search)
         if settings.min_length > MAX_TEXT_SUBWORDS:
             raise DSGError(f"--min-length cannot be {settings.min_length}. It must be at most {MAX_TEXT_SUBWORDS}.")
         return self._outputs(examples, settings, batch_size)
+
+    def candidates(
+        self, examples: Iterable[Example], settings: SearchSettings, batch_size: int = 128
+    ) -> Iterator[list[Output]]:
+        """All the finished texts for each example, best first."""
+        for window in self._windows(examples, max(_WINDOW, batch_size)):
+            yield from self._decode_window(window, settings, batch_size, settings.beam)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is built anew from the weights, without this one's caches."""
@@ -144,6 +151,7 @@ class Model:
     ) -> list[list[Hypothesis]]:
         """The finished hypotheses for one batch, best first. `decoder` stands in for the network, as an ensemble."""
         device, decoder = self._device, decoder or self._int8 or self.network
+        sampler = sampler or sampler_for(settings, examples)
         scorers: list[Scorer] = []
         if self.steering and (strength := settings.rebalance * settings.faithfulness):
             scorers.append(Rebalancer(self.steering.vocabulary(examples, batch["tokens"].cpu()).to(device), strength))
@@ -220,7 +228,7 @@ class Model:
     def _outputs(self, examples: Iterable[Example], settings: SearchSettings, batch_size: int) -> Iterator[Output]:
         empty = cut = 0
         for window in self._windows(examples, max(_WINDOW, batch_size)):
-            for output in self._decode_window(window, settings, batch_size):
+            for (output,) in self._decode_window(window, settings, batch_size, 1):
                 empty, cut = empty + (not output.example.nodes()), cut + output.cut
                 yield output
         if empty:
@@ -242,10 +250,10 @@ class Model:
             yield window
 
     def _decode_window(
-        self, window: list[tuple[Example, Features]], settings: SearchSettings, batch_size: int
-    ) -> list[Output]:
+        self, window: list[tuple[Example, Features]], settings: SearchSettings, batch_size: int, most: int
+    ) -> list[list[Output]]:
         examples, features = zip(*window, strict=True)
-        outputs = [Output(example, "", False) for example in examples]
+        outputs = [[Output(example, "", False)] for example in examples]
         lengths = [len(item["tokens"]) for item in features]
         order = sorted((index for index, example in enumerate(examples) if example.nodes()), key=lengths.__getitem__)
         steps = max(self._limit(0, settings), settings.min_length, _USUAL_STEPS)
@@ -257,6 +265,8 @@ class Model:
             return self.search([examples[index] for index in group], batch, settings)
 
         for group, found in zip(groups, side_by_side(decode, groups, self._device), strict=True):
-            for index, (best, *_) in zip(group, found, strict=True):
-                outputs[index] = Output(examples[index], self.assets.tokenizer.decode(best.tokens), best.cut)
+            for index, hypotheses in zip(group, found, strict=True):
+                outputs[index] = [
+                    Output(examples[index], self.assets.tokenizer.decode(h.tokens), h.cut) for h in hypotheses[:most]
+                ]
         return outputs

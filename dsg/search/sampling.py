@@ -1,12 +1,14 @@
 """Draws each hypothesis's next subword by chance, in place of keeping the best."""
 
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from dsg.settings import SamplingSettings
+from dsg.data import Example
+from dsg.settings import GenerationSettings, SamplingSettings, SearchSettings
 
 
 class Sampler:
@@ -38,3 +40,11 @@ class Sampler:
             return chances, None
         chances, tokens = chances.topk(min(settings.sampling_topk or size, size))
         return chances.masked_fill_(chances.cumsum(2) - chances > settings.sampling_topp, 0), tokens
+
+
+def sampler_for(settings: SearchSettings, examples: Sequence[Example]) -> Sampler | None:
+    """The sampler that `settings` ask for. A row's id and data are part of its seed."""
+    if not (isinstance(settings, GenerationSettings) and settings.sampling):
+        return None
+    rows = (ascii((example.id, example.labelled_triples())).encode() for example in examples)
+    return Sampler(settings, [(settings.seed, zlib.crc32(row)) for row in rows])
