@@ -31,12 +31,19 @@ def choose_device(device: Device) -> torch.device:
     return torch.device(name)
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether a device has instructions for bfloat16. Emulating them is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
 def mixed_precision(device: torch.device) -> torch.autocast:
     """bfloat16 on a GPU that has it, which needs no loss scaling. Elsewhere nothing changes."""
     if device.type != "cuda":
         return torch.autocast(device.type, enabled=False)
     with torch.cuda.device(device):  # torch asks the current GPU.
-        return torch.autocast("cuda", torch.bfloat16, enabled=torch.cuda.is_bf16_supported(including_emulation=False))
+        return torch.autocast("cuda", torch.bfloat16, enabled=has_bfloat16(device))
 
 
 def use_threads(count: int | None) -> None:

@@ -5,8 +5,8 @@ import json
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -21,9 +21,12 @@ from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.errors import DSGError, checked
 from dsg.files import StrPath, atomic_text, refuse_overwrite
 from dsg.support.base import Support
+from dsg.support.demands import Demands
+from dsg.support.judge import Judge
 from dsg.support.lexical import LexicalSupport, match
-from dsg.support.pair import PairAudit, audit_pair, conclude
+from dsg.support.pair import PairAudit, audit_pair
 from dsg.support.reading import Reading
+from dsg.support.verifier import open_verifier
 
 __all__ = ["Audit", "PairAudit", "audit", "audit_pair"]
 
@@ -121,6 +124,12 @@ def audit(
     learn: bool = True,
     strict: bool = False,
     nli: StrPath | Entailment | None = None,
+    verify: bool = False,
+    verifier: Any = None,
+    required: tuple[str, ...] = (),
+    optional: tuple[str, ...] = (),
+    device: Any = "auto",
+    threads: int | None = None,
     fail_above: Share | None = None,
     per_row: bool = False,
     output: StrPath | None = None,
@@ -135,6 +144,8 @@ def audit(
     """Audit the texts of `data`, or `outputs` (a file, or one text a row) against it, and write the files asked for.
 
     Unless a `support` is given, it is lexical: `strict` or not and, with `learn`, taught by the texts of `data`.
+    `verify` adds the verifier: the default one, or as `verifier` a model's name or folder, or a function.
+    `required` and `optional` name fields, for the verdicts.
     `nli` names an entailment model for a second opinion. `fail_above` decides the result's `passed` and `failure`.
     """
     if per_row and fail_above is None:
@@ -152,7 +163,16 @@ def audit(
 
     examples = page.read_rows(source) if html else list(source)
     texts = None if outputs is None else _outputs(outputs, len(examples))
-    result = Audit(*_judge(examples, texts, support, learn, strict, nli), inputs, of_outputs=outputs is not None)
+    demands = Demands(required, optional)
+    demands.check(triple.relation for example in examples for triple in example.triples)
+    with ExitStack() as stack:
+        if (verify := verify or verifier is not None) or nli:
+            from dsg.devices import using_threads  # It imports torch.
+
+            stack.enter_context(using_threads(threads))
+        judge = Judge(verifier=open_verifier(verifier, device) if verify else None, demands=demands)
+        found = _judge(examples, texts, judge, support, learn, strict, nli)
+    result = Audit(*found, inputs, of_outputs=outputs is not None)
     if fail_above is not None:
         result.failure = _failure(result, gate, per_row)
     if output:
@@ -201,6 +221,7 @@ def _failure(result: Audit, limit: float, per_row: bool) -> str:
 def _judge(
     examples: list[Example],
     outputs: list[str] | None,
+    judge: Judge,
     support: Support | None,
     learn: bool,
     strict: bool,
@@ -209,14 +230,15 @@ def _judge(
     rows = [example.texts or ("",) for example in examples] if outputs is None else [(text,) for text in outputs]
     model = Entailment(nli) if isinstance(nli, str | os.PathLike) else nli
     read: dict[tuple[int, str], Reading] = {}
-    with _without_cycle_collection():
+    with nullcontext() if judge.verifier else _without_cycle_collection():
         kept = read if outputs is None else None
         support = support or LexicalSupport.fit(examples if learn else (), strict=strict, kept=kept)
-        found = [
-            conclude(example, read.pop((place, text)) if (place, text) in read else match(example, text), support)
+        readings = (
+            (example, read.pop((place, text)) if (place, text) in read else match(example, text))
             for place, (example, row) in enumerate(zip(examples, rows, strict=True))
             for text in row
-        ]
+        )
+        found = replace(judge, support=support).conclude(readings, sum(map(len, rows)))
     audited = iter(second_opinion(found, model) if model else found)
     pairs = []
     for row in rows:

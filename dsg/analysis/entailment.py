@@ -4,7 +4,6 @@ It can clear ordinary words that the data says in another way, and it can doubt 
 data but are put together wrongly. It never clears a name, a number, a unit or a date, where exact comparison is surer.
 """
 
-import logging
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,18 +12,17 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from dsg.errors import DSGError, import_extra
 from dsg.files import StrPath
 from dsg.support.pair import PairAudit
 from dsg.support.reading import Finding
+from dsg.support.verifier import Question, Verifier
+from dsg.support.verifier.classifier import Classifier
 from dsg.text.words import SENTENCE, Span, Words, spaced
-
-logger = logging.getLogger(__name__)
 
 # The probability of entailment above which a sentence is cleared, and that below which it is doubted.
 ENTAILED, NOT_ENTAILED = 0.9, 0.1
 _CLEARABLE = ("phrase", "word")
-_BATCH = 8
+_TOGETHER = 128
 
 
 class Claim(NamedTuple):
@@ -38,55 +36,21 @@ class Entailment:
     """A Hugging Face sequence classifier with an `entailment` label, by its name or its folder."""
 
     def __init__(self, name: StrPath) -> None:
-        transformers = import_extra("transformers", "nli")
-        from dsg.devices import choose_device
-
-        try:
-            config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-            self._label = _entailment_label(os.fspath(name), config.id2label)
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            model = transformers.AutoModelForSequenceClassification.from_pretrained(name, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            raise DSGError(
-                f"--nli {name} cannot be loaded. Give a model's folder or its name on the Hugging Face hub, "
-                f"such as facebook/bart-large-mnli. ({str(error).splitlines()[0]})"
-            ) from error
-        self._model = model.to(choose_device("auto")).eval()
-        self._limit = min(self._tokenizer.model_max_length, getattr(config, "max_position_embeddings", 512))
+        self._verifier = Verifier(Classifier(os.fspath(name), flag="--nli", exact=True))
 
     def probabilities(self, claims: Sequence[Claim]) -> list[float | None]:
         """The probability that each premise entails its hypothesis; None where the two are too long for the model."""
-        import torch
-
-        encoded = {claim: self._tokenizer(*claim, verbose=False) for claim in dict.fromkeys(claims)}
-        lengths = {claim: len(inputs["input_ids"]) for claim, inputs in encoded.items()}
-        fitting = sorted((claim for claim in encoded if lengths[claim] <= self._limit), key=lengths.__getitem__)
-        found: dict[Claim, float] = {}
-        for first in tqdm(range(0, len(fitting), _BATCH), unit=" batches", leave=False, delay=2, disable=None):
-            batch = fitting[first : first + _BATCH]
-            inputs = self._tokenizer.pad([encoded[claim] for claim in batch], return_tensors="pt")
-            with torch.inference_mode():
-                logits = self._model(**inputs.to(self._model.device)).logits
-            found.update(zip(batch, logits.softmax(-1)[:, self._label].tolist(), strict=True))
-        return [found.get(claim) for claim in claims]
-
-
-def _entailment_label(name: str, labels: dict[int, str]) -> int:
-    for number, label in labels.items():
-        if label.lower().startswith("entail"):
-            return number
-    raise DSGError(
-        f"--nli {name} is no entailment model: its labels are {', '.join(labels.values())}. "
-        "Choose one with an `entailment` label, such as facebook/bart-large-mnli."
-    )
+        found: list[float | None] = []
+        for first in tqdm(range(0, len(claims), _TOGETHER), unit=" batches", leave=False, delay=2, disable=None):
+            answers = self._verifier([Question(*claim) for claim in claims[first : first + _TOGETHER]])
+            found += [chances.stated if chances else None for chances in answers]
+        return found
 
 
 def second_opinion(pairs: Sequence[PairAudit], model: Entailment) -> list[PairAudit]:
     """The audits, revised by the model."""
     asked = [(number, span) for number, pair in enumerate(pairs) for span in _open_sentences(pair)]
     chances = model.probabilities([_claim(pairs[number], span) for number, span in asked])
-    if skipped := chances.count(None):
-        logger.warning("warning: %d sentences, with their data, are too long for a second opinion.", skipped)
     revised = list(pairs)
     for (number, span), chance in zip(asked, chances, strict=True):
         if chance is not None:

@@ -34,26 +34,15 @@ def write_results(path: StrPath, rows: Sequence[PairAudit], of_outputs: bool) ->
     """One line or row for each input row."""
     check_path(path)
     if is_table_path(path):
-        write_rows(path, (row.example for row in rows), (_cells(row, of_outputs) for row in rows))
+        write_rows(
+            path,
+            (row.example for row in rows),
+            (({GENERATED: r.text} if of_outputs else {}) | r.to_cells() for r in rows),
+        )
         return
     encoder = json.JSONEncoder(ensure_ascii=False)
     with atomic_text(path) as file:
         file.writelines(encoder.encode(row.to_record()) + "\n" for row in rows)
-
-
-def _cells(row: PairAudit, of_outputs: bool) -> dict[str, Any]:
-    """A reader of a spreadsheet gets words in place of offsets. A row with several texts gets its worst shares."""
-    pairs = [row, *row.others]
-    triples = row.example.labelled_triples()
-    omitted = sorted({index for pair in pairs for index in pair.omitted})
-    return ({GENERATED: row.text} if of_outputs else {}) | {
-        "unsupported": " | ".join(pair.text[start:end] for pair in pairs for start, end in pair.unsupported),
-        "unsupported_share": round(max(pair.unsupported_share for pair in pairs), 4),
-        "reasons": " | ".join(pair.explain(finding) for pair in pairs for finding in pair.findings),
-        "omitted": " | ".join(f"{triples[index].relation}: {triples[index].tail}" for index in omitted),
-        "coverage": round(min(pair.coverage for pair in pairs), 4),
-        "repeated": " | ".join(pair.text[start:end] for pair in pairs for start, end in pair.repeated),
-    }
 
 
 def write_filtered(

@@ -3,10 +3,10 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from dsg.support.pair import PairAudit
+from dsg.support.pair import VERDICTS, PairAudit
 
 _LISTED, _PRINTED, _WIDTH = 20, 5, 116
 _LIFT = 1.2
@@ -35,6 +35,7 @@ class Summary:
     unmentioned_relations: list[tuple[str, int]]
     duplicates: list[list[str]]
     worst: list[PairAudit]
+    verdicts: dict[str, int] = field(default_factory=dict)
 
     def headline(self) -> str:
         """The main figures, in a line."""
@@ -51,6 +52,8 @@ class Summary:
             f"Texts with something unsupported: {self.flagged_pairs:,}. Repeated words: {self.repeated_share:.1%}. "
             f"Duplicates: {sum(len(ids) - 1 for ids in self.duplicates):,}.",
         ]
+        if self.verdicts:
+            lines.append(f"Verdicts: {', '.join(f'{verdict} {count:,}' for verdict, count in self.verdicts.items())}.")
         if self.kinds:
             lines.append(f"Findings: {', '.join(f'{kind} {count:,}' for kind, count in self.kinds.items())}.")
         sections = {
@@ -114,6 +117,7 @@ def summarise(rows: Iterable[PairAudit]) -> Summary:
         ),
         duplicates=[ids for ids in same.values() if len(ids) > 1],
         worst=heapq.nlargest(_LISTED, flagged, key=lambda pair: (pair.unsupported_share, pair.unsupported_words)),
+        verdicts=dict.fromkeys(VERDICTS, 0) | Counter(pair.verdict for pair in pairs),
     )
 
 

@@ -1,4 +1,5 @@
 """The evidence for one pair of data and text. `lexical.py` runs three steps over a `Reading`, and `pair.py` sums up.
+`judge.py` adds the verifier, for many texts at a time.
 
     1. facts/      reads the data's values
     2. matching/   matches the text's values to fields
@@ -12,5 +13,6 @@ What decides what:
     field                checks/fields.py; checks/axes.py for `W x H`, and checks/prices.py for `was ... now`
     polarity             checks/polarity.py
     phrase               checks/phrases.py
+    relation             verifier/triples.py, which also revises omitted; verifier/wordings.py clears phrases
     repeated             checks/repetition.py
 """

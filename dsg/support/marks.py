@@ -22,6 +22,7 @@ REASONS = {
     "date": "The data has no such date",
     "field": "The data says this of another field",
     "polarity": "The data says the opposite",
+    "relation": "The data gives another relation",
     "entailment": "The entailment model finds that the data does not say this",
     "word": _GENERAL_REASON,
     "phrase": _GENERAL_REASON,

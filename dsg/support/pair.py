@@ -17,6 +17,7 @@ from dsg.text.words import SENTENCE, Span, Words, runs
 
 # A word that another source of support weighs below this is unsupported.
 THRESHOLD = 0.5
+VERDICTS = ("pass", "review", "fail")
 
 _REASONS = {"phrase": "not in the data", "entailment": "not entailed"}
 _CONTRADICTIONS = {"field": "said of the wrong field", "polarity": "the wrong way round"}
@@ -27,7 +28,8 @@ class PairAudit:
     """What one text invents, omits and repeats. Spans are `[start, end)` character offsets into `text`.
 
     `findings` says why each span is unsupported, and `backing` holds (start, end, triple index). Where a row has
-    several texts, this is the audit of the first and `others` holds the rest.
+    several texts, this is the audit of the first and `others` holds the rest. `required` and `optional` are triples,
+    `cut` says that a generator reached its length limit, and `chances` has the verifier's that a triple is stated.
     """
 
     example: Example = field(repr=False)
@@ -41,6 +43,12 @@ class PairAudit:
     repeated_words: int
     backing: list[tuple[int, int, int]]
     others: list["PairAudit"] = field(default_factory=list, repr=False)
+    required: list[int] = field(default_factory=list, repr=False)
+    optional: list[int] = field(default_factory=list, repr=False)
+    cut: bool = field(default=False, repr=False)
+    chances: dict[int, float] = field(default_factory=dict, repr=False)
+    refused: list[int] = field(default_factory=list, repr=False)
+    """The omitted triples whose values are in the text, but which the verifier finds unstated."""
 
     @property
     def id(self) -> str:
@@ -56,6 +64,42 @@ class PairAudit:
     def coverage(self) -> float:
         """The share of triples that the text states; 1 where there are none."""
         return 1 - len(self.omitted) / len(self.example.triples) if self.example.triples else 1.0
+
+    @property
+    def errors(self) -> list[Finding]:
+        """The findings whose severity is `error`."""
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def missing(self) -> list[int]:
+        """The omitted triples that are not optional."""
+        return [triple for triple in self.omitted if triple not in self.optional]
+
+    @property
+    def verdict(self) -> str:
+        """`fail` for an error, an empty or cut text, or a required field left out; `review` for any lesser fault."""
+        if self.feedback:
+            return "fail"
+        return "review" if self.findings or self.repeated or self.missing else "pass"
+
+    @property
+    def feedback(self) -> str:
+        """What makes the verdict `fail`, in sentences for a person or for a language model's retry."""
+        said = ["The text is empty."] * (not self.words) + ["The text breaks off."] * self.cut
+        for start, end, kind, index in self.errors:
+            words = " ".join(self.text[start:end].split())
+            if index is None:
+                said.append(f'"{words}" is not in the data.')
+            else:
+                how = _CONTRADICTIONS.get(kind, "wrong")
+                said.append(f'"{words}" is {how}: {self._fact(index)}.')
+        said += [f"The text must say that {self._fact(index)}." for index in self.omitted if index in self.required]
+        return " ".join(said)
+
+    def _fact(self, index: int) -> str:
+        head, relation, tail = self.example.triples[index]
+        owner = f" for {self.example.label(head)}" if head else ""
+        return f"{relation} is {self.example.label(tail)}{owner}"
 
     def explain(self, *findings: Finding) -> str:
         """Findings in words: `$59 (wrong number; price is $49)`."""
@@ -79,10 +123,31 @@ class PairAudit:
             "coverage": self.coverage,
             "repeated": [list(span) for span in self.repeated],
             "backing": [list(entry) for entry in self.backing],
-            "findings": [{**entry._asdict(), "text": self.text[entry.start : entry.end]} for entry in self.findings],
+            "findings": [
+                entry._asdict() | {"text": self.text[entry.start : entry.end], "severity": entry.severity}
+                for entry in self.findings
+            ],
             "words": self.words,
+            "verdict": self.verdict,
+            "feedback": self.feedback,
         }
         return record | {"others": [other.to_record() for other in self.others]} if self.others else record
+
+    def to_cells(self) -> dict[str, Any]:
+        """A spreadsheet's columns, with words in place of offsets. A row with several texts gets its worst figures."""
+        pairs = [self, *self.others]
+        triples = self.example.labelled_triples()
+        omitted = sorted({index for pair in pairs for index in pair.omitted})
+        return {
+            "unsupported": " | ".join(pair.text[start:end] for pair in pairs for start, end in pair.unsupported),
+            "unsupported_share": round(max(pair.unsupported_share for pair in pairs), 4),
+            "reasons": " | ".join(pair.explain(finding) for pair in pairs for finding in pair.findings),
+            "omitted": " | ".join(f"{triples[index].relation}: {triples[index].tail}" for index in omitted),
+            "coverage": round(min(pair.coverage for pair in pairs), 4),
+            "repeated": " | ".join(pair.text[start:end] for pair in pairs for start, end in pair.repeated),
+            "verdict": max((pair.verdict for pair in pairs), key=VERDICTS.index),
+            "feedback": " ".join(filter(None, (pair.feedback for pair in pairs))),
+        }
 
     def _repr_html_(self) -> str:
         return highlight(self.example, self)
@@ -95,13 +160,22 @@ def audit_pair(example: Example, text: str, support: Support | None = None) -> P
 
 def conclude(example: Example, reading: Reading, support: Support) -> PairAudit:
     """Finish the audit of a reading that `match` began."""
-    words = reading.words
+    return sum_up(example, reading, flag_words(example, reading, support))
+
+
+def flag_words(example: Example, reading: Reading, support: Support) -> list[bool]:
+    """Whether each word is unsupported."""
     if isinstance(support, LexicalSupport):
-        flags = support.judge(reading)
-    else:
-        LexicalSupport().judge(reading)
-        weights = project(support.weigh(example, words.text), list(zip(words.starts, words.ends, strict=True)))
-        flags = [weight < THRESHOLD for weight in weights]
+        return support.judge(reading)
+    LexicalSupport().judge(reading)
+    words = reading.words
+    weights = project(support.weigh(example, words.text), list(zip(words.starts, words.ends, strict=True)))
+    return [weight < THRESHOLD for weight in weights]
+
+
+def sum_up(example: Example, reading: Reading, flags: list[bool]) -> PairAudit:
+    """The audit of a finished reading."""
+    words = reading.words
     stretches = _stretches(words, flags)
     repeats = repeated_words(reading)
     return PairAudit(
@@ -115,6 +189,8 @@ def conclude(example: Example, reading: Reading, support: Support) -> PairAudit:
         repeated=[words.span(*stretch) for stretch in _stretches(words, repeats)],
         repeated_words=sum(repeats),
         backing=_backing(reading, flags),
+        chances=reading.chances,
+        refused=reading.refused,
     )
 
 

@@ -14,13 +14,18 @@ FUNCTION, FRAMING, RELATION, VALUE, NOVEL, WRONG = range(6)
 class Finding(NamedTuple):
     """Characters `[start, end)` are unsupported. `triple` is the fact that they contradict, where one is known.
 
-    `kind` is name, number, unit, date, field, polarity, word, phrase or entailment.
+    `kind` is name, number, unit, date, field, polarity, relation, word, phrase or entailment.
     """
 
     start: int
     end: int
     kind: str
     triple: int | None = None
+
+    @property
+    def severity(self) -> str:
+        """`error` where the data contradicts the words or lacks their specific fact; `doubt` for mere wording."""
+        return "doubt" if self.kind in ("phrase", "entailment") else "error"
 
 
 class Mention(Struct, frozen=True, gc=False):
@@ -42,9 +47,13 @@ class Reading:
     """`roles` has an entry for each word, and `keys` holds all their keys.
 
     `stated` holds the triples that the text says, and `answered` where it does so without naming their tails.
+    The verifier adds the `chances` that triples are stated, and lists those that it has `refused`.
     """
 
-    __slots__ = ("answered", "cased", "evidence", "faults", "keys", "mentions", "roles", "stated", "words")
+    __slots__ = (
+        *("answered", "cased", "chances", "evidence", "faults"),
+        *("keys", "mentions", "refused", "roles", "stated", "words"),
+    )
 
     def __init__(self, evidence: Evidence, text: str) -> None:
         self.evidence = evidence
@@ -59,6 +68,8 @@ class Reading:
         self.answered: list[Mention] = []
         self.faults: list[tuple[int, int, str, int | None]] = []
         self.stated: set[int] = set()
+        self.chances: dict[int, float] = {}
+        self.refused: list[int] = []
         # Capitals mark names only where the text has both cases, and is not a headline.
         self.cased = not text.islower() and not text.isupper() and not (len(items) > 7 and text.istitle())
 

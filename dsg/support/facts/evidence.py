@@ -63,6 +63,11 @@ class Evidence:
             if name.answer is None or self.as_head[node]:
                 _add(self.naming, name.index, 1 << node)
 
+    @property
+    def subject(self) -> int:
+        """The head of the most triples."""
+        return max(self.heads, key=list(map(int.bit_count, self.as_head)).__getitem__)
+
     def _answer(self, triple: int) -> bool | None:
         """The value of a yes/no field. Spreadsheets also write 1 and 0."""
         label = self.labels[self.tails[triple]]

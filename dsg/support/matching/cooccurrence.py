@@ -131,11 +131,16 @@ def _beside(reading: Reading, mention: Mention, novel: dict[int, str]) -> set[st
         if words.breaks[index + 1] >= COMMA or reading.roles[index] == VALUE:
             break
         # Straight before a noun stands an adjective, which adds a claim: `former footballer`.
-        if index in novel and (
-            index < mention.first - 1
-            or words.items[mention.first].capital
-            or words.items[mention.first].digits
-            or words.items[index].ideograph
+        describes = index == mention.first - 1 and words.folded(index - 1) in ("a", "an")  # `an affordable $49`
+        if (
+            index in novel
+            and not describes
+            and (
+                index < mention.first - 1
+                or words.items[mention.first].capital
+                or words.items[mention.first].digits
+                or words.items[index].ideograph
+            )
         ):
             found.add(novel[index])
     if mention.stop in novel and reading.evidence.names[mention.node].figure and words.breaks[mention.stop] < COMMA:

@@ -82,7 +82,7 @@ def find_stated(reading: Reading) -> None:
             tails |= mention.tails
     if not evidence.heads:
         return
-    subject, present = max(evidence.heads, key=list(map(int.bit_count, evidence.as_head)).__getitem__), reading.keys
+    subject, present = evidence.subject, reading.keys
     for triple, (head, tail, field) in enumerate(zip(evidence.heads, evidence.tails, evidence.fields, strict=True)):
         if triple in evidence.answers:
             continue
