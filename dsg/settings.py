@@ -83,6 +83,8 @@ class DataSettings(Group):
     vocabulary_size: int = _setting(2000, "number of subwords, or fewer if the data is small", least=300)
     backbone: str = _setting("", "for --preset pretrained: a Hugging Face T5, mT5 or BART model, by name or folder")
     slots: int = _setting(0, "ids that stand for whole names and numbers, for tables and --delexicalise", most=10_000)
+    clean: bool = _setting(False, "first drop the triples that a text does not state, and the phrases that none backs")
+    keep_pairs: float = _setting(0.3, "--clean: keep this share of the pairs, and 100, even if fewer are clean", most=1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -130,6 +132,9 @@ class ModelSettings(Group):
     selector_penalty: float = _setting(1.0, "table: weight of the selector's regulariser")
     lookahead: int = _setting(4, "table: train the attention to be on a number for so many steps up to it", most=100)
     state_query: bool = _setting(True, "table: attend with the decoder's state as well as the last word")
+    lora: int = _setting(0, "backbone: freeze it, and learn corrections of this rank; 0 tunes all of it", most=1024)
+    bfloat16: bool = _setting(False, "backbone with --lora: use bfloat16 where the CPU or GPU is fast at it")
+    backbone_views: bool = _setting(False, "backbone: divide its encoder's heads among HVMHA's --views")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -164,6 +169,11 @@ class ModelSettings(Group):
         if len(counts) != 3 or not all(count.strip().isdecimal() for count in counts) or not any(map(int, counts)):
             raise DSGError(f"--views cannot be {self.views!r}. Give three numbers of heads, as 431 or 4,3,1.")
         return tuple(map(int, counts))
+
+    @property
+    def halved(self) -> bool:
+        """Whether the backbone's large matrices are stored in bfloat16. Tuning all of it needs their full precision."""
+        return self.bfloat16 and self.lora > 0
 
     @property
     def needs_estimator(self) -> bool:
@@ -208,6 +218,7 @@ class Schedule(Group):
     epochs: int = _setting(40, "passes over the data, where neither --updates nor --minutes is given", least=1)
     most_updates: int = _setting(20_000, "cap on the updates that --epochs leads to", least=1)
     select: str = _setting("last", "the checkpoint to keep, judged on held-out pairs", ("last", "loss", "bleu"))
+    fewest_updates: int = _setting(300, "floor under the updates that --epochs leads to", least=1)
 
 
 @dataclass(frozen=True)
@@ -228,6 +239,7 @@ class SearchSettings(Group):
     faithfulness: float = _setting(1.0, "multiplies the four above; 0 is plain beam search")
     articles: bool = _setting(True, "fit 'a' and 'an' to the next word, if the training texts were English")
     no_repeat_ngram_size: int = _setting(0, "write no run of so many subwords twice, for long texts; 0 is off")
+    verify: bool = _setting(False, "let the verifier choose among the candidates and, in training, help to clean")
 
 
 @dataclass(frozen=True)
@@ -268,13 +280,17 @@ class Settings:
     schedule: Schedule = Schedule()
     search: SearchSettings = SearchSettings()
     estimator: EstimatorSettings = EstimatorSettings()
-    estimator_schedule: Schedule = Schedule(max_tokens=8192, epochs=15, most_updates=600, weight_decay=1e-4)
+    estimator_schedule: Schedule = Schedule(
+        max_tokens=8192, epochs=15, most_updates=600, weight_decay=1e-4, fewest_updates=100
+    )
 
     def check(self) -> None:
         """Refuse settings that do not go together."""
         self.loss.check_support(self.model)
         if bool(self.data.backbone) != (self.model.encoder == "pretrained"):
             raise DSGError("--backbone and its encoder go together. Give --preset pretrained, and no --encoder.")
+        if (self.model.lora or self.model.backbone_views) and not self.data.backbone:
+            raise DSGError("--lora and --backbone-views need a backbone. Give --preset pretrained.")
         if (self.model.delexicalise or self.model.encoder == "table") and not self.data.slots:
             raise DSGError(NEEDS_SLOTS)
 

@@ -8,11 +8,14 @@ from typing import Any
 import torch
 from fairseq.models import BaseFairseqModel, register_model, register_model_architecture
 
+from dsg.devices import choose_device
 from dsg.errors import DSGError
 from dsg.inference.model import Model
 from dsg.models.adaptors import Loss, adapted_loss
+from dsg.models.bfloat16 import use_bfloat16
 from dsg.models.estimator import Estimator
 from dsg.models.pretrained import load_backbone_weights
+from dsg.models.tuning import add_lora, frozen_names
 from dsg.settings import EstimatorSettings, ModelSettings, SearchSettings, Settings
 from dsg.training.export import ESTIMATOR_ARCH, frozen_estimator
 from dsg.training.presets import PRESETS
@@ -23,12 +26,26 @@ logger = logging.getLogger(__name__)
 
 @register_model("dsg_generator")
 class GeneratorModel(BaseFairseqModel):
-    """Holds the frozen estimator in its own state, so a checkpoint decodes without it."""
+    """Holds the frozen estimator in its own state, so a checkpoint decodes without it.
+
+    With LoRA its state leaves out the frozen backbone, which is a hundred times the size of the rest.
+    """
 
     def __init__(self, model: Model) -> None:
         super().__init__()
         self.dsg, self.network = model, model.network
         self.register_buffer("estimator", model.estimator)
+        self._unsaved = {f"network.{name}" for name in frozen_names(model.network) if model.settings.lora}
+
+    def state_dict(self, *args: Any, **options: Any) -> Any:
+        state = super().state_dict(*args, **options)
+        for name in self._unsaved:
+            del state[options.get("prefix", "") + name]
+        return state
+
+    def load_state_dict(self, state_dict: dict[str, torch.Tensor], *args: Any, **options: Any) -> Any:
+        kept = {name: value for name, value in super().state_dict().items() if name in self._unsaved}
+        return super().load_state_dict(kept | state_dict, *args, **options)
 
     @staticmethod
     def add_args(parser: ArgumentParser) -> None:
@@ -48,8 +65,12 @@ class GeneratorModel(BaseFairseqModel):
             features = frozen_estimator(args.estimator, task.assets)
             args.estimator_shape = list(features.shape)
         model = Model(settings, SearchSettings().updated(vars(args)), task.assets, features)
-        if task.assets.backbone and not task.from_checkpoint:
+        if task.assets.backbone and (settings.lora or not task.from_checkpoint):
             load_backbone_weights(model.network, task.assets.tokenizer, task.assets.backbone)
+        if settings.lora:
+            add_lora(model.network, settings.lora)
+        if settings.halved:
+            use_bfloat16(model.network, choose_device("cpu" if task.args.cpu else "auto"))
         return cls(model)
 
     def forward(self, batch: dict[str, torch.Tensor], adaptor: str, smoothing: float) -> Loss:

@@ -12,6 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--valid", metavar="DATA", help="validation pairs (default: 3%% of DATA is held out)")
     parser.add_argument("--test", metavar="DATA", help="inputs for fairseq-generate")
     parser.add_argument("--overwrite", action="store_true", help="replace a prepared folder")
+    parser.add_argument("--verify", action="store_true", help="let the verifier help --clean")
     add_column_flags(parser)
     DataSettings.add_flags(parser)
 
@@ -19,5 +20,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from dsg.training.prepare import prepare
 
-    options = {"valid": args.valid, "test": args.test, "overwrite": args.overwrite}
+    options = {"valid": args.valid, "test": args.test, "overwrite": args.overwrite, "verify": args.verify}
     prepare(args.data, args.output, columns=columns_from(args), **options, **DataSettings.given(vars(args)))

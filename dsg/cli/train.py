@@ -13,6 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the model folder to write")
     parser.add_argument("--valid", metavar="DATA", help="validation pairs (default: 3%% of DATA is held out)")
     parser.add_argument("--preset", choices=PRESETS, default=DEFAULT, help="the defaults of the settings below")
+    parser.add_argument("--teacher", metavar="MODEL", help="also learn this model's verified text for each input")
+    parser.add_argument("--verifier", metavar="MODEL", help="clean with this entailment model: a hub name or a folder")
     length = parser.add_mutually_exclusive_group()
     length.add_argument("--updates", type=int, metavar="N", help="train the generator for this many updates")
     length.add_argument("--minutes", type=float, metavar="N", help="fit the whole run into this time")

@@ -125,8 +125,8 @@ class GroupedFeaturiser(Featuriser):
                 yield unit
 
 
-class LeviFeaturiser(Featuriser):
-    """Each entity once and each relation afresh, with `members` [units, triples] saying which triples hold which."""
+class _GraphFeaturiser(Featuriser):
+    """Adds `members` [units, triples], which says which triples hold which unit."""
 
     def __call__(self, example: Example) -> Features:
         units = list(self.units(example))
@@ -134,6 +134,25 @@ class LeviFeaturiser(Featuriser):
         for number, unit in enumerate(units):
             members[number, unit.triples] = 1
         return self._lay_out(example, units) | {"members": members}
+
+
+class GroupedGraphFeaturiser(_GraphFeaturiser, GroupedFeaturiser):
+    """The grouped triples, where each naming of an entity belongs to every triple that has it."""
+
+    def units(self, example: Example) -> Iterator[Unit]:
+        holding: dict[str, list[int]] = {}
+        for number, (head, _, tail) in enumerate(example.triples):
+            for key in (head, tail):
+                holding.setdefault(key, []).append(number)
+        for unit in super().units(example):
+            if unit.role in (HEAD, TAIL):
+                head, _, tail = example.triples[unit.triples[0]]
+                unit = unit._replace(triples=holding[head if unit.role == HEAD else tail])
+            yield unit
+
+
+class LeviFeaturiser(_GraphFeaturiser):
+    """Each entity once and each relation afresh."""
 
     def units(self, example: Example) -> Iterator[Unit]:
         roles: dict[str, int] = {}

@@ -1,7 +1,7 @@
 """What is learned from a corpus before any network is trained. Prepared folders and model folders both hold it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from dsg.settings import DataSettings
 from dsg.stored import read_stored, write_stored
 from dsg.support.lexical import LexicalSupport
 
-_FILE, _SUBWORDS, _VERSION = "assets.json", "subwords.model", 1
+_FILE, _SUBWORDS, _VERSION = "assets.json", "subwords.model", 2
 
 
 class _Stored(msgspec.Struct):
@@ -29,6 +29,7 @@ class _Stored(msgspec.Struct):
     lexical: dict[str, Any]
     backbone: Backbone | None = None
     symbols: Symbols | None = None
+    unspoken: dict[str, bool] = {}
 
     def tokenizer(self, pieces: bytes) -> SpelledTokenizer:
         if self.backbone:
@@ -49,6 +50,8 @@ class Assets:
     """The roles of the columns, if the corpus was a table."""
     backbone: Backbone | None = None
     """The pretrained model whose subwords these are."""
+    unspoken: dict[str, bool] = field(default_factory=dict)
+    """The columns that cleaning found unsaid, as `Demands` takes them."""
 
     @classmethod
     def learn(cls, pairs: Sequence[Example], settings: DataSettings, columns: Columns | None = None) -> "Assets":
@@ -89,12 +92,16 @@ class Assets:
 
     def _stored(self) -> _Stored:
         symbols = self.tokenizer.symbols if isinstance(self.tokenizer, SlottedSubwords) else None
-        return _Stored(self.wording, self.longest_text, self.columns, self.lexical.to_json(), self.backbone, symbols)
+        return _Stored(
+            self.wording, self.longest_text, self.columns, self.lexical.to_json(), self.backbone, symbols, self.unspoken
+        )
 
     @classmethod
     def _restored(cls, stored: _Stored, pieces: bytes) -> "Assets":
         tokenizer, lexical = stored.tokenizer(pieces), LexicalSupport.from_json(stored.lexical)
-        return cls(tokenizer, stored.wording, lexical, stored.longest_text, stored.columns, stored.backbone)
+        return cls(
+            tokenizer, stored.wording, lexical, stored.longest_text, stored.columns, stored.backbone, stored.unspoken
+        )
 
     @staticmethod
     def are_in(folder: Path) -> bool:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice, tee
 from typing import Any, NamedTuple
 
 import torch
@@ -19,9 +20,13 @@ from dsg.errors import DSGError, checked
 from dsg.features.batches import Batch, collate, group_by_length
 from dsg.features.featuriser import Features
 from dsg.inference.assets import Assets
+from dsg.inference.checks import CHECK_KEYWORDS, Checks, DefaultVerifier
+from dsg.inference.choosing import Candidate, Chooser
 from dsg.inference.inputs import examples_in, one_example
 from dsg.inference.sizes import check_size, row_place
 from dsg.inference.steering import build_support
+from dsg.inference.verdicts import Written, with_audits, with_fallback, with_warnings
+from dsg.models.bfloat16 import use_bfloat16
 from dsg.models.building import build_featuriser, build_network
 from dsg.models.learned_support import LearnedSupport
 from dsg.models.network import Network
@@ -36,17 +41,23 @@ from dsg.search.seams import Decoder, Scorer
 from dsg.search.slots import FilledSlots
 from dsg.settings import GenerationSettings, ModelSettings, SearchSettings, names_of
 from dsg.support.base import Support
+from dsg.support.demands import Demands
+from dsg.support.judge import Judge
+from dsg.support.verifier import open_verifier
 
 logger = logging.getLogger(__name__)
 
 # Inputs are read this many at a time and sorted by length, so memory stays flat however many there are.
 _WINDOW = 1024
 _WINDOW_BYTES = 2**27
+_VERIFIED_WINDOW = 256
 _BATCH_TOKENS = 4096
 # A wider or longer search gets fewer inputs in a batch, so that it needs no more memory.
 _USUAL_BEAM, _USUAL_STEPS = 10, 256
+# A backbone keeps some thirty times as much for each hypothesis.
+_BACKBONE_SHARE = 0.25
 
-KEYWORDS = (*names_of(GenerationSettings), "batch_size", *COLUMN_KEYWORDS)
+KEYWORDS = (*names_of(GenerationSettings), "batch_size", *CHECK_KEYWORDS, *COLUMN_KEYWORDS)
 
 
 class Output(NamedTuple):
@@ -79,6 +90,7 @@ class Model:
         self.featuriser = build_featuriser(self.network, settings, assets.tokenizer, assets.wording)
         self.steering = build_support(settings.support, assets, estimator)
         self._int8: Network | None = None
+        self._default_verifier = DefaultVerifier()
 
     @property
     def support(self) -> Support:
@@ -113,22 +125,43 @@ class Model:
             check_size(example, row_place(data, number), self.featuriser, texts=False)
             yield example
 
-    @checked(passes_on=names_of(GenerationSettings))
-    def decode(self, examples: Iterable[Example], batch_size: int = 128, **search: Any) -> Iterator[Output]:
+    def decode(self, examples: Iterable[Example], batch_size: int = 128, **options: Any) -> Iterator[Output]:
         """The outputs for examples from `read`. The settings are checked at once."""
+        written = self.write(examples, Checks.take(options), batch_size, **options)
+        return (Output(each.example, each.text, each.cut) for each in written)
+
+    @checked(passes_on=names_of(GenerationSettings))
+    def write(
+        self, examples: Iterable[Example], checks: Checks, batch_size: int = 128, audited: bool = False, **search: Any
+    ) -> Iterator[Written]:
+        """The same, and if they are verified, replaced or `audited`, with their audits."""
         if batch_size < 1:
             raise DSGError(f"--batch-size cannot be {batch_size}. It must be at least 1.")
         settings = GenerationSettings.of(self.search_settings, search)
         if settings.min_length > MAX_TEXT_SUBWORDS:
             raise DSGError(f"--min-length cannot be {settings.min_length}. It must be at most {MAX_TEXT_SUBWORDS}.")
-        return self._outputs(examples, settings, batch_size)
+        judge = Judge(demands=checks.demands(self.assets.unspoken))
+        if checks.verifier is not None:
+            if search.get("verify") is False:
+                raise DSGError("--verifier names a verifier, and --no-verify asks for none. Leave one out.")
+            judge = replace(judge, verifier=open_verifier(checks.verifier, self._device))
+        elif settings.verify:
+            judge = replace(judge, verifier=self._default_verifier.get(self._device, bool(search.get("verify"))))
+        if settings.verify or judge.verifier:
+            written = self._chosen(examples, settings, batch_size, judge, checks)
+        else:
+            written = self._searched(examples, settings, batch_size, judge.demands)
+        written = with_warnings(written)
+        if checks.asks_for_fallback:
+            written = with_fallback(written, judge, checks, self.assets.wording)
+        return with_audits(written, judge) if audited else written
 
     def candidates(
-        self, examples: Iterable[Example], settings: SearchSettings, batch_size: int = 128
-    ) -> Iterator[list[Output]]:
-        """All the finished texts for each example, best first."""
+        self, examples: Iterable[Example], settings: SearchSettings, batch_size: int = 128, most: int | None = None
+    ) -> Iterator[list[Candidate]]:
+        """The finished texts for each example, best first."""
         for window in self._windows(examples, max(_WINDOW, batch_size)):
-            yield from self._decode_window(window, settings, batch_size, settings.beam)
+            yield from self._decode_window(window, settings, batch_size, most)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is built anew from the weights, without this one's caches."""
@@ -139,6 +172,8 @@ class Model:
         self.network.to(next(iter(state["weights"].values())).device).load_state_dict(state["weights"])
         if state["int8"]:
             self.use_int8()
+        elif any(weight.dtype == torch.bfloat16 for weight in state["weights"].values()):
+            use_bfloat16(self.network, self._device)
 
     @torch.inference_mode()
     def search(
@@ -225,18 +260,27 @@ class Model:
         usual = max(int(1.25 * self.assets.longest_text) + 10, 2 * length)
         return min(settings.max_length or usual, MAX_TEXT_SUBWORDS)
 
-    def _outputs(self, examples: Iterable[Example], settings: SearchSettings, batch_size: int) -> Iterator[Output]:
-        empty = cut = 0
-        for window in self._windows(examples, max(_WINDOW, batch_size)):
-            for (output,) in self._decode_window(window, settings, batch_size, 1):
-                empty, cut = empty + (not output.example.nodes()), cut + output.cut
-                yield output
-        if empty:
-            logger.warning("Rows with no data, whose text is empty: %d.", empty)
-        if cut:
-            logger.warning(
-                "Texts that stop at the length limit: %d. --max-length raises it, up to %d.", cut, MAX_TEXT_SUBWORDS
-            )
+    def _searched(
+        self, examples: Iterable[Example], settings: SearchSettings, batch_size: int, demands: Demands
+    ) -> Iterator[Written]:
+        """The search's best text for each example."""
+        given, shown = tee(examples)
+        found = self.candidates(map(demands.spoken, shown), settings, batch_size, most=1)
+        return (Written(example, *best) for (best, *_), example in zip(found, given, strict=True))
+
+    def _chosen(
+        self, examples: Iterable[Example], settings: SearchSettings, batch_size: int, judge: Judge, checks: Checks
+    ) -> Iterator[Written]:
+        """The text that the evidence prefers for each. Here one unbacked word is enough to look for a better one."""
+        judge, waiting = replace(judge, support=self.assets.lexical), iter(examples)
+        choose = Chooser(
+            lambda parts, own: list(self.candidates(parts, own, batch_size)),
+            *(settings, judge, self.assets.wording, checks.falls_back),
+        )
+        while window := list(islice(waiting, _VERIFIED_WINDOW)):
+            for example, chosen in zip(window, choose(window), strict=True):
+                fallback = None if checks.fallback == "none" else chosen.fallback
+                yield Written(example, chosen.audit.text, chosen.audit.cut, chosen.audit, fallback)
 
     def _windows(self, examples: Iterable[Example], most: int) -> Iterator[list[tuple[Example, Features]]]:
         window, size = [], 0
@@ -250,14 +294,15 @@ class Model:
             yield window
 
     def _decode_window(
-        self, window: list[tuple[Example, Features]], settings: SearchSettings, batch_size: int, most: int
-    ) -> list[list[Output]]:
+        self, window: list[tuple[Example, Features]], settings: SearchSettings, batch_size: int, most: int | None
+    ) -> list[list[Candidate]]:
         examples, features = zip(*window, strict=True)
-        outputs = [[Output(example, "", False)] for example in examples]
+        outputs = [[Candidate("", False)] for _ in examples]
         lengths = [len(item["tokens"]) for item in features]
         order = sorted((index for index, example in enumerate(examples) if example.nodes()), key=lengths.__getitem__)
         steps = max(self._limit(0, settings), settings.min_length, _USUAL_STEPS)
         share = min(1, _USUAL_BEAM * _USUAL_STEPS / (settings.beam * steps))
+        share *= _BACKBONE_SHARE if self.assets.backbone else 1
         groups = list(group_by_length(order, lengths, share * _BATCH_TOKENS, share * batch_size))
 
         def decode(group: list[int]) -> list[list[Hypothesis]]:
@@ -267,6 +312,6 @@ class Model:
         for group, found in zip(groups, side_by_side(decode, groups, self._device), strict=True):
             for index, hypotheses in zip(group, found, strict=True):
                 outputs[index] = [
-                    Output(examples[index], self.assets.tokenizer.decode(h.tokens), h.cut) for h in hypotheses[:most]
+                    Candidate(self.assets.tokenizer.decode(each.tokens), each.cut) for each in hypotheses[:most]
                 ]
         return outputs

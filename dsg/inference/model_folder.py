@@ -13,10 +13,11 @@ from dsg.errors import DSGError, checked
 from dsg.files import StrPath, atomic_folder
 from dsg.inference.assets import Assets
 from dsg.inference.model import Model
+from dsg.models.bfloat16 import large_layers, use_bfloat16
 from dsg.settings import ModelSettings, SearchSettings
 from dsg.stored import read_stored, write_stored
 
-_VERSION = 1
+_VERSION = 2
 _SETTINGS, _WEIGHTS, _ESTIMATOR = "model.json", "weights.safetensors", "estimator.safetensors"
 FILES = (_SETTINGS, _WEIGHTS, _ESTIMATOR, *Assets.FILES)
 
@@ -34,6 +35,8 @@ def save(model: Model, path: StrPath, training: dict[str, Any]) -> None:
         try:
             # Tied weights are listed once. `save_model` would note their other names, in an order that varies.
             tensors = dict(model.network.named_parameters()) | dict(model.network.named_buffers())
+            for name, layer in large_layers(model.network) if model.settings.halved else ():
+                tensors[f"{name}.weight"] = layer.weight.detach().bfloat16()
             save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, folder / _WEIGHTS)
             if model.estimator is not None:
                 save_file({"features": model.estimator}, folder / _ESTIMATOR)
@@ -42,11 +45,16 @@ def save(model: Model, path: StrPath, training: dict[str, Any]) -> None:
         write_stored(folder / _SETTINGS, _Stored(model.settings, model.search_settings, training), _VERSION)
 
 
+def is_one(path: StrPath) -> bool:
+    """Whether a path is a model folder."""
+    return Path(path, _SETTINGS).is_file()
+
+
 @checked()
 def load(path: StrPath, device: Device = "auto", int8: bool = False) -> Model:
     """Open a model folder. `int8` trades a little accuracy for speed on a CPU."""
     folder = Path(path)
-    if not (folder / _SETTINGS).is_file():
+    if not is_one(folder):
         remedy = (
             "Turn a checkpoint into one with `dsg export`." if folder.suffix == ".pt" else "`dsg train` writes one."
         )
@@ -67,6 +75,8 @@ def load(path: StrPath, device: Device = "auto", int8: bool = False) -> Model:
     model.network.to(where)
     if int8:
         model.use_int8()
+    elif model.settings.halved:
+        use_bfloat16(model.network, where)
     elif where.type == "cpu":
         _store_by_columns(model.network)
     return model

@@ -1,11 +1,18 @@
 """Texts that say all of the triples and nothing else, with no training."""
 
+import logging
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from dsg.data import Example
 from dsg.features.wording import Wording, article_before, relation_words
 from dsg.inference.realiser import realise
+from dsg.text.language import is_foreign
 
+logger = logging.getLogger(__name__)
+
+_SAMPLE = 100
 _PREPOSITIONS = ("about", "after", "as", "at", "by", "for", "from", "in", "into", "of", "on", "to", "with")
 _OWN_VERBS = ("is", "are", "was", "were", "has", "have", "had")
 _CLASS_RELATIONS = ("instance of", "type", "is a")
@@ -14,6 +21,25 @@ _CLASS_RELATIONS = ("instance of", "type", "is a")
 def render(example: Example, wording: Wording | None = None) -> str:
     """The realiser's English text, on one line. `wording` says how to spell dates and underscores."""
     return realise(example, wording or Wording())
+
+
+def render_all(examples: Iterable[Example]) -> Iterator[str]:
+    """Each example's text: the realiser's, or the plain wording if the first rows' words are not English."""
+    waiting = iter(examples)
+    first = list(islice(waiting, _SAMPLE))
+    triples = [triple for example in first for triple in example.labelled_triples()]
+    words = {relation_words(relation) for _, relation, _ in triples} | {tail for *_, tail in triples if tail.islower()}
+    if foreign := is_foreign(", ".join(sorted(words))):
+        warn_of_language()
+    return map(render_plain if foreign else render, chain(first, waiting))
+
+
+def warn_of_language() -> None:
+    """Say that the realiser stands aside."""
+    logger.warning(
+        "warning: the realiser writes only English, so it stands aside, and each fact gets a plain sentence. "
+        "For texts in your language, write a Jinja template."
+    )
 
 
 def render_plain(example: Example, wording: Wording | None = None) -> str:

@@ -45,8 +45,11 @@ class OwnCache:
         self.entries = torch.empty(2, 0, size, device=device)
         self.used = 0
 
-    def attend(self, projected: Tensor, places: Tensor) -> Tensor:
-        """Take the new queries, keys and values side by side, and give [inputs, beam, width]."""
+    def attend(self, projected: Tensor, places: Tensor, bias: Tensor | None = None) -> Tensor:
+        """Take the new queries, keys and values side by side, and give [inputs, beam, width].
+
+        With a `bias` [heads, steps], the attention is T5's: it adds that, and does not scale the products.
+        """
         size = self.entries.shape[2]
         parts = projected.float().unflatten(2, (3, -1)).permute(2, 0, 1, 3)
         start, self.used = self.used, self.used + len(places)
@@ -57,7 +60,9 @@ class OwnCache:
             self.entries = roomier
         self.entries[:, start : self.used].view_as(parts[1:]).copy_(parts[1:])
         keys, values = self.entries[:, : self.used]
-        weights = _products(parts[0].reshape(-1, size), keys, places).mul_(size**-0.5).softmax(1)
+        scores = _products(parts[0].reshape(-1, size), keys, places)
+        scores = scores.mul_(size**-0.5) if bias is None else (scores.view(-1, *bias.shape) + bias).view_as(scores)
+        weights = scores.softmax(1)
         return functional.embedding_bag(places, values, mode="sum", per_sample_weights=weights).view_as(parts[0])
 
 
@@ -75,9 +80,9 @@ def _products(queries: Tensor, keys: Tensor, places: Tensor) -> Tensor:
 class SourceCache:
     """One layer's keys and values for the encoder's states, held once for the whole beam."""
 
-    def __init__(self, key: Tensor, value: Tensor) -> None:
+    def __init__(self, key: Tensor, value: Tensor, *, scaled: bool = True) -> None:
         """Each is [inputs, heads, n, size]. The keys are stored transposed, which makes their product far quicker."""
-        self.key, self.value = key.mT.contiguous().mul_(key.shape[3] ** -0.5), value.contiguous()
+        self.key, self.value = key.mT.contiguous().mul_(key.shape[3] ** -0.5 if scaled else 1), value.contiguous()
 
     def attend(self, query: Tensor, mask: Tensor) -> Tensor:
         """[inputs, beam, width] to the same shape. For so few queries, this beats torch's fused attention."""

@@ -8,9 +8,13 @@ from torch import Tensor, nn
 from dsg.errors import DSGError
 from dsg.features.backbone import Backbone, pretrained_model
 from dsg.features.batches import Batch
-from dsg.features.featuriser import GroupedFeaturiser
+from dsg.features.featuriser import UNIT, GroupedFeaturiser, GroupedGraphFeaturiser
 from dsg.features.tokenizer import Tokenizer
+from dsg.models import t5_steps
 from dsg.models.copying import Pointer
+from dsg.models.decoder import DecoderState
+from dsg.models.hvmha import view_masks
+from dsg.models.layers import additive
 from dsg.models.network import Network
 from dsg.models.selection import Selection
 from dsg.settings import ModelSettings
@@ -28,15 +32,26 @@ class _Stack(nn.Module):
 
 
 class BackboneEncoder(_Stack):
-    featuriser = GroupedFeaturiser
+    def __init__(self, stack: Any, settings: ModelSettings) -> None:
+        """With `backbone_views`, the backbone's heads are divided among HVMHA's views in the proportions of `views`."""
+        super().__init__(stack)
+        self.featuriser = GroupedGraphFeaturiser if settings.backbone_views else GroupedFeaturiser
+        self.head_views: list[int] = []
+        if settings.backbone_views:
+            views = [view for view, share in enumerate(settings.view_heads) for _ in range(share)]
+            heads = stack.config.num_attention_heads
+            self.head_views = [views[(2 * head + 1) * len(views) // (2 * heads)] for head in range(heads)]
 
     def forward(self, embedded: Tensor, batch: Batch) -> Tensor:
         self.check_length(embedded.shape[1])
-        return self.stack(inputs_embeds=embedded, attention_mask=batch["mask"]).last_hidden_state
+        mask = batch["mask"]
+        if self.head_views:
+            mask = additive(view_masks(batch["layout"][:, UNIT], batch["members"], mask))[:, self.head_views]
+        return self.stack(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
 
 
 class BackboneState:
-    """Holds the source once for each hypothesis, as transformers' cache does."""
+    """For BART. It holds the source once for each hypothesis, as transformers' cache does."""
 
     def __init__(self, memory: Tensor, real: Tensor) -> None:
         self.memory, self.real = memory, real
@@ -65,10 +80,14 @@ class BackboneDecoder(_Stack):
             seen.append(result.cross_attentions[-1].detach().mean(1))
         return result.last_hidden_state * self.scale
 
-    def start(self, memory: Tensor, real: Tensor) -> BackboneState:
-        return BackboneState(memory, real)
+    def start(self, memory: Tensor, real: Tensor) -> BackboneState | DecoderState:
+        if self.stack.config.model_type == "bart":
+            return BackboneState(memory, real)
+        return t5_steps.start(self.stack, memory, real)
 
-    def step(self, state: BackboneState, embedded: Tensor) -> Tensor:
+    def step(self, state: BackboneState | DecoderState, embedded: Tensor) -> Tensor:
+        if isinstance(state, DecoderState):
+            return t5_steps.step(self.stack, state, embedded) * self.scale
         state.steps += 1
         self.check_length(state.steps)
         result = self._run(embedded.flatten(0, 1)[:, None], state.memory, state.real, cache=state.cache, use_cache=True)
@@ -103,11 +122,11 @@ class BackbonePointer(Pointer):
 
 
 def backbone_network(settings: ModelSettings, tokenizer: Tokenizer, backbone: Backbone) -> Network:
-    """A network in the backbone's shape. Its embeddings are frozen, which spares a third of the optimiser's work."""
+    """A network in the backbone's shape, whose weights are yet to be loaded. Its embeddings are frozen."""
     model = backbone.build(len(tokenizer.pieces), settings.dropout)
     embedding = model.get_input_embeddings().requires_grad_(False)
     weight = embedding.weight if backbone.tied else nn.Parameter(embedding.weight.clone(), requires_grad=False)
-    encoder, decoder = BackboneEncoder(model.get_encoder()), BackboneDecoder(model.get_decoder())
+    encoder, decoder = BackboneEncoder(model.get_encoder(), settings), BackboneDecoder(model.get_decoder())
     pointer = BackbonePointer(embedding.embedding_dim) if settings.copy else None
     return Network(tokenizer, embedding, embedding, weight, encoder, decoder, pointer)
 
@@ -119,11 +138,14 @@ def load_backbone_weights(network: Network, tokenizer: Tokenizer, backbone: Back
     for ours, theirs in ((network.encoder, model.get_encoder()), (network.decoder, model.get_decoder())):
         ours.stack.load_state_dict({k: v for k, v in theirs.state_dict().items() if not k.startswith("embed_tokens")})
     unknown = tokenizer.pieces.index("", tokenizer.eos + 1)
+    # A LoRA checkpoint leaves these rows out, so they must come out the same each time.
+    chance = torch.Generator().manual_seed(0)
     for ours, theirs in (
         (network.output, model.get_output_embeddings()),
         (network.source_embedding, model.get_input_embeddings()),
     ):
-        ours.weight.normal_(std=0.2 * float(theirs.weight.std())).add_(theirs.weight[unknown])
+        added = ours.weight[backbone.size :]
+        added.normal_(std=0.2 * float(theirs.weight.std()), generator=chance).add_(theirs.weight[unknown])
         ours.weight[: backbone.size] = theirs.weight
     for tag, sign in ((tokenizer.entity, "|"), (tokenizer.relation, ":")):
         network.source_embedding.weight[tag] = network.source_embedding.weight[tokenizer.encode(sign).ids[-1]]

@@ -16,6 +16,8 @@ from dsg.inference import model_folder
 from dsg.inference.assets import Assets
 from dsg.inference.model import Model
 from dsg.models.estimator import Estimator
+from dsg.models.pretrained import load_backbone_weights
+from dsg.models.tuning import add_lora
 from dsg.settings import EstimatorSettings, LossSettings, ModelSettings, SearchSettings, names_of
 
 ESTIMATOR_ARCH = "dsg_estimator"
@@ -43,7 +45,13 @@ def export(
     assets = Assets.load(folder)
     _check_subwords(checkpoint, flags, assets)
     model = Model(ModelSettings().updated(flags), SearchSettings().updated(flags), assets, weights.get("estimator"))
-    model.network.load_state_dict(_under("network.", weights))
+    if model.settings.lora and assets.backbone:
+        load_backbone_weights(model.network, assets.tokenizer, assets.backbone)
+        tuner = add_lora(model.network, model.settings.lora)
+        model.network.load_state_dict(model.network.state_dict() | _under("network.", weights))
+        tuner.merge_and_unload()
+    else:
+        model.network.load_state_dict(_under("network.", weights))
     model_folder.save(model, output, history | LossSettings.given(flags))
 
 

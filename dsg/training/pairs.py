@@ -12,6 +12,7 @@ from dsg.features.featuriser import Features, Featuriser
 from dsg.settings import LossSettings
 from dsg.support.base import Support, project
 from dsg.support.lexical import LexicalSupport
+from dsg.training.cleaning import is_verified
 from dsg.training.name_swap import NameSwap
 from dsg.training.trim import trimmed
 from dsg.training.weighted import WeightedPair
@@ -32,14 +33,15 @@ class Pairs:
         self.weighted = settings.adaptor in ("soft", "hard")
 
         def weigh(example: Example, text: str) -> WeightedPair:
-            return WeightedPair(example, text, support.weigh(example, text) if support and self.weighted else [])
+            spans = support.weigh(example, text) if support and self.weighted and not is_verified(example) else []
+            return WeightedPair(example, text, spans)
 
         self.whole = [
             weigh(pair, featuriser.wording.text(pair.texts[0])) for pair in pairs(examples) if pair.texts[0].strip()
         ]
         self.trimmed = self.whole
         if settings.trim:
-            cuts = (trimmed(pair.example, pair.text, lexical) for pair in self.whole)
+            cuts = (None if is_verified(p.example) else trimmed(p.example, p.text, lexical) for p in self.whole)
             self.trimmed = [weigh(*cut) if cut else pair for pair, cut in zip(self.whole, cuts, strict=True)]
         self.names = NameSwap(self.whole, featuriser.wording, settings.name_swap) if settings.name_swap else None
         self._unvaried: list[Features] = []

@@ -42,8 +42,10 @@ _HVMHA_CPU = Settings().updated(
 )
 
 _PRETRAINED = Settings().updated(
-    {"backbone": "google-t5/t5-small", "encoder": "pretrained", "dropout": 0.0, "support": "lexical"}
-    | {"label_smoothing": 0.0, "name_swap": 0.5, "lr": 1e-3, "max_tokens": 640, "epochs": 4}
+    {"backbone": "google/flan-t5-base", "encoder": "pretrained", "lora": 16, "bfloat16": True, "dropout": 0.0}
+    | {"clean": True, "support": "lexical", "trim": 0.0, "name_swap": 0.3, "label_smoothing": 0.0}
+    | {"lr": 2e-3, "max_tokens": 512, "epochs": 3, "fewest_updates": 60, "most_updates": 400}
+    | {"beam": 4, "verify": True}
 )
 
 _LSTM = _PLAIN | {"decoder": "lstm", "decoder_layers": 1, "encoder_layers": 1, "lr": 4e-3}
@@ -74,7 +76,7 @@ _TABLE = Settings().updated(
 )
 
 PRESETS = {
-    "hvmha": Settings(),
+    "hvmha": Settings().updated({"clean": True, "keep_pairs": 0.85}),
     "pretrained": _PRETRAINED,
     "s2st": Settings().updated(_PLAIN | {"encoder": "transformer"}),
     "dsg": Settings().updated(_NO_HELP | {"encoder": "transformer", "support": "learned", "rebalance": 0.1}),

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import math
+import os
 import shutil
 import time
 from collections.abc import Sequence
@@ -13,11 +14,11 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
-from dsg.data import Example, Source
+from dsg.data import Example, Source, read_examples
 from dsg.data.example import pairs
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.data.records import to_record
-from dsg.devices import Device, choose_device
+from dsg.devices import Device, choose_device, using_threads
 from dsg.errors import DSGError, checked
 from dsg.features.featuriser import Featuriser
 from dsg.files import StrPath, check_output_folder
@@ -26,19 +27,24 @@ from dsg.inference.assets import Assets
 from dsg.inference.model import Model
 from dsg.settings import GROUPS, Schedule, Settings, names_of
 from dsg.stored import read_stored, write_stored
+from dsg.support.verifier import open_verifier
+from dsg.training.corpus import read_corpus
 from dsg.training.export import ESTIMATOR_ARCH, export
 from dsg.training.fairseq_run import only_gpu
-from dsg.training.prepare import read_corpus, write_prepared
+from dsg.training.lessons import cleaned, taught
+from dsg.training.prepare import write_prepared
 from dsg.training.presets import DEFAULT, preset_settings
 from dsg.training.stage import Stage
 
 logger = logging.getLogger(__name__)
 
 _PLAN, _VERSION = "plan.json", 1
-_FEWEST_UPDATES = {"estimator": 100, "generator": 300}
 _ESTIMATOR_SHARE = 0.06
+_FEWEST_PAIRS = 400
 # Of the time that is left, what the timed updates are planned to fill. The rest is for checkpoints and slow spells.
 _PLANNED_SHARE = 0.92
+# Otherwise glibc hands a backbone's large tensors back to the system, and pays for fresh pages in every update.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**31)}
 
 
 class _Plan(msgspec.Struct):
@@ -56,6 +62,8 @@ def train(
     *,
     valid: Source | None = None,
     preset: str = DEFAULT,
+    teacher: Model | StrPath | None = None,
+    verifier: Any = None,
     updates: int | None = None,
     minutes: float | None = None,
     seed: int = 1,
@@ -67,7 +75,8 @@ def train(
 ) -> Model:
     """Train a generator and write its model folder. Other keywords override the preset's settings.
 
-    `minutes` is a budget for the whole call. Calling again with the same arguments resumes an interrupted run.
+    `minutes` is a budget for the whole call, bar the time that a `teacher` takes to write its texts.
+    Calling again with the same arguments resumes an interrupted run.
     """
     started = time.monotonic()
     columns = take_columns(columns, overrides)
@@ -77,7 +86,11 @@ def train(
     check_output_folder(output, model_folder.FILES, overwrite)
     work = Path(f"{Path(output).resolve()}.training")
     stages = _stages(work, preset, settings, seed, device, threads)
-    corpus = read_corpus(data, valid, columns)
+    corpus = read_corpus(data, valid, columns, taught=teacher is not None)
+    mentor = teacher if teacher is None or isinstance(teacher, Model) else model_folder.load(teacher, device)
+    helpers = [
+        os.fspath(each) if isinstance(each, str | os.PathLike) else each is not None for each in (teacher, verifier)
+    ]
 
     try:
         lock = FileLock(work / "lock").acquire(blocking=False)
@@ -86,14 +99,29 @@ def train(
             f"Another `dsg train` is writing {output}. Wait for it, or choose another output path."
         ) from error
     with lock:
-        plan = _open_plan(work, _fingerprint(corpus.splits, settings, updates, minutes, seed), overwrite)
+        plan = _open_plan(work, _fingerprint(corpus.splits, settings, updates, minutes, seed, helpers), overwrite)
         if not Assets.are_in(work / "data"):
             try:
+                with using_threads(threads):
+                    cleans = settings.data.clean and (settings.search.verify or verifier is not None)
+                    judge = open_verifier(verifier, device) if cleans or mentor else None
+                    corpus = cleaned(corpus, settings.data, judge if cleans else None)
+                    if mentor:
+                        before = time.monotonic()
+                        corpus = taught(corpus, mentor, judge, work / "teacher")
+                        started += (taken := time.monotonic() - before)
+                        logger.info("The teacher took %.1f minutes.", taken / 60)
                 write_prepared(corpus, work / "data", settings.data, settings.model)
             except DSGError:
                 shutil.rmtree(work)  # There is nothing to resume, and mended data would be taken for another run's.
                 raise
-        everything = pairs(corpus.splits[0])
+        everything = pairs(read_examples(work / "data/train.jsonl"))
+        if not settings.data.backbone and len(everything) < _FEWEST_PAIRS:
+            logger.warning(
+                "warning: a model that starts from nothing mostly memorises so few pairs (%d), and garbles new data. "
+                "Use --preset pretrained, or `dsg generate template`, which needs no training.",
+                len(everything),
+            )
         tokens = _tokens_in_epoch(everything, Assets.load(work / "data"))
         for stage in stages:
             if stage.name not in plan.updates:
@@ -125,6 +153,7 @@ def _stages(work: Path, preset: str, settings: Settings, seed: int, device: Devi
     common = [f"--seed={seed}", *["--cpu"] * (where.type == "cpu")]
     environment = {"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads)} if threads else {}
     environment |= only_gpu(where.index or 0) if where.type == "cuda" else {}
+    environment |= _KEEP_FREED_MEMORY if settings.data.backbone else {}
     flags = [f"--arch={preset.replace('-', '_')}", "--criterion=dsg", *common]
     flags += [flag for group in (settings.model, settings.loss, settings.search) for flag in group.as_flags()]
     stages = []
@@ -173,7 +202,7 @@ def _length(stage: Stage, tokens: float, updates: int | None) -> int:
     """The updates that the preset's epochs come to, or that were asked for. The estimator never gets more than that."""
     schedule: Schedule = stage.schedule
     usual = schedule.epochs * math.ceil(tokens / schedule.max_tokens)
-    usual = min(max(usual, _FEWEST_UPDATES[stage.name]), schedule.most_updates)
+    usual = min(max(usual, schedule.fewest_updates), schedule.most_updates)
     if updates is None:
         return usual
     return updates if stage.name == "generator" else min(usual, updates)

@@ -93,7 +93,7 @@ class Stage:
     def _follow(self, flags: Sequence[str], updates: int) -> None:
         """Show progress and the time left: as a bar on a terminal, and as a line at each checkpoint."""
         first: tuple[float, int] | None = None
-        done = 0
+        done, held_out = 0, list[float]()
         shown = logger.isEnabledFor(logging.INFO)
         with tqdm(total=updates, desc=self.name, unit=" updates", leave=False, disable=None if shown else True) as bar:
             for record in run_fairseq(flags, self.work / f"{self.name}.log", self.environment):
@@ -101,6 +101,7 @@ class Stage:
                 first = first or (time.monotonic(), done)
                 bar.update(done - bar.n)
                 if "valid_loss" in record:
+                    held_out.append(float(record["valid_loss"]))
                     left = (updates - done) * (time.monotonic() - first[0]) / max(done - first[1], 1)
                     bleu = f", BLEU {record['valid_bleu']}" if "valid_bleu" in record else ""
                     bar.clear()
@@ -108,6 +109,12 @@ class Stage:
                     logger.info(
                         message, self.name, done, updates, record["valid_loss"], bleu, tqdm.format_interval(left)
                     )
+        if self.name == "generator" and self.schedule.select == "last" and _has_turned(held_out):
+            logger.warning(
+                "warning: the held-out loss rose from %.2f to %.2f, so the model is memorising its pairs. "
+                "Give it more pairs or fewer --updates, or add --select loss.",
+                *(min(held_out), held_out[-1]),
+            )
         if done < updates:
             logger.warning(
                 "The machine slowed down, so the %s stopped on time at %d of %d updates.", self.name, done, updates
@@ -137,3 +144,8 @@ class Stage:
         if self.schedule.select == "bleu":
             flags += ["--best-checkpoint-metric=bleu", "--maximize-best-checkpoint-metric"]
         return flags
+
+
+def _has_turned(losses: Sequence[float]) -> bool:
+    """Whether the last loss is clearly above the lowest, in share and in bits."""
+    return bool(losses) and losses[-1] > max(1.15 * min(losses), min(losses) + 0.1)

@@ -5,16 +5,21 @@ pair does. A phrase is cut only where English grammar survives the cut; the othe
 """
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
 
 from dsg.data import Example
+from dsg.data.parts import part_of
 from dsg.features.wording import article_before
-from dsg.support.base import project
+from dsg.support.base import WeightedSpan, project
 from dsg.support.lexical import LexicalSupport
 from dsg.support.pair import audit_pair
 from dsg.text.words import FUNCTION_WORDS
 
-_TOKEN = re.compile(r"(\s*)([^\W_]+(?:(?:[-–/'’&]|[.,](?=\d))[^\W_]+)*|\S)")
+_TOKEN = re.compile(r"(\s*)((?:[$€£¥₹](?=\d))?[^\W_]+(?:(?:[-–/'’&]|[.,](?=\d))[^\W_]+)*|\S)")
+_PARTICIPLE = re.compile(r"(?:..ed|..ing|written|known|held|born|set)$")
+_YEAR = re.compile(r"[12]\d{3}$")
 _ARTICLES = {"a", "an", "the"}
 _PREPOSITIONS = {"about", "after", "as", "at", "between", "by", "during", "for", "from", "in", "near", "of", "on"}
 _PREPOSITIONS |= {"since", "to", "under", "until", "with", "within"}
@@ -30,29 +35,32 @@ class _Token:
 
     @property
     def content(self) -> bool:
-        return self.text[0].isalnum() and self.text.lower() not in FUNCTION_WORDS
+        return self.text[-1].isalnum() and self.text.lower() not in FUNCTION_WORDS
 
     @property
     def participle(self) -> bool:
-        return self.text.islower() and self.text.endswith(("ed", "ing", "written", "known", "held", "born", "set"))
+        return self.text.islower() and bool(_PARTICIPLE.search(self.text))
 
 
 def trimmed(example: Example, text: str, lexical: LexicalSupport) -> tuple[Example, str] | None:
     """The pair without the phrases that can go and the triples that it never says, or None if nothing changes."""
+    shorter = without_phrases(text, lexical.weigh(example, text))
+    omitted = audit_pair(example, shorter, lexical).omitted
+    said = [index for index in range(len(example.triples)) if index not in omitted]
+    if not said or (shorter == text and not omitted):
+        return None
+    return part_of(example, said), shorter
+
+
+def without_phrases(text: str, spans: Sequence[WeightedSpan]) -> str:
+    """A text without those of its unbacked phrases that can go."""
     found = list(_TOKEN.finditer(text))
-    weights = project(lexical.weigh(example, text), [match.span(2) for match in found])
+    weights = project(spans, [match.span(2) for match in found])
     tokens = [_Token(match[1], match[2], weight > 0.5) for match, weight in zip(found, weights, strict=True)]
     for start, end in reversed(_unbacked_runs(tokens)):
         if cut := _cut(tokens, start, end):
             _delete(tokens, *cut)
-    shorter = "".join(token.space + token.text for token in tokens)
-    omitted = audit_pair(example, shorter, lexical).omitted
-    said = example.keeping([index for index in range(len(example.triples)) if index not in omitted])
-    if not said.triples or (shorter == text and not omitted):
-        return None
-    nodes = {key for head, _, tail in said.triples for key in (head, tail)}
-    labels = {key: label for key, label in example.labels.items() if key in nodes}
-    return replace(said, labels=labels), shorter
+    return "".join(token.space + token.text for token in tokens)
 
 
 def _unbacked_runs(tokens: list[_Token]) -> list[tuple[int, int]]:
@@ -104,8 +112,20 @@ def _cut(tokens: list[_Token], start: int, end: int) -> tuple[int, int] | None:
         if after.content and after.backed and not verb and not after.participle:
             middle_name = before.text.istitle() and end == start + 1 and tokens[start].text.istitle()
             if before.text.lower() in _ARTICLES | _PREPOSITIONS or (before.content and (middle_name or not name)):
+                if before.text in ("a", "an") and _is_bare_figure(tokens, end):
+                    return start - 1, end  # "for [an affordable] $49."
                 return start - (name and before.text == "the" and tokens[end - 1].text.islower()), end
     return None
+
+
+def _is_bare_figure(tokens: list[_Token], at: int) -> bool:
+    """Whether a number starts here, with no noun after it or its unit."""
+    if not tokens[at].text.lstrip("$€£¥₹")[0].isdigit():
+        return False
+    following = list(takewhile(lambda token: token.content, tokens[at + 1 :]))
+    return len(following) < (
+        2 if tokens[at].text.replace(".", "").isdigit() and not _YEAR.match(tokens[at].text) else 1
+    )
 
 
 def _delete(tokens: list[_Token], start: int, end: int) -> None:

@@ -1,6 +1,7 @@
 """Tiny backbones with random weights, saved as a user's own folder would be."""
 
 import json
+import pickle
 import shutil
 import string
 
@@ -17,7 +18,9 @@ from dsg.features.batches import collate
 from dsg.inference import model_folder
 from dsg.inference.assets import Assets
 from dsg.inference.model import Model
+from dsg.models import bfloat16
 from dsg.models.pretrained import load_backbone_weights
+from dsg.models.tuning import add_lora
 from dsg.settings import DataSettings, SearchSettings
 from dsg.training.presets import PRESETS
 
@@ -106,11 +109,58 @@ def test_a_model_folder_needs_no_backbone_and_takes_no_code_from_its_settings(ba
 
 def test_a_trained_backbone_copies_what_its_vocabulary_cannot_spell(toy, tmp_path):
     save_backbone("t5", tmp_path / "backbone")
-    options = {"preset": "pretrained", "backbone": str(tmp_path / "backbone"), "updates": 150, "lr": 0.01}
+    options = {"preset": "pretrained", "backbone": str(tmp_path / "backbone"), "updates": 220, "lr": 0.01}
+    options |= {"verify": False, "name_swap": 0.5}
     dsg.train(toy, tmp_path / "model", threads=1, **options)
     shutil.rmtree(tmp_path / "backbone")
     triples = [("Rabu Tosemi", "occupation", "baker"), ("Rabu Tosemi", "birthPlace", "Łódź")]
     assert dsg.load(tmp_path / "model").describe(triples) == "Rabu Tosemi is a baker from Łódź."
+
+
+def test_lora_learns_alone_and_merges_into_the_same_scores(backbone, toy):
+    model = start_from(backbone[1])
+    network, names = model.network, set(model.network.state_dict())
+    batch = collate([model.featuriser(toy[1])], network.pad)
+    target = torch.tensor([[*model.featuriser.target(toy[1], toy[1].texts[0]).ids, 1]])
+    before = network(batch, target).nll.sum()
+    tuner = add_lora(network, 4)
+    learning = [name for name, weight in network.named_parameters() if weight.requires_grad]
+    assert {name.startswith("pointer") or "lora_" in name for name in learning} == {True}
+    assert {name.split(".")[0] for name in learning} == {"encoder", "decoder", "pointer"}
+
+    network(batch, target).nll.sum().backward()
+    torch.optim.Adam([weight for name, weight in network.named_parameters() if "lora_" in name], 1e-3).step()
+    tuned = network(batch, target).nll.sum()
+    tuner.merge_and_unload()
+    assert set(network.state_dict()) == names and tuned < before
+    assert network(batch, target).nll.sum().item() == pytest.approx(tuned.item(), rel=1e-4)
+
+
+def test_the_backbones_views_keep_other_triples_out(backbone):
+    def first_triple(other, **settings):
+        model = start_from(backbone[1], copy=False, **settings)
+        example = dsg.Example("", (dsg.Triple("a", "b", "c"), dsg.Triple("d", "e", other)))
+        batch = collate([model.featuriser(example)], model.network.pad)
+        return model.network.encoder(model.network.source_embedding(batch["tokens"]), batch)[0, :6]
+
+    for settings, apart in [({"backbone_views": False}, False), ({"backbone_views": True, "views": "011"}, True)]:
+        assert torch.allclose(first_triple("f", **settings), first_triple("g", **settings), atol=1e-6) == apart
+    everything = first_triple("f", backbone_views=True, views="100")
+    assert torch.allclose(everything, first_triple("f", backbone_views=False), atol=1e-5)
+
+
+def test_bfloat16_halves_the_stored_matrices_and_keeps_the_scores(backbone, toy, tmp_path, monkeypatch):
+    model = start_from(backbone[1])
+    model_folder.save(model, tmp_path / "whole", {})
+    monkeypatch.setattr(bfloat16, "_NARROWEST", 8)
+    monkeypatch.setattr(bfloat16, "has_bfloat16", lambda device: True)
+    model_folder.save(model, tmp_path / "half", {})
+    sizes = [(tmp_path / name / "weights.safetensors").stat().st_size for name in ("half", "whole")]
+    loaded = dsg.load(tmp_path / "half", "cpu")
+    assert sizes[0] < sizes[1] and torch.bfloat16 in {weight.dtype for weight in loaded.network.parameters()}
+    batch, target = collate([model.featuriser(toy[1])], model.network.pad), torch.tensor([[7, 9, 1]])
+    assert torch.allclose(loaded.network(batch, target).nll, model.network(batch, target).nll, rtol=0.05)
+    assert loaded.generate(toy[:1])[0] == pickle.loads(pickle.dumps(loaded)).generate(toy[:1])[0]
 
 
 def test_a_backbone_that_cannot_serve_is_named(toy, tmp_path):

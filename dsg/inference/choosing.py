@@ -1,0 +1,181 @@
+"""Generate, verify, choose: the best of a model's candidates, a second try for those that fail, then the realiser."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from dsg.data import Example
+from dsg.data.parts import by_head, connected_parts, part_of
+from dsg.features.wording import Wording
+from dsg.inference.joining import joined
+from dsg.inference.template import render
+from dsg.settings import SearchSettings
+from dsg.support.judge import Judge
+from dsg.support.lexical import LexicalSupport
+from dsg.support.pair import PairAudit
+from dsg.text.language import is_foreign
+
+# Below this chance of being stated a triple still counts as said, but another candidate may say it better.
+_SURE = 0.7
+_WIDEST_BEAM = 12
+
+
+class Candidate(NamedTuple):
+    text: str
+    cut: bool
+
+
+Search = Callable[[Sequence[Example], SearchSettings], list[list[Candidate]]]
+"""The finished texts for each input, best first."""
+
+
+class Faults(NamedTuple):
+    """Tuples of these compare as texts should: by their gravest kind of fault first."""
+
+    errors: int
+    doubts: int
+    omissions: int
+    repeats: int
+    unsure: int
+
+    @classmethod
+    def of(cls, audit: PairAudit) -> "Faults":
+        broken = audit.cut or not audit.words
+        errors, required = len(audit.errors), len(set(audit.omitted) & set(audit.required))
+        # A value that is there, while its triple is not, has been put in some other relation.
+        misplaced = len(audit.refused)
+        unsure = sum(chance < _SURE for chance in audit.chances.values())
+        doubts = len(audit.findings) - errors + misplaced
+        return cls(errors + required + 2 * broken, doubts, len(audit.missing), len(audit.repeated), unsure)
+
+
+@dataclass
+class Chosen:
+    """A text for some triples. `pieces` are the parts that it was joined from."""
+
+    audit: PairAudit
+    fallback: bool = False
+    pieces: list[tuple[Example, str]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.pieces = self.pieces or [(self.audit.example, self.audit.text)]
+
+    @property
+    def faults(self) -> Faults:
+        return Faults.of(self.audit)
+
+    @property
+    def passes(self) -> bool:
+        return self.audit.verdict == "pass"
+
+
+@dataclass(frozen=True)
+class Chooser:
+    search: Search
+    settings: SearchSettings
+    judge: Judge
+    wording: Wording
+    falls_back: Callable[[PairAudit], bool]
+
+    def __call__(self, examples: Sequence[Example]) -> list[Chosen]:
+        """A text for each example. Triples with no link to its subject are written apart, so none is hung on it."""
+        groups = [self._split(spoken, connected_parts(spoken)) for spoken in map(self.judge.demands.spoken, examples)]
+        parts = [part for group in groups for part in group]
+        best = self._best(parts, self.settings)
+        self._improve(best, self._in_smaller_parts)
+        wider = replace(self.settings, beam=min(2 * self.settings.beam, _WIDEST_BEAM))
+        if wider.beam > self.settings.beam:
+            self._improve(best, lambda failed: self._best([each.audit.example for each in failed], wider))
+        self._improve(best, self._realised)
+        chosen = iter(best)
+        return self._join(examples, [[next(chosen) for _ in group] for group in groups])
+
+    def _improve(self, best: list[Chosen], attempt: Callable[[list[Chosen]], Sequence[Chosen]]) -> None:
+        """Give each text that does not pass another try, and keep the better of the two."""
+        failed = [at for at, each in enumerate(best) if not each.passes]
+        for at, new in zip(failed, attempt([best[at] for at in failed]), strict=True):
+            best[at] = min(best[at], new, key=lambda each: each.faults[:-1])
+
+    def _best(self, parts: Sequence[Example], settings: SearchSettings) -> list[Chosen]:
+        """The verifier reads a candidate only if the values give it a chance of beating the best so far."""
+        quick, queues = replace(self.judge, verifier=None), []
+        for part, candidates in zip(parts, self.search(parts, settings), strict=True):
+            audits = _audited(quick, [(part, each) for each in dict.fromkeys(candidates)])
+            queues.append(sorted(audits, key=lambda audit: Faults.of(audit).errors))
+        best: dict[int, Chosen] = {}
+        while turn := [(at, queue.pop(0)) for at, queue in enumerate(queues) if queue]:
+            turn = [(at, a) for at, a in turn if at not in best or Faults.of(a)._replace(doubts=0) < best[at].faults]
+            audits = _audited(self.judge, [(audit.example, Candidate(audit.text, audit.cut)) for _, audit in turn])
+            for (at, _), audit in zip(turn, audits, strict=True):
+                best[at] = min(best.get(at) or Chosen(audit), Chosen(audit), key=lambda each: each.faults)
+        return [best[at] for at in range(len(parts))]
+
+    def _in_smaller_parts(self, failed: list[Chosen]) -> list[Chosen]:
+        """A text that only leaves triples out gets a sentence for them. Any other is written anew, in parts."""
+        plans: list[tuple[list[Chosen], list[Example]]] = []
+        for each in failed:
+            example, faults = each.audit.example, each.faults
+            only_omits = not (each.audit.findings or each.audit.cut or faults.doubts or faults.repeats)
+            if only_omits and len(each.audit.missing) < len(example.triples):
+                rest = part_of(example, each.audit.missing)
+                plans.append(([each], self._split(rest, connected_parts(rest))))
+            else:
+                plans.append(([], self._split(example, _halves(example))) if example.triples[1:] else ([each], []))
+        written = iter(self._best([part for _, parts in plans for part in parts], self.settings))
+        groups = [kept + [next(written) for _ in parts] for kept, parts in plans]
+        return self._join([each.audit.example for each in failed], groups)
+
+    def _realised(self, failed: list[Chosen]) -> list[Chosen]:
+        """The realiser's texts. It writes English, so it does not replace a text in another language."""
+        wanted = [
+            at
+            for at, each in enumerate(failed)
+            if self.falls_back(each.audit) and not is_foreign(each.audit.text, _labels(each.audit.example))
+        ]
+        examples = [failed[at].audit.example for at in wanted]
+        audits = self._lenient.audit((example, render(example, self.wording)) for example in examples)
+        realised = {at: Chosen(audit, fallback=True) for at, audit in zip(wanted, audits, strict=True)}
+        return [realised.get(at, each) for at, each in enumerate(failed)]
+
+    def _join(self, examples: Sequence[Example], groups: Sequence[list[Chosen]]) -> list[Chosen]:
+        """Each group's texts as one, audited as a whole."""
+        results = [
+            group[0] if len(group) == 1 and group[0].audit.example is example else None
+            for example, group in zip(examples, groups, strict=True)
+        ]
+        for judge, fallback in ((self.judge, False), (self._lenient, True)):
+            places = [
+                at for at, group in enumerate(groups) if not results[at] and fallback == any(e.fallback for e in group)
+            ]
+            pieces = [[piece for each in groups[at] for piece in each.pieces] for at in places]
+            texts = [
+                (examples[at], Candidate(joined(examples[at], own, self.wording), any(e.audit.cut for e in groups[at])))
+                for at, own in zip(places, pieces, strict=True)
+            ]
+            for at, own, audit in zip(places, pieces, _audited(judge, texts), strict=True):
+                results[at] = Chosen(audit, fallback, own)
+        return list(filter(None, results))
+
+    @property
+    def _lenient(self) -> Judge:
+        """A model's own support knows only the wordings of its corpus, and would doubt the realiser's."""
+        return replace(self.judge, support=LexicalSupport())
+
+    @staticmethod
+    def _split(example: Example, groups: list[list[int]]) -> list[Example]:
+        return [part_of(example, group) for group in groups] if len(groups) > 1 else [example]
+
+
+def _audited(judge: Judge, texts: Sequence[tuple[Example, Candidate]]) -> list[PairAudit]:
+    audits = judge.audit((example, candidate.text) for example, candidate in texts)
+    return [replace(audit, cut=candidate.cut) for audit, (_, candidate) in zip(audits, texts, strict=True)]
+
+
+def _halves(example: Example) -> list[list[int]]:
+    """Each head's triples, the largest group first; or the two halves of a lone head's."""
+    groups, middle = sorted(by_head(example), key=len, reverse=True), (len(example.triples) + 1) // 2
+    return groups if len(groups) > 1 else [groups[0][:middle], groups[0][middle:]]
+
+
+def _labels(example: Example) -> Iterable[str]:
+    return map(example.label, example.nodes())

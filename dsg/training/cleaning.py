@@ -1,0 +1,176 @@
+"""Cleans both sides of the training pairs, so that a model learns to say all of its input and nothing else."""
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from dsg.data import Example
+from dsg.data.parts import connected_parts, part_of
+from dsg.features.wording import Wording
+from dsg.support.facts.evidence import Evidence
+from dsg.support.judge import Judge
+from dsg.support.lexical import LexicalSupport, match
+from dsg.support.pair import PairAudit, audit_pair
+from dsg.support.reading import Reading
+from dsg.support.verifier import Verifier
+from dsg.support.verifier.wordings import clear_paraphrases, sentences
+from dsg.training.cutting import cut_text
+
+logger = logging.getLogger(__name__)
+
+_VERIFIED = "dsg_verified"
+# Where the words find fewer of the triples stated than this, they cannot read the corpus.
+_READABLE = 0.2
+# A field that fewer of its rows' texts state than this is not meant to be said.
+_SPOKEN, _ENOUGH_ROWS = 0.1, 10
+_TOGETHER = 1024
+
+
+def verified(example: Example) -> Example:
+    """Mark a pair whose every word the verifier has accepted, so that the adaptor gives it full weight."""
+    return replace(example, extra={_VERIFIED: True})
+
+
+def is_verified(example: Example) -> bool:
+    """Whether `verified` marked a pair."""
+    return example.extra.get(_VERIFIED) is True
+
+
+@dataclass
+class _Cleaned:
+    original: Example
+    pair: Example
+    headless: int = 0
+    refused: int = 0
+    """Triples whose values are in the text, but which the verifier finds unstated."""
+    noise: float = 0.0
+    """The share of the words that are still unbacked."""
+
+
+class Cleaner:
+    """Learns from the training pairs how their texts word things, and then cleans those or others."""
+
+    def __init__(self, pairs: Sequence[Example], verifier: Verifier | None = None) -> None:
+        self._wording, self._verifier = Wording.learn(pairs), verifier
+        self._lexical = LexicalSupport.fit(pairs, strict=True)
+        sample = [match(pair, pair.texts[0]) for pair in pairs[:: 1 + len(pairs) // 500]]
+        # Some corpora say "it", or "this kettle", and never the name.
+        self._names_subjects = 2 * sum(bool(_named_heads(reading)) for reading in sample) > len(sample)
+        stated, given = (
+            sum(map(len, sets)) for sets in zip(*((r.stated, r.evidence.tails) for r in sample), strict=True)
+        )
+        self.can_read = stated > _READABLE * given
+        self._said: Counter[tuple[str, bool]] = Counter()
+        self._given: Counter[tuple[str, bool]] = Counter()
+
+    def clean(self, pairs: Sequence[Example], keep: float, split: str) -> list[Example]:
+        """The clean pairs and, up to the share `keep`, the least noisy others. It says how much went, and why."""
+        found = [each for at in range(0, len(pairs), _TOGETHER) for each in self._clean(pairs[at : at + _TOGETHER])]
+        for each in found:
+            self._given.update(_fields(each.original))
+            self._said.update(_fields(each.pair))
+        stating = sorted((at for at, each in enumerate(found) if each.pair.triples), key=lambda at: found[at].noise)
+        clean = sum(not found[at].noise for at in stating)
+        kept = [found[at] for at in sorted(stating[: max(clean, math.ceil(keep * len(pairs)))])]
+        _report(split, found, kept, len(stating), clean)
+        return [each.pair for each in kept] or list(pairs)
+
+    def unspoken(self) -> dict[str, bool]:
+        """The fields that the texts so far hardly ever state. True marks one that is left out only when it is "no"."""
+        rare = [field for field, n in self._given.items() if n >= _ENOUGH_ROWS and self._said[field] < _SPOKEN * n]
+        return {name: (name, False) not in rare for name, denied in rare if denied or not self._said[name, True]}
+
+    def _clean(self, pairs: Sequence[Example]) -> list[_Cleaned]:
+        found = [self._without_strays(pair) for pair in pairs]
+        self._cut([each for each in found if each.pair.triples])
+        audits = [audit_pair(each.pair, each.pair.texts[0], self._lexical) for each in found]
+        asked = set()
+        if self._verifier:
+            # A wrong or unknown value stays whatever the verifier says, so its time is spared there.
+            asked = {at for at, audit in enumerate(audits) if audit.example.triples and not audit.errors}
+            again = ((audits[at].example, audits[at].text) for at in sorted(asked))
+            for at, audit in zip(
+                sorted(asked), Judge(self._lexical, self._verifier).audit(again, len(asked)), strict=True
+            ):
+                found[at].refused, audits[at] = len(audit.refused), audit
+        for at, (each, audit) in enumerate(zip(found, audits, strict=True)):
+            self._settle(each, audit, at in asked)
+        return found
+
+    def _without_strays(self, pair: Example) -> _Cleaned:
+        """Drop the triples about things that the text never names, or a model learns to hang them on the subject."""
+        text = self._wording.text(pair.texts[0])
+        reading = match(pair, text)
+        evidence, named = reading.evidence, _named_heads(reading)
+        if not named and not self._names_subjects and evidence.heads:
+            named = {evidence.subject}
+        kept = [index for index, head in enumerate(evidence.heads) if head in named or not evidence.names[head].keys]
+        part = part_of(pair, kept)  # It is stored as plain triples, whatever it was read from.
+        plain = Example(pair.id, part.triples, (text,), part.labels, part.root, part.topics)
+        return _Cleaned(pair, plain, len(pair.triples) - len(kept))
+
+    def _cut(self, found: list[_Cleaned]) -> None:
+        readings = [match(each.pair, each.pair.texts[0]) for each in found]
+        flags = [self._lexical.judge(reading) for reading in readings]
+        if verifier := self._verifier:
+            known = [at for at, r in enumerate(readings) if verifier.reads(r.words.text, r.evidence.labels)]
+            clear_paraphrases([readings[at] for at in known], [flags[at] for at in known], verifier)
+        for each, reading, flagged in zip(found, readings, flags, strict=True):
+            each.pair = replace(each.pair, texts=(cut_text(reading, flagged),))
+
+    def _settle(self, each: _Cleaned, audit: PairAudit, by_verifier: bool) -> None:
+        """Drop the unstated triples. Words that only they backed are then noise too."""
+        each.pair = part_of(each.pair, [at for at in range(len(each.pair.triples)) if at not in audit.omitted])
+        reading = match(each.pair, audit.text)
+        unbacked = audit.unsupported_words
+        if audit.omitted:
+            before = sum(self._lexical.judge(match(audit.example, audit.text)))
+            unbacked += max(0, sum(self._lexical.judge(reading)) - before)
+        each.noise = (unbacked + _flaws(each.pair, reading)) / max(audit.words, 1)
+        if by_verifier and not each.noise:
+            each.pair = verified(each.pair)
+
+
+def _named_heads(reading: Reading) -> set[int]:
+    """The heads that the text names whole or, if there is none, the one that it names best, by half at least."""
+    evidence = reading.evidence
+    bits: Counter[int] = Counter()
+    for mention in reading.mentions:
+        if evidence.as_head[mention.node] and not (mention.nested and mention.node != evidence.subject):
+            bits[mention.node] |= mention.bits
+    essential = {node: evidence.names[node].essential for node in bits}
+    shares = {node: (bits[node] & all).bit_count() / all.bit_count() if all else 1 for node, all in essential.items()}
+    best = max(shares.values(), default=0)
+    return {node for node, share in shares.items() if share == best >= 0.5}
+
+
+def _flaws(pair: Example, reading: Reading) -> int:
+    """Names that the text gives only in part, links that it makes between unlinked triples, and an open bracket."""
+    text = reading.words.text
+    links = max(0, len(connected_parts(pair)) - len(sentences(reading)))
+    names, whole = reading.evidence.names, {mention.node for mention in reading.mentions if mention.whole}
+    broken = sum(names[node].proper for node in {mention.node for mention in reading.mentions} - whole)
+    return broken + links + (text.count("(") > text.count(")"))
+
+
+def _fields(example: Example) -> set[tuple[str, bool]]:
+    """Each relation, and whether its value is "no"."""
+    answers = Evidence(example).answers
+    return {(triple.relation, answers.get(index) is False) for index, triple in enumerate(example.triples)}
+
+
+def _report(split: str, found: list[_Cleaned], kept: list[_Cleaned], stating: int, clean: int) -> None:
+    given, left = (sum(len(getattr(each, side).triples) for each in kept) for side in ("original", "pair"))
+    headless, refused = sum(each.headless for each in kept), sum(each.refused for each in kept)
+    words, words_left = (sum(len(getattr(e, side).texts[0].split()) for e in kept) for side in ("original", "pair"))
+    lines = [
+        f"Cleaning kept {len(kept):,} of {len(found):,} {split} pairs: {len(found) - stating:,} state none of their "
+        f"triples, and {stating - len(kept):,} have unbacked words that cannot be cut.",
+        f"  Of the kept pairs' {given:,} triples it dropped {given - left:,}: {headless:,} about something that the "
+        f"text does not name, {given - left - headless - refused:,} whose value it does not give, "
+        f"and {refused:,} that the verifier finds unstated.",
+        f"  Of their {words:,} words it cut {words - words_left:,}. {len(kept) - clean:,} still have unbacked ones.",
+    ]
+    logger.log(logging.INFO if split == "training" else logging.DEBUG, "\n".join(lines))

@@ -1,0 +1,124 @@
+import logging
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import dsg
+from dsg.data import Example, Triple
+from dsg.inference.assets import Assets
+from dsg.inference.verdicts import Written
+from dsg.support.lexical import LexicalSupport, match
+from dsg.support.pair import audit_pair
+from dsg.support.verifier import open_verifier
+from dsg.training.cleaning import Cleaner, is_verified
+from dsg.training.corpus import read_corpus
+from dsg.training.cutting import cut_text
+from dsg.training.lessons import taught
+
+KETTLE = ("Orra", "type", "kettle"), ("Orra", "price", "$49"), ("Orra", "colour", "red")
+
+
+def pair(text, *triples):
+    return Example("1", tuple(Triple(*triple) for triple in triples or KETTLE), (text,))
+
+
+def cut(text):
+    reading = match(pair(text), text)
+    return cut_text(reading, LexicalSupport(strict=True).judge(reading))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Orra is a sleek red kettle. It costs $49.", "Orra is a red kettle. It costs $49."),
+        ("Orra is a red kettle. It has a two-year warranty! It costs $49.", "Orra is a red kettle. It costs $49."),
+        ("Made for busy mornings, the Orra is a red kettle.", "The Orra is a red kettle."),
+        ("Orra is a kettle, perfect for picnics. It is red.", "Orra is a kettle. It is red."),
+        ("Say hello to Orra! It is a kettle.", "Say hello to Orra! It is a kettle."),
+    ],
+)
+def test_what_is_cut(text, expected):
+    assert cut(text) == expected
+
+
+WORDS = ["Orra", "is", "a", "red", "kettle", "for", "$49", "sleek", "and", "the", "Made", "", *',.()"']
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=14))
+def test_cutting_adds_no_word_and_keeps_every_value(words):
+    text = " ".join(words)
+    assert set(cut(text).lower().split()) <= {*text.lower().split(), "a", "an"}
+    assert all((value in cut(text)) == (value in text) for value in ("Orra", "red", "kettle", "$49"))
+
+
+def test_both_sides_are_cleaned_and_counted(caplog):
+    caplog.set_level(logging.INFO)
+    pairs = [
+        pair("Orra is a famous red kettle.", *KETTLE, ("Zanth", "colour", "red")),
+        pair("Ben Tolby's Orra is a kettle."),
+        pair("Nothing is said."),
+        pair("Orra is a red kettle for $49."),
+    ]
+    kept = Cleaner(pairs).clean(pairs, 0.0, "training")
+    assert [(each.texts[0], len(each.triples)) for each in kept] == [
+        ("Orra is a red kettle.", 2),
+        ("Orra is a red kettle for $49.", 3),
+    ]
+    assert "kept 2 of 4 training pairs: 1 state none of their triples, and 1 have unbacked words" in caplog.text
+    assert "7 triples it dropped 2: 1 about something that the text does not name, 1 whose value" in caplog.text
+    assert len(Cleaner(pairs).clean(pairs, 0.75, "training")) == 3
+
+
+def test_the_verifier_drops_a_triple_and_spares_a_paraphrase():
+    def answer(questions):
+        return ["absent" if "birth place" in claim else "stated" for _, claim in questions]
+
+    triples = ("Ann Tolby", "occupation", "baker"), ("Ann Tolby", "birthPlace", "Leith")
+    pairs = [pair("Ann Tolby is a baker in Leith.", *triples), pair("Ann Tolby toils as a baker.", triples[0])]
+    kept = Cleaner(pairs, open_verifier(answer)).clean(pairs, 1.0, "training")
+    assert [(len(each.triples), is_verified(each)) for each in kept] == [(1, False), (1, True)]
+    assert kept[1].texts == pairs[1].texts
+
+
+def test_a_tables_habits_and_unsaid_columns_are_not_learned(toy, tmp_path):
+    rows = [
+        {
+            "name": each.triples[0].head,
+            "price": f"${number + 20}",
+            "shelf": f"B{number + 1}x",
+            "text": f"{each.triples[0].head} sells for an affordable ${number + 20}. It comes with free shipping.",
+        }
+        for number, each in enumerate(toy[:40])
+    ]
+    dsg.prepare(rows, tmp_path / "data", clean=True, vocabulary_size=300)
+    texts = " ".join(each.texts[0] for each in dsg.read_examples(tmp_path / "data/train.jsonl"))
+    assert texts.count("sells for") == 39 and "shipping" not in texts and "affordable" not in texts
+    assert Assets.load(tmp_path / "data").unspoken == {"shelf": False}
+
+
+def test_pairs_that_the_words_cannot_read_stay_as_they_are(toy, tmp_path, caplog):
+    rows = [replace(each, texts=("Une personne qui travaille.",)) for each in toy[:20]]
+    dsg.prepare(rows, tmp_path / "data", clean=True, vocabulary_size=300)
+    assert len(dsg.read_examples(tmp_path / "data/train.jsonl")) == 19 and "not cleaned" in caplog.text
+
+
+def test_a_teachers_passing_texts_join_the_pairs_and_are_written_once(toy, tmp_path):
+    asked = []
+
+    class Teacher:
+        def write(self, examples, checks, **search):
+            asked.extend(examples)
+            for example in examples:
+                head, _, job = example.triples[0]
+                text = f"{head} is a {job}."
+                yield Written(example, text, audit=audit_pair(example, text))
+
+    rows = [toy[0], *(replace(each, texts=()) for each in toy[1:30])]
+    corpus = read_corpus(rows, None, dsg.Columns(), taught=True)
+    for _ in range(2):
+        train, valid = taught(corpus, Teacher(), None, tmp_path / "teacher").splits
+    texts = [each for each in [*train, *valid] if is_verified(each)]
+    assert {each.id for each in texts} == {each.id for each in toy[:30:3]} and len(asked) == 30
+    assert toy[0] in train and all(each.texts for each in train)
