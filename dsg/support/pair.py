@@ -86,9 +86,12 @@ class PairAudit:
     def feedback(self) -> str:
         """What makes the verdict `fail`, in sentences for a person or for a language model's retry."""
         said = ["The text is empty."] * (not self.words) + ["The text breaks off."] * self.cut
-        for start, end, kind, index in self.errors:
+        for finding in self.errors:
+            start, end, kind, index = finding
             words = " ".join(self.text[start:end].split())
-            if index is None:
+            if finding.reason:
+                said.append(f'"{words}" is not what the data says: {finding.reason}.')
+            elif index is None:
                 said.append(f'"{words}" is not in the data.')
             else:
                 how = _CONTRADICTIONS.get(kind, "wrong")
@@ -104,9 +107,10 @@ class PairAudit:
     def explain(self, *findings: Finding) -> str:
         """Findings in words: `$59 (wrong number; price is $49)`."""
         explained = []
-        for start, end, kind, index in findings:
-            reason = _REASONS.get(kind, f"{kind} not in the data")
-            if index is not None:
+        for finding in findings:
+            start, end, kind, index = finding
+            reason = finding.reason or _REASONS.get(kind, f"{kind} not in the data")
+            if index is not None and not finding.reason:
                 _, relation, tail = self.example.triples[index]
                 reason = f"{_CONTRADICTIONS.get(kind, f'wrong {kind}')}; {relation} is {self.example.label(tail)}"
             explained.append(f"{' '.join(self.text[start:end].split())} ({reason})")
@@ -123,15 +127,18 @@ class PairAudit:
             "coverage": self.coverage,
             "repeated": [list(span) for span in self.repeated],
             "backing": [list(entry) for entry in self.backing],
-            "findings": [
-                entry._asdict() | {"text": self.text[entry.start : entry.end], "severity": entry.severity}
-                for entry in self.findings
-            ],
+            "findings": list(map(self._finding_record, self.findings)),
             "words": self.words,
             "verdict": self.verdict,
             "feedback": self.feedback,
         }
         return record | {"others": [other.to_record() for other in self.others]} if self.others else record
+
+    def _finding_record(self, finding: Finding) -> dict[str, Any]:
+        record = finding._asdict() | {"text": self.text[finding.start : finding.end], "severity": finding.severity}
+        if self.example.data is not None:
+            record["path"] = finding.path and str(finding.path)
+        return record | {"reason": finding.reason} if finding.reason else record
 
     def to_cells(self) -> dict[str, Any]:
         """A spreadsheet's columns, with words in place of offsets. A row with several texts gets its worst figures."""
@@ -184,7 +191,7 @@ def sum_up(example: Example, reading: Reading, flags: list[bool]) -> PairAudit:
         words=len(words),
         unsupported=[_characters(words, *stretch) for stretch in stretches],
         unsupported_words=sum(flags),
-        findings=_findings(reading, stretches),
+        findings=[_placed(example, finding) for finding in _findings(reading, stretches)],
         omitted=[triple for triple in range(len(example.triples)) if triple not in reading.stated],
         repeated=[words.span(*stretch) for stretch in _stretches(words, repeats)],
         repeated_words=sum(repeats),
@@ -192,6 +199,11 @@ def sum_up(example: Example, reading: Reading, flags: list[bool]) -> PairAudit:
         chances=reading.chances,
         refused=reading.refused,
     )
+
+
+def _placed(example: Example, finding: Finding) -> Finding:
+    known = example.paths and finding.triple is not None
+    return finding._replace(path=example.paths[finding.triple or 0]) if known else finding
 
 
 def _stretches(words: Words, flags: list[bool]) -> list[Span]:

@@ -1,6 +1,7 @@
 """One text being read against one example's data: what the checks fill in, step by step."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -11,21 +12,51 @@ from dsg.text.words import Words
 FUNCTION, FRAMING, RELATION, VALUE, NOVEL, WRONG = range(6)
 
 
-class Finding(NamedTuple):
-    """Characters `[start, end)` are unsupported. `triple` is the fact that they contradict, where one is known.
-
-    `kind` is name, number, unit, date, field, polarity, relation, word, phrase or entailment.
-    """
-
+class _Located(NamedTuple):
     start: int
     end: int
     kind: str
     triple: int | None = None
 
-    @property
-    def severity(self) -> str:
-        """`error` where the data contradicts the words or lacks their specific fact; `doubt` for mere wording."""
-        return "doubt" if self.kind in ("phrase", "entailment") else "error"
+
+class Finding(_Located):
+    """Characters `[start, end)` are unsupported. `triple` is the fact that they contradict, where one is known.
+
+    `kind` is name, number, unit, date, field, polarity, relation, word, phrase or entailment. A finding unpacks to
+    these four values, and compares by them. It also has:
+
+    - `severity`: `error` where the data contradicts the words or lacks their specific fact, and `doubt` for wording
+      that nothing backs or denies. Unless it is given, it follows from the kind.
+    - `path`: the field at fault in nested data. A null field has a path but no triple.
+    - `reason`: what the data says, where no one triple shows it: "the highest temp is 21".
+    """
+
+    severity: str
+    path: str | None
+    reason: str | None
+
+    def __new__(
+        cls,
+        start: int,
+        end: int,
+        kind: str,
+        triple: int | None = None,
+        *,
+        severity: str | None = None,
+        path: str | None = None,
+        reason: str | None = None,
+    ) -> "Finding":
+        finding = super().__new__(cls, start, end, kind, triple)
+        finding.severity = severity or ("doubt" if kind in ("phrase", "entailment") else "error")
+        finding.path, finding.reason = path, reason
+        return finding
+
+    @classmethod
+    def _make(cls, iterable: Iterable[Any]) -> "Finding":  # type: ignore[override]
+        return cls(*iterable)
+
+    def _replace(self, **changes: Any) -> "Finding":
+        return Finding(**self._asdict() | vars(self) | changes)
 
 
 class Mention(Struct, frozen=True, gc=False):
