@@ -16,6 +16,11 @@ _LINKS = {
 }
 
 
+def copied(example: Example) -> str:
+    """Each triple's three parts, and a full stop."""
+    return " ".join(f"{' '.join(triple)}." for triple in example.labelled_triples())
+
+
 def one_sentence(example: Example) -> str:
     """The commonest head, "is a", and every tail. It knows WITA's commonest relations, and no grammar."""
     triples = example.labelled_triples()

@@ -1,7 +1,9 @@
 """The public data that the benchmarks read, and where each set comes from."""
 
 import argparse
+import json
 import os
+import re
 import shlex
 import tarfile
 import tempfile
@@ -11,7 +13,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from dsg.data import Example, read_examples
+from dsg.data import Example, Triple, read_examples
 from dsg.errors import DSGError
 
 _SEEN = 971
@@ -25,6 +27,8 @@ _REMEDIES = {
     "webnlg": "Run: dsg download webnlg -o {data}/webnlg",
     "e2e/e2e-dataset": "Run: git clone https://github.com/tuetschek/e2e-dataset {data}/e2e/e2e-dataset",
     "e2e": "Save cleaned-data/devel-fixed.no-ol.csv of https://github.com/tuetschek/e2e-cleaning in {data}/e2e.",
+    "rel2text": "Save data/full/rel2text/train.json and dev.json of https://github.com/kasnerz/rel2text in "
+    "{data}/rel2text.",
     "amr": "Save amr-bank-struct-v1.6-training.txt, -dev.txt and -test.txt, from data/reference_amrs of "
     "https://github.com/flipz357/AMR-World, in {data}/amr.",
     "numeric/dataset": "Copy the folder `dataset` of https://github.com/JasonObeid/Chart2Text into {data}/numeric.",
@@ -99,6 +103,17 @@ def webnlg(data: Path) -> dict[str, list[Example]]:
         test = read_examples(folder / "testdata_with_lex.xml")
         splits = {name: read_examples(folder.with_name(name)) for name in ("train", "dev")}
     return splits | {"seen": test[:_SEEN], "unseen": test[_SEEN:]}
+
+
+def rel2text(data: Path, split: str) -> list[Example]:
+    """The `train` or `valid` set: one triple and its sentence."""
+    path = find(data, f"rel2text/{'dev' if split == 'valid' else split}.json", f"rel2text/{split}.jsonl.xz")
+    if path.suffix != ".json":
+        return read_examples(path)
+    return [
+        Example(str(row), (Triple(*re.split(" ?<(?:head|rel|tail)> ?", pair["in"])[1:]),), (pair["out"],))
+        for row, pair in enumerate(json.loads(path.read_bytes())["data"])
+    ]
 
 
 def e2e_development(data: Path) -> list[Example]:

@@ -22,6 +22,7 @@ REMEDIES = {
     "generators.py weathergov": "in {}/numeric/weathergov",
     "generators.py webnlg": WEBNLG,
     "publishable.py sheet --outputs a=a.txt --sheet a.tsv": WITA,
+    "realiser_quality.py": WITA,
     "report.py": WITA,
     "scaling.py model": WITA,
     "speed.py": WEBNLG,
@@ -50,6 +51,14 @@ def test_wita_as_downloaded_gives_every_second_test_pair(load, tmp_path):
     (folder / "test.tgt").write_text("".join(f"Orra {n} is Welsh.\n" for n in range(1, 5)))
     found = [(example.id, *example.texts) for example in load("corpora").wita_revised(tmp_path)]
     assert found == [("1", "Orra 1 is Welsh."), ("3", "Orra 3 is Welsh.")]
+
+
+def test_rel2text_as_published(load, tmp_path):
+    (folder := tmp_path / "rel2text").mkdir()
+    pair = {"in": "<head> Orra Hall <rel> owned by <tail> Bo Li", "out": "Bo Li owns Orra Hall."}
+    (folder / "dev.json").write_text(json.dumps({"data": [pair]}))
+    [example] = load("corpora").rel2text(tmp_path, "valid")
+    assert (example.triples, example.texts) == ((("Orra Hall", "owned by", "Bo Li"),), ("Bo Li owns Orra Hall.",))
 
 
 def test_webnlg_as_downloaded_equals_its_archive(load, tmp_path):

@@ -62,6 +62,7 @@ HEADS = {
     "Dusk | instance of = album; performer = Orra // Orra | instance of = album": (
         "Dusk is an album by Orra, which is also the name of an album."
     ),
+    "Dusk | author = Bo Li // Bo Li | genre = novel": "Dusk was written by Bo Li, whose works include novels.",
     "Acme | director = Bo Li": "The director of Acme is Bo Li.",
     "Lasagne | cuisine = Italian": "The cuisine of Lasagne is Italian.",
     "Orra | type = kettle; price = £20; country = China": "Orra is a kettle that costs £20. Its country is China.",
@@ -92,6 +93,13 @@ FACTS = {
     "enemy of = Bo Li": "is an enemy of Bo Li",
     "account at = Tolby": "has an account at Tolby",
     "compatible with = iOS": "is compatible with iOS",
+    "item is subject of = Dusk": "is the subject of Dusk",
+    "takes place in fictional universe = Dusk": "takes place in the fictional universe Dusk",
+    "valid in period = Dusk": "is valid in the period Dusk",
+    "modified version of = Dusk": "is a modified version of Dusk",
+    "coextensive with = Tolby": "is coextensive with Tolby",
+    "cover art by = Bo Li": "has cover art by Bo Li",
+    "located in/on feature = Tolby": "is located in or on Tolby",
     "year of birth = 1990": "was born in 1990",
 }
 

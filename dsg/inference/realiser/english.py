@@ -190,7 +190,11 @@ def definite(name: str) -> str:
     described |= (first[:4].isdecimal() and head in WORDS["event"]) or (
         first in ("National", "Royal") and head in WORDS["site"]
     )
-    needed = described or (head in WORDS["definite"] and (at or of)) or (of and head in WORDS["definite of"])
+    needed = (
+        described
+        or (head in WORDS["definite"] and (at or of or words[1] == "for"))
+        or (of and head in WORDS["definite of"])
+    )
     return f"the {name}" if needed else name
 
 

@@ -55,7 +55,7 @@ def _known(name: str) -> list[Frame]:
     for form in _OPEN:
         if name.startswith((form[:-1], f"{form[:-2]}, ")):
             rest = name[len(form) - 1 :].split()
-            if form[-1] == "*" or not _PLACES.isdisjoint(rest):
+            if rest[:1] != ["or"] and (form[-1] == "*" or not _PLACES.isdisjoint(rest)):
                 forms.append(form)
     # `sex or gender` is either, since they are said alike.
     if len({tuple(_KNOWN.get(choice, ())) for choice in name.split(" or ")}) == 1:

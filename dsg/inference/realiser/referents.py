@@ -64,6 +64,31 @@ def referent_of(entity: Entity) -> Referent:
 def recast(entity: Entity, referent: Referent) -> None:
     """Change the wordings that depend on what the head is: a film is directed, where a bank has a director."""
     nouns = _nouns(entity)
+    changes = _changes(entity, referent, nouns)
+    genres = entity.values("genre")
+    if entity.agent and not referent.work and genres and all(english.head_noun(one) in WORDS["work"] for one in genres):
+        entity.facts[attribute("works")] = {genre: english.plural(genre) for genre in entity.take("genre")}
+    # Where the head is a season, `season of league` names the league that it is a season of.
+    own = set() if referent.person else {*nouns, english.head_noun(entity.name)}
+    for frame in list(entity.facts):
+        noun, of, _ = frame.noun.partition(" of ")
+        if of and english.head_noun(noun) in own and all("text" in kinds_of(v) for v in entity.facts[frame].values()):
+            entity.facts[frame._replace(pattern=f"is {english.indefinite(noun)} of {{}}")] = entity.facts.pop(frame)
+    # A restaurant serves its cuisine, and a recipe belongs to one.
+    if (
+        nouns.isdisjoint(WORDS["venue"])
+        and not entity.marked("sited")
+        and entity.marked("place") == entity.marked("country")
+    ):
+        for frame in entity.marked("served"):
+            entity.facts.setdefault(attribute(frame.noun), {}).update(entity.facts.pop(frame))
+    for mark, new in changes.items():
+        for frame in entity.marked(mark):
+            entity.facts.setdefault(new, {}).update(entity.facts.pop(frame))
+
+
+def _changes(entity: Entity, referent: Referent, nouns: set[str]) -> dict[str, Frame]:
+    """The new wording for the facts with each mark."""
     changes: dict[str, Frame] = {}
     if referent.work or entity.marked("created"):
         changes["inception"] = frame_named("creation date")
@@ -83,24 +108,12 @@ def recast(entity: Entity, referent: Referent) -> None:
         changes["gender"] = attribute("gender")
     else:
         changes["year"] = attribute("year")
-    if len(places := entity.marked("place")) == 1 and not entity.marked("sited"):
+    if len(entity.marked("place")) == 1 and not (entity.marked("sited") or entity.marked("container")):
         if referent.person or referent.work or entity.marked("dish"):
             changes["country"] = frame_named("nationality" if referent.person else "origin")
         elif not (entity.alike or _is_site(entity.name) or (nouns and not entity.marked("titled"))):
             changes["country"] = attribute("country")
-    # Where the head is a season, `season of league` names the league that it is a season of.
-    own = set() if referent.person else {*nouns, english.head_noun(entity.name)}
-    for frame in list(entity.facts):
-        noun, of, _ = frame.noun.partition(" of ")
-        if of and english.head_noun(noun) in own and all("text" in kinds_of(v) for v in entity.facts[frame].values()):
-            entity.facts[frame._replace(pattern=f"is {english.indefinite(noun)} of {{}}")] = entity.facts.pop(frame)
-    # A restaurant serves its cuisine, and a recipe belongs to one.
-    if nouns.isdisjoint(WORDS["venue"]) and not entity.marked("sited") and places == entity.marked("country"):
-        for frame in entity.marked("served"):
-            entity.facts.setdefault(attribute(frame.noun), {}).update(entity.facts.pop(frame))
-    for mark, new in changes.items():
-        for frame in entity.marked(mark):
-            entity.facts.setdefault(new, {}).update(entity.facts.pop(frame))
+    return changes
 
 
 def _nouns(entity: Entity) -> set[str]:

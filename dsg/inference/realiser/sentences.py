@@ -63,7 +63,7 @@ def _relative(before: str, sentence: str, referent: Referent, agent: bool) -> st
     if rest == sentence or rest.startswith("'s "):
         noun, of, after = sentence.removeprefix("the ").partition(f" of {referent.name} ")
         owned = f"{noun} {after}" if rest == sentence else rest[3:]
-        clear = (of or rest != sentence) and ", and the " not in owned and (referent.person or not classed)
+        clear = (of or rest != sentence) and ", and the " not in owned and (referent.person or agent or not classed)
         return f", whose {owned}" if clear else ""
     if _CLASSED.match(rest) and not referent.ended and (referent.person or not (classed or _CLAUSES.search(rest))):
         return f", {rest.split(' ', 2)[2]}"
@@ -180,9 +180,13 @@ def _attribute(frame: Frame, values: dict[str, str], referent: Referent) -> tupl
     said = [_quoted(value) or english.definite(value) for value in dict.fromkeys(values.values())]
     noun = english.plural(frame.noun) if len(said) > 1 else frame.noun
     verb = "is"
-    first, *_, last = [*noun.split(), noun.split()[-1]]
-    if english.is_plural(noun) or (english.is_plural(first) and is_participle(last)):
-        verb = "include" if len(said) == 1 and "text" in kinds_of(said[0]) and not said[0][0].isdigit() else "are"
+    *before, last = noun.split()
+    if english.is_plural(noun) or (is_participle(last) and any(map(english.is_plural, before))):
+        verb = (
+            "include"
+            if (len(said) == 1 or noun == "works") and "text" in kinds_of(said[0]) and not said[0][0].isdigit()
+            else "are"
+        )
     return noun, f"{english.past(verb) if referent.ended else verb} {english.listed(said)}"
 
 

@@ -65,6 +65,9 @@ def _feature(phrase: str) -> str:
 def pattern_for(name: str, value: str, kinds: frozenset[str]) -> str:
     """The pattern for a fact that is no yes or no."""
     words = name.split()
+    # In `this item is part of`, the name brings its own subject.
+    if words[-1] in _PREPOSITIONS and "is" in words[1:-1]:
+        words = words[words.index("is") :]
     if "unknown" in kinds and not _is_verbal(words) and words[-1] not in _PREPOSITIONS:
         return ATTRIBUTE
     if "count" in kinds and (counted := _counted(name)) and not ("year" in kinds and _is_verbal(words)):
@@ -102,7 +105,9 @@ def _object(words: list[str], kinds: frozenset[str]) -> str:
     if len(words) > 2 and words[1] == "or" and words[0] in _PREPOSITIONS:
         last = next((at for at in (2, 3) if words[at : at + 1] and words[at] in _PREPOSITIONS), 0)
         return " ".join([*words[: last + 1], "{}"])
-    start = int(words[0] in _PREPOSITIONS)
+    start = 1 + max(
+        (at for at, word in enumerate(words) if word in _PREPOSITIONS and (word != "of" or not at)), default=-1
+    )
     noun = words[start + (words[start] in ("the", "a", "an") and start + 1 < len(words)) :]
     return " ".join([*words[:start], "the", *noun, "{bare}"])
 
@@ -125,7 +130,7 @@ def _verbal(words: list[str], kinds: frozenset[str]) -> str:
     if verb.endswith("s") and rest in (["into"], ["onto"], ["upon"]):
         return f"{lead} {rest[0]} {{}}"
     if verb in VERBS or (_VERB.match(verb) and verb not in ("coordinates", "candidates", "certificates")):
-        if dated and not rest and "count" not in kinds:
+        if dated and not rest and "count" not in kinds and VERBS.get(verb) in WORDS["timed"]:
             return f"{lead} {{when}}"
         return f"{lead} {_object(rest, kinds)}" if not rest or "amount" not in kinds or rest[0] in _PREPOSITIONS else ""
     if verb in WORDS["verb"] and rest in (["in"], ["to"], ["with"]):
@@ -137,7 +142,7 @@ def _verbal(words: list[str], kinds: frozenset[str]) -> str:
         return f"{be}{lead} {{when}}"
     if not rest:
         return f"is {lead} {{bare}}" if verb in WORDS["state"] else f"{lead} {{}}" if "text" in kinds else ""
-    if rest[0] not in _PREPOSITIONS and rest[-1] not in _PREPOSITIONS:
+    if rest[0] not in _PREPOSITIONS and (rest[-1] not in _PREPOSITIONS or rest[-1] == "of"):
         return ""
     be = "" if verb in WORDS["active"] else "is " if verb in WORDS["state"] else "was "
     if rest[-1] not in _PREPOSITIONS and "text" not in kinds:
@@ -152,6 +157,8 @@ def _prepositional(words: list[str], kinds: frozenset[str]) -> str:
         described = words[0] in WORDS["adjective"] and words[1:2] and words[1] in _PREPOSITIONS
         return f"is {_object(words, kinds)}" if (described or words[0] in _PREPOSITIONS) and "text" in kinds else ""
     noun = english.head_noun(name)
+    if name in ("subject of", "inverse of"):
+        return f"is the {name} {{}}"
     if (
         words[0] in _PREPOSITIONS
         or words[0] in ("a", "an", "the", "part")
@@ -167,8 +174,10 @@ def _prepositional(words: list[str], kinds: frozenset[str]) -> str:
         thing = " ".join(words[:-2])
         verb = "is" if words[-1] == "by" and not is_plural(thing) else "has"
         return f"{verb} {english.indefinite(thing)} {words[-2]} {words[-1]} {{}}"
-    if is_plural(name) or (words[-1] == "by" and len(words) == 2):
-        return ATTRIBUTE if "amount" in kinds else f"has {name} {{}}"
+    if words[-1] in ("to", "with") and (words[0].endswith("ly") or _describes(words[:-1])):
+        return f"is {name} {{}}"
+    if is_plural(name) or words[-1] == "by":
+        return ATTRIBUTE if "amount" in kinds else f"has {english.indefinite(name)} {{}}"
     # One has an `account at`, and is a `professor at`.
     is_one = english.may_be_person(name) or any(noun in WORDS[kind] for kind in ("settlement", "work", "event"))
     if words[-1] in ("at", "in", "on", "with") and not is_one:
@@ -187,5 +196,5 @@ def _nominal(name: str, value: str, kinds: frozenset[str]) -> str:
         if "measure" in kinds and (english.is_uncountable(name) or noun in ("ram", "memory")):
             return f"has|{{bare}} of {name}"
         if not (label or "year" in kinds):
-            return f"has|{english.indefinite(name)} of {{bare}}"
+            return f"has|{name if is_plural(name) else english.with_article(name)} of {{bare}}"
     return ATTRIBUTE

@@ -47,6 +47,7 @@ class Name(NamedTuple):
 def name_of(relation: str) -> Name:
     """`weight_g` as `weight` in `g`, and `hasNFC` as `has NFC`."""
     spaced = " ".join(_BREAK.sub(" ", re.sub("(?i)wi_?fi", "wifi", _CONTAINER.sub("", relation))).split()).rstrip("?: ")
+    spaced = re.sub(r"\b(in|on|at|to)/(?=(?:in|on|at|from)\b)", r"\1 or ", spaced)
     unit, words = "", spaced.split()
     if len(relation) < 200 and unit_in_name(relation):
         if (match := _BRACKETED.fullmatch(spaced)) and match[2].lower() in UNITS:
