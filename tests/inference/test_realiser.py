@@ -63,6 +63,8 @@ HEADS = {
         "Dusk is an album by Orra, which is also the name of an album."
     ),
     "Dusk | author = Bo Li // Bo Li | genre = novel": "Dusk was written by Bo Li, whose works include novels.",
+    "Open Source | source of income = Acme": "Open Source's source of income is Acme.",
+    "2014 Orra season | season of league = Orra": "The 2014 Orra season is a season of Orra.",
     "Acme | director = Bo Li": "The director of Acme is Bo Li.",
     "Lasagne | cuisine = Italian": "The cuisine of Lasagne is Italian.",
     "Orra | type = kettle; price = £20; country = China": "Orra is a kettle that costs £20. Its country is China.",

@@ -23,7 +23,7 @@ def _word_lists() -> dict[str, set[str]]:
 
 
 def _demonyms() -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for line in rows("places.txt"):
         names = line.partition(" > ")[0].split(", ")
         adjective = next((name for name in names[1:] if re.search("(an|sh|ese|i|ch|ic|ss|k|ine|iet)$", name)), None)

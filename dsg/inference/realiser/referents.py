@@ -69,7 +69,7 @@ def recast(entity: Entity, referent: Referent) -> None:
     if entity.agent and not referent.work and genres and all(english.head_noun(one) in WORDS["work"] for one in genres):
         entity.facts[attribute("works")] = {genre: english.plural(genre) for genre in entity.take("genre")}
     # Where the head is a season, `season of league` names the league that it is a season of.
-    own = set() if referent.person else {*nouns, english.head_noun(entity.name)}
+    own = set() if referent.person else {*nouns, entity.name.rpartition(" ")[2]}
     for frame in list(entity.facts):
         noun, of, _ = frame.noun.partition(" of ")
         if of and english.head_noun(noun) in own and all("text" in kinds_of(v) for v in entity.facts[frame].values()):
