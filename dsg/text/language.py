@@ -11,9 +11,9 @@ _ODDS = 50
 
 
 def is_foreign(text: str, names: Iterable[str] = ()) -> bool:
-    """Whether a text is clearly in another language. The words of `names` belong to none."""
+    """Whether a text is clearly in another language. Capitalised words, and those of `names`, belong to none."""
     known = {item.folded for name in names for item in Words(name).items}
-    words = [item.text for item in Words(text).items if not item.digits and item.folded not in known]
+    words = [item.text for item in Words(text).items if not (item.digits or item.capital) and item.folded not in known]
     if not words:
         return False
     chances = dict(_identifier().rank(" ".join(words).lower()))

@@ -32,7 +32,7 @@ def generate(untrained, monkeypatch, tmp_path):
     def run(triples, texts, wider=(), **options):
         model = untrained()
 
-        def candidates(parts, settings, batch_size):
+        def candidates(parts, settings, batch_size, most=None):
             for part in parts:
                 found = [*texts.get(tuple(map(tuple, part.triples)), ["Wrong 77."]), *wider * (settings.beam > 3)]
                 yield [Candidate(text, False) for text in found]
