@@ -10,7 +10,8 @@ from dsg.cli import main
 from dsg.data import Example, Triple, read_outputs, write_records
 from dsg.errors import DSGError
 from dsg.inference import model_folder
-from dsg.inference.model import Model, Output
+from dsg.inference.choosing import Candidate
+from dsg.inference.model import Model
 
 BAKO = Example("1", (Triple("Bako", "occupation", "judge"), Triple("Bako", "birthPlace", "Ulm")))
 CANDIDATES = [
@@ -30,7 +31,7 @@ CANDIDATES = [
 def scripted(untrained, monkeypatch):
     def decode_window(self, window, settings, batch_size, most):
         return [
-            [Output(row, *each) for each in (CANDIDATES if row.triples else [("", False)])[:most]] for row, _ in window
+            [Candidate(*each) for each in (CANDIDATES if row.triples else [("", False)])[:most]] for row, _ in window
         ]
 
     monkeypatch.setattr(Model, "_decode_window", decode_window)

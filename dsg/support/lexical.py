@@ -16,6 +16,7 @@ from dsg.support.checks.wrong_words import check_names, check_substitutes
 from dsg.support.facts.evidence import Evidence
 from dsg.support.matching.cooccurrence import Wordings, learn_choices, learn_wordings, lesson_places
 from dsg.support.matching.figures import attribute_figures, check_figures
+from dsg.support.matching.frame_words import FrameWords
 from dsg.support.matching.mentions import find_mentions, find_stated
 from dsg.support.matching.times import check_times
 from dsg.support.reading import NOVEL, Reading
@@ -87,7 +88,9 @@ class LexicalSupport:
                 kept[place, text] = reading
             return reading
 
-        wordings = learn_wordings(read(*texts[at]) for at in lesson_places(len(texts)))
+        frame, readings = FrameWords(), (read(*texts[at]) for at in lesson_places(len(texts)))
+        wordings = learn_wordings(map(frame.add, readings) if strict else readings)
+        wordings.frame = frame.learned()
         # A strict support reports every unbacked word already.
         return cls(wordings, {} if strict else learn_choices(examples), strict=strict)
 
@@ -110,7 +113,7 @@ class LexicalSupport:
     def licensed_words(self, example: Example) -> set[str]:
         """The words that this input allows beyond function words, in their usual letter case."""
         evidence = Evidence(example)
-        found: set[str] = set()
+        found = set(self.wordings.frame)
         for label, name in zip(evidence.labels, evidence.names, strict=True):
             found.update(label.replace("_", " ").split(), *(inflections(item.text) for item in name.surface))
         for relation, tail, field in zip(evidence.relations, evidence.tails, evidence.fields, strict=True):
@@ -130,4 +133,5 @@ class LexicalSupport:
                 f"The lexical support has format version {stored.get('version')}, and this DSG reads {FORMAT_VERSION}. "
                 "Upgrade DSG, or train the model again."
             )
-        return cls(Wordings(stored["relations"], stored["values"]), stored.get("choices"), strict=stored["strict"])
+        wordings = Wordings(stored["relations"], stored["values"], stored.get("frame", []))
+        return cls(wordings, stored.get("choices"), strict=stored["strict"])

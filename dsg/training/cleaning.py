@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from dsg.data import Example
@@ -15,8 +15,8 @@ from dsg.support.lexical import LexicalSupport, match
 from dsg.support.pair import PairAudit, audit_pair
 from dsg.support.reading import Reading
 from dsg.support.verifier import Verifier
-from dsg.support.verifier.wordings import clear_paraphrases, sentences
-from dsg.training.cutting import cut_text
+from dsg.support.verifier.wordings import sentences
+from dsg.training.cutting import cut_text, without_flagged_sentences
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +45,7 @@ class _Cleaned:
     headless: int = 0
     refused: int = 0
     """Triples whose values are in the text, but which the verifier finds unstated."""
+    said: Collection[tuple[str, bool]] = ()
     noise: float = 0.0
     """The share of the words that are still unbacked."""
 
@@ -70,7 +71,7 @@ class Cleaner:
         found = [each for at in range(0, len(pairs), _TOGETHER) for each in self._clean(pairs[at : at + _TOGETHER])]
         for each in found:
             self._given.update(_fields(each.original))
-            self._said.update(_fields(each.pair))
+            self._said.update(each.said)
         stating = sorted((at for at, each in enumerate(found) if each.pair.triples), key=lambda at: found[at].noise)
         clean = sum(not found[at].noise for at in stating)
         kept = [found[at] for at in sorted(stating[: max(clean, math.ceil(keep * len(pairs)))])]
@@ -84,8 +85,8 @@ class Cleaner:
 
     def _clean(self, pairs: Sequence[Example]) -> list[_Cleaned]:
         found = [self._without_strays(pair) for pair in pairs]
-        self._cut([each for each in found if each.pair.triples])
-        audits = [audit_pair(each.pair, each.pair.texts[0], self._lexical) for each in found]
+        cut = (self._cut(each.pair) for each in found)
+        audits = [audit_pair(pair, pair.texts[0], self._lexical) for pair in cut]
         asked = set()
         if self._verifier:
             # A wrong or unknown value stays whatever the verifier says, so its time is spared there.
@@ -111,26 +112,29 @@ class Cleaner:
         plain = Example(pair.id, part.triples, (text,), part.labels, part.root, part.topics)
         return _Cleaned(pair, plain, len(pair.triples) - len(kept))
 
-    def _cut(self, found: list[_Cleaned]) -> None:
-        readings = [match(each.pair, each.pair.texts[0]) for each in found]
-        flags = [self._lexical.judge(reading) for reading in readings]
-        if verifier := self._verifier:
-            known = [at for at, r in enumerate(readings) if verifier.reads(r.words.text, r.evidence.labels)]
-            clear_paraphrases([readings[at] for at in known], [flags[at] for at in known], verifier)
-        for each, reading, flagged in zip(found, readings, flags, strict=True):
-            each.pair = replace(each.pair, texts=(cut_text(reading, flagged),))
+    def _cut(self, pair: Example) -> Example:
+        reading = match(pair, pair.texts[0])
+        return replace(pair, texts=(cut_text(reading, self._lexical.judge(reading)),))
 
     def _settle(self, each: _Cleaned, audit: PairAudit, by_verifier: bool) -> None:
         """Drop the unstated triples. Words that only they backed are then noise too."""
-        each.pair = part_of(each.pair, [at for at in range(len(each.pair.triples)) if at not in audit.omitted])
-        reading = match(each.pair, audit.text)
-        unbacked = audit.unsupported_words
-        if audit.omitted:
-            before = sum(self._lexical.judge(match(audit.example, audit.text)))
-            unbacked += max(0, sum(self._lexical.judge(reading)) - before)
+        example, omitted, unbacked = audit.example, set(audit.omitted), audit.unsupported_words
+        each.said = _fields(_without(example, omitted))
+        text = without_flagged_sentences(audit)
+        if text != audit.text:
+            omitted |= set(audit_pair(example, text, self._lexical).omitted)
+            unbacked = 0
+        each.pair = replace(_without(example, omitted), texts=(text,))
+        reading = match(each.pair, text)
+        if omitted:
+            unbacked += max(0, sum(self._lexical.judge(reading)) - sum(self._lexical.judge(match(example, text))))
         each.noise = (unbacked + _flaws(each.pair, reading)) / max(audit.words, 1)
         if by_verifier and not each.noise:
             each.pair = verified(each.pair)
+
+
+def _without(example: Example, triples: set[int]) -> Example:
+    return part_of(example, [index for index in range(len(example.triples)) if index not in triples])
 
 
 def _named_heads(reading: Reading) -> set[int]:

@@ -1,50 +1,66 @@
 """Cuts from a text the sentences, openings and phrases that its data does not back."""
 
 import re
+from itertools import pairwise
 
 from dsg.support.base import WeightedSpan
-from dsg.support.reading import VALUE, Reading
+from dsg.support.pair import PairAudit
+from dsg.support.reading import RELATION, VALUE, Reading
 from dsg.support.verifier.wordings import sentences
-from dsg.text.words import COMMA, Span
+from dsg.text.words import COMMA, SENTENCE, Span, Words
 from dsg.training.trim import without_phrases
+
+_FEWEST_WORDS = 3
 
 
 def cut_text(reading: Reading, flags: list[bool]) -> str:
-    """The text without the flagged words that can go. What grammar needs stays."""
-    if True not in flags:
-        return reading.words.text
+    """The text without the sentences that add no fact, and the flagged words that can go. What grammar needs stays."""
     mentions = reading.main_mentions() + reading.answered
-    said, named, kept = 0, False, []
+    said, named, kept = 0, set[int](), []
     for first, stop in sentences(reading):
         own = [mention for mention in mentions if first <= mention.first < stop]
-        new = any(mention.tails & ~said for mention in own)
-        names = any(reading.evidence.as_head[mention.node] for mention in own)
-        if new or True not in flags[first:stop] or (names and not named):
+        heads = {mention.node for mention in own if reading.evidence.as_head[mention.node]}
+        if heads - named or any(mention.tails & ~said for mention in own):
             kept.append(_cut_sentence(reading, flags, (first, stop)))
-            named |= names
+        named |= heads
         for mention in own:
             said |= mention.tails
     return " ".join(kept) or reading.words.text
+
+
+def without_flagged_sentences(audit: PairAudit) -> str:
+    """The text without each sentence that still has a finding. If its first sentence has one, it stays as it is."""
+    words = Words(audit.text)
+    starts = [_start(words, at) for at, gap in enumerate(words.breaks) if gap == SENTENCE]
+    spans = [span for span in pairwise(starts) if not any(a < span[1] and span[0] < b for a, b in audit.unsupported)]
+    return "".join(audit.text[a:b] for a, b in spans).strip() if spans and not spans[0][0] else audit.text
 
 
 def _cut_sentence(reading: Reading, flags: list[bool], sentence: Span) -> str:
     words, (first, stop) = reading.words, sentence
     comma = next((at for at in range(first + 1, stop) if words.breaks[at] == COMMA), first)
     # "Made for busy mornings, the kettle ..."
-    opening = words.gaps[comma] == ", " and True in flags[first:comma] and VALUE not in reading.roles[first:comma]
+    opening = words.gaps[comma] == ", " and VALUE not in reading.roles[first:comma]
     opening = opening and (words.items[comma].function or words.items[comma].capital) and comma > first + 1
-    start, end = (_start(reading, at) for at in (comma if opening else first, stop))
+    start, end = (_start(words, at) for at in (comma if opening else first, stop))
     spans = [
-        WeightedSpan(words.starts[at] - start, words.ends[at] - start, float(not flags[at]))
+        WeightedSpan(words.starts[at] - start, words.ends[at] - start, float(not flags[at] or _points(reading, at)))
         for at in range(comma if opening else first, stop)
     ]
     text = without_phrases(words.text[start:end], spans)
+    if len(text.split()) < _FEWEST_WORDS:
+        return words.text[_start(words, first) : end].strip()
     return text[0].upper() + text[1:] if opening and words.items[comma].function else text
 
 
-def _start(reading: Reading, index: int) -> int:
+def _points(reading: Reading, index: int) -> bool:
+    """Whether a word is a field's own. A flagged phrase may take one in, and a cut must not."""
+    key = reading.words.items[index].key
+    return reading.roles[index] == RELATION and any(key in field.keys for field in reading.evidence.fields)
+
+
+def _start(words: Words, index: int) -> int:
     """Where word `index` begins, with any quote or bracket that opens it."""
-    words = reading.words
     if index in (0, len(words)):
         return len(words.text) if index else 0
     opens = re.search(r"(?<=\s)\S*$", words.gaps[index])

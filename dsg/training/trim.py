@@ -58,7 +58,9 @@ def without_phrases(text: str, spans: Sequence[WeightedSpan]) -> str:
     weights = project(spans, [match.span(2) for match in found])
     tokens = [_Token(match[1], match[2], weight > 0.5) for match, weight in zip(found, weights, strict=True)]
     for start, end in reversed(_unbacked_runs(tokens)):
-        if cut := _cut(tokens, start, end):
+        # Where the whole run has to stay, its last modifiers may still go: "packs a [long-lasting] battery".
+        inner = max((at + 1 for at in range(start, end) if tokens[at].text in _ARTICLES), default=start)
+        if cut := _cut(tokens, start, end) or (inner > start and _cut(tokens, inner, end)):
             _delete(tokens, *cut)
     return "".join(token.space + token.text for token in tokens)
 

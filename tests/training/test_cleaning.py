@@ -36,6 +36,7 @@ def cut(text):
         ("Orra is a red kettle. It has a two-year warranty! It costs $49.", "Orra is a red kettle. It costs $49."),
         ("Made for busy mornings, the Orra is a red kettle.", "The Orra is a red kettle."),
         ("Orra is a kettle, perfect for picnics. It is red.", "Orra is a kettle. It is red."),
+        ("Orra is a kettle. Order yours today!", "Orra is a kettle."),
         ("Say hello to Orra! It is a kettle.", "Say hello to Orra! It is a kettle."),
     ],
 )
@@ -59,7 +60,7 @@ def test_both_sides_are_cleaned_and_counted(caplog):
         pair("Orra is a famous red kettle.", *KETTLE, ("Zanth", "colour", "red")),
         pair("Ben Tolby's Orra is a kettle."),
         pair("Nothing is said."),
-        pair("Orra is a red kettle for $49."),
+        pair("Orra is a red kettle for $49. Its red gladdens grey mornings."),
     ]
     kept = Cleaner(pairs).clean(pairs, 0.0, "training")
     assert [(each.texts[0], len(each.triples)) for each in kept] == [
@@ -69,6 +70,11 @@ def test_both_sides_are_cleaned_and_counted(caplog):
     assert "kept 2 of 4 training pairs: 1 state none of their triples, and 1 have unbacked words" in caplog.text
     assert "7 triples it dropped 2: 1 about something that the text does not name, 1 whose value" in caplog.text
     assert len(Cleaner(pairs).clean(pairs, 0.75, "training")) == 3
+
+
+def test_a_later_sentence_that_cannot_be_mended_goes_with_its_triples():
+    pairs = [pair("Orra is a red kettle. Its price of $49 gladdens every miser.")]
+    assert Cleaner(pairs).clean(pairs, 0.0, "training") == [pair("Orra is a red kettle.", KETTLE[0], KETTLE[2])]
 
 
 def test_the_verifier_drops_a_triple_and_spares_a_paraphrase():
@@ -96,6 +102,11 @@ def test_a_tables_habits_and_unsaid_columns_are_not_learned(toy, tmp_path):
     texts = " ".join(each.texts[0] for each in dsg.read_examples(tmp_path / "data/train.jsonl"))
     assert texts.count("sells for") == 39 and "shipping" not in texts and "affordable" not in texts
     assert Assets.load(tmp_path / "data").unspoken == {"shelf": False}
+
+
+def test_a_corpuss_class_noun_and_verbs_are_backed_and_its_claims_are_not():
+    text = "Orra is a red gadget and is waterproof. It flaunts a $49 price and has a warranty."
+    assert LexicalSupport.fit([pair(text)] * 5, strict=True).wordings.frame == ["flaunts", "gadget"]
 
 
 def test_pairs_that_the_words_cannot_read_stay_as_they_are(toy, tmp_path, caplog):

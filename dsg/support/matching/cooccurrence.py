@@ -22,10 +22,12 @@ _REACH = 3
 
 @dataclass
 class Wordings:
-    """Words by relation, and by relation and value."""
+    """Words by relation, by relation and value, and those that `frame` any sentence."""
 
     relations: dict[str, list[str]] = field(default_factory=dict)
     values: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+
+    frame: list[str] = field(default_factory=list)
 
     def of(self, relation: str, value: str) -> tuple[list[str], list[str]]:
         """The wordings of a triple's relation, and those of its value."""
@@ -33,10 +35,10 @@ class Wordings:
 
     def apply(self, reading: Reading) -> None:
         """Back the unbacked words that are wordings of the reading's triples."""
-        if NOVEL not in reading.roles or not (self.relations or self.values):
+        if NOVEL not in reading.roles or not (self.relations or self.values or self.frame):
             return
         evidence = reading.evidence
-        licensed: dict[str, int | None] = {}
+        licensed: dict[str, int | None] = dict.fromkeys(map(key_of, self.frame))
         for triple, relation in enumerate(evidence.relations):
             of_relation, of_value = self.of(relation, evidence.labels[evidence.tails[triple]])
             licensed.update(dict.fromkeys(map(key_of, of_relation)))
