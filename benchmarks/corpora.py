@@ -34,6 +34,8 @@ _REMEDIES = {
     "numeric/dataset": "Copy the folder `dataset` of https://github.com/JasonObeid/Chart2Text into {data}/numeric.",
     "numeric/weathergov": "Get `wg` from https://huggingface.co/datasets/RUCAIBox/Data-to-text-Generation, and put "
     "its valid.src, valid.tgt, test.src and test.tgt in {data}/numeric/weathergov.",
+    "ratings": "From https://github.com/WebNLG/challenge-2020, write {data}/ratings/webnlg2020.jsonl as "
+    "benchmarks/README.md says.",
     "spans": "Run: git clone https://github.com/kasnerz/quintd {data}/spans/quintd && "
     "git -C {data}/spans/quintd checkout fcf62248e5eb6d4b29065520db33cdc069cdb7c3",
     "wiki/enwiki-xml": "Save enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2, from "
@@ -119,6 +121,11 @@ def rel2text(data: Path, split: str) -> list[Example]:
 def e2e_development(data: Path) -> list[Example]:
     """The cleaned development set."""
     return read_examples(find(data, "e2e/devel-fixed.no-ol.csv", "e2e/devel-fixed.no-ol.csv.xz"))
+
+
+def e2e_training(data: Path) -> list[Example]:
+    with unpacked(data, "e2e/e2e-dataset", "e2e/e2e-dataset.zip") as folder:
+        return read_examples(folder / "trainset.csv")
 
 
 def e2e_test(data: Path) -> list[Example]:

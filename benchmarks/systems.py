@@ -38,18 +38,20 @@ class Runner:
         parser.add_argument("--threads", type=int, default=1)
         parser.add_argument("--device", default="cpu")
 
+    def model(self, system: System, seed: int = 1) -> Path:
+        """The folder of a system's model, which is trained if it is not there yet."""
+        path = self.work / f"{system.model}-{seed}"
+        if not path.exists():
+            options = {"valid": self.valid, "seed": seed, "threads": self.threads, "device": self.device}
+            started = time.monotonic()
+            dsg.train(self.train, path, **options, **system.training)
+            Path(f"{path}.minutes").write_text(f"{(time.monotonic() - started) / 60:.1f}")
+        return path
+
     def outputs(self, system: System, test: Sequence[Example]) -> list[list[str]]:
-        """The texts of each seed's model, which is trained if it is not there yet."""
-        texts = []
-        for seed in range(1, system.seeds + 1):
-            path = self.work / f"{system.model}-{seed}"
-            if not path.exists():
-                options = {"valid": self.valid, "seed": seed, "threads": self.threads, "device": self.device}
-                started = time.monotonic()
-                dsg.train(self.train, path, **options, **system.training)
-                Path(f"{path}.minutes").write_text(f"{(time.monotonic() - started) / 60:.1f}")
-            texts.append(dsg.load(path, self.device, system.int8).generate(test, **system.search))
-        return texts
+        """The texts of each seed's model."""
+        models = (dsg.load(self.model(system, seed), self.device, system.int8) for seed in range(1, system.seeds + 1))
+        return [model.generate(test, **system.search) for model in models]
 
     def cost(self, system: System) -> dict[str, str]:
         """The size of a trained system, and how long its training took since it was last resumed."""

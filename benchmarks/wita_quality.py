@@ -1,12 +1,11 @@
 """Quality on WITA: trained on the 5,000 noisy pairs, scored on 200 revised ones.
 
-    python benchmarks/wita_quality.py score|quick|default|pretrained|table [DATA] [--dev] [--work DIR]
+    python benchmarks/wita_quality.py score|quick|default|table [DATA] [--dev] [--work DIR]
                                       [--outputs NAME=FILE ...]
 
 score       no training: the templates, and the files of --outputs
 quick       15 minutes of the default preset, with its search varied
 default     30 minutes of the default preset, and the sweep of --faithfulness
-pretrained  30 minutes of T5-small
 table       the DSG paper's systems and then our additions, 2,000 updates a run (14 runs of 5 to 10 minutes)
 
 Invented words, entities covered and outputs that repeat come from yardstick.py, which shares no code with the product.
@@ -37,7 +36,7 @@ from dsg.inference.template import render_plain
 from dsg.metrics import compare
 from dsg.support.pair import audit_pair
 
-_EQUAL = {"updates": 2000}
+_EQUAL = {"updates": 2000, "clean": False}
 _PAPER = _EQUAL | {"preset": "dsg"}
 _GRAPH = _PAPER | {"encoder": "hvmha"}
 _NO_COVERAGE = {"coverage": 0.0, "repetition": 0.0, "whole_names": 0.0, "articles": False}
@@ -54,7 +53,6 @@ SUITES: dict[str, dict[str, System]] = {
         "Default": System("default", {"minutes": 30}),
         **{f"--faithfulness {x:g}": System("default", {"minutes": 30}, {"faithfulness": x}) for x in (0, 0.5, 2, 4)},
     },
-    "pretrained": {"Pretrained": System("pretrained", {"preset": "pretrained", "minutes": 30})},
     "table": {
         "S2S": System("s2s", _EQUAL | {"preset": "s2s"}),
         "S2ST": System("s2st", _PAPER | {"adaptor": "none"}, {"rebalance": 0.0}, seeds=3),
