@@ -38,6 +38,7 @@ class DSGTask(LegacyFairseqTask):
         add_search_flags(parser)
         add_bleu_flags(parser)
         parser.set_defaults(num_workers=0)  # A loader only pads, and would be started anew for each pass.
+        parser.set_defaults(sacrebleu_char_level=False)  # fairseq 0.10's --sacrebleu reads it, and does not set it.
 
     def __init__(self, args: Namespace) -> None:
         super().__init__(args)
