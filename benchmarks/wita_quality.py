@@ -106,7 +106,7 @@ def main() -> None:
     write_records(train, args.work / "train.jsonl")
     write_records(test, args.work / "test.jsonl")
 
-    runner, runs = Runner(args, train, None), [("Template", [render_plain(example) for example in test])]
+    runner, runs = Runner(args, train, None), [("Plain wording", [render_plain(example) for example in test])]
     runs.append(("Ten-line template", list(map(one_sentence, test))))
     for name, system in SUITES[args.suite].items():
         runs += [(name, texts) for texts in runner.outputs(system, test)]
