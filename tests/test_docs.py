@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from dsg.data import write_records
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TUTORIAL = ROOT / "docs/tutorial.md"
 RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
 
 
@@ -21,7 +23,9 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "(?:sh|python)")], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page != TUTORIAL and blocks(page, "(?:sh|python)")], ids=lambda page: page.stem
+)
 def test_the_commands_run(page, toy, tmp_path):
     examples = toy[:40]
     write_records(examples, tmp_path / "pairs.jsonl")
@@ -38,9 +42,25 @@ def test_the_commands_run(page, toy, tmp_path):
         assert done.returncode == 0, done.stderr[-2000:]
 
 
+def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path):
+    """Its training is cut short here, so the output is compared only up to there."""
+    with_outputs = runpy.run_path(str(ROOT / "scripts/update_tutorial.py"))["with_outputs"]
+    shown = re.sub(r"--updates \d+", "--updates 5", TUTORIAL.read_text(encoding="utf-8"))
+    printed = with_outputs(shown, tmp_path)
+    assert printed.split("dsg train")[0] == shown.split("dsg train")[0], "run scripts/update_tutorial.py"
+    assert (tmp_path / "report.html").exists()
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_linked_files_and_benchmarks_exist(page):
     text = page.read_text(encoding="utf-8")
     paths = [page.parent / link for link in re.findall(r"\]\((?!https?:)([^)#]+)", text)]
     paths += [ROOT / path for path in re.findall(r"\b(?:benchmarks|scripts)/\w+\.\w+", text)]
     assert [path for path in paths if not path.exists()] == []
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "benchmarks/README.md"], ids=lambda page: str(page.relative_to(ROOT)))
+def test_linked_headings_exist(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text(encoding="utf-8")):
+        headings = re.findall(r"^#+ (.*)", (page.parent / (file or page.name)).read_text(encoding="utf-8"), re.M)
+        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], file
