@@ -12,7 +12,6 @@ from dsg.inference.choosing import Candidate
 from dsg.inference.model import Model
 from dsg.inference.verdicts import Written
 from dsg.settings import GenerationSettings
-from dsg.support.demands import Demands
 from dsg.support.pair import audit_pair
 from dsg.text.words import Words
 
@@ -35,7 +34,7 @@ class Alternatives:
     def added_to(self, texts: Iterable[Written]) -> Iterator[Written]:
         """The texts, with their `alternatives`."""
         texts, ahead = tee(texts)
-        spoken = Demands(unspoken=self.model.assets.unspoken).spoken
+        spoken = self.model.assets.demands().spoken
         found, short = self.model.candidates((spoken(each.example) for each in ahead), self.settings), 0
         for each, candidates in zip(texts, found, strict=True):
             others = list(islice(_as_good(each.example, each.text, candidates), self.nbest - 1))

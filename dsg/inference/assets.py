@@ -17,6 +17,7 @@ from dsg.features.subwords import Subwords
 from dsg.features.wording import Wording, relation_words
 from dsg.settings import DataSettings
 from dsg.stored import read_stored, write_stored
+from dsg.support.demands import Demands
 from dsg.support.lexical import LexicalSupport
 
 _FILE, _SUBWORDS, _VERSION = "assets.json", "subwords.model", 2
@@ -30,6 +31,7 @@ class _Stored(msgspec.Struct):
     backbone: Backbone | None = None
     symbols: Symbols | None = None
     unspoken: dict[str, bool] = {}
+    strays: bool = True
 
     def tokenizer(self, pieces: bytes) -> SpelledTokenizer:
         if self.backbone:
@@ -52,6 +54,8 @@ class Assets:
     """The pretrained model whose subwords these are."""
     unspoken: dict[str, bool] = field(default_factory=dict)
     """The columns that cleaning found unsaid, as `Demands` takes them."""
+    strays: bool = True
+    """False where cleaning found that the texts seldom state a triple that has no link to their subject."""
 
     @classmethod
     def learn(cls, pairs: Sequence[Example], settings: DataSettings, columns: Columns | None = None) -> "Assets":
@@ -73,6 +77,10 @@ class Assets:
         longest = max(len(tokenizer.encode(text).ids) for text in texts)
         return cls(tokenizer, wording, LexicalSupport.fit(pairs, strict=True), longest, columns, backbone)
 
+    def demands(self, required: tuple[str, ...] = (), optional: tuple[str, ...] = ()) -> Demands:
+        """A call's demands, with what the training texts left unsaid."""
+        return Demands(required, optional, self.unspoken, self.strays)
+
     def save(self, folder: Path) -> None:
         (folder / _SUBWORDS).write_bytes(self.tokenizer.model)
         write_stored(folder / _FILE, self._stored(), _VERSION)
@@ -93,14 +101,28 @@ class Assets:
     def _stored(self) -> _Stored:
         symbols = self.tokenizer.symbols if isinstance(self.tokenizer, SlottedSubwords) else None
         return _Stored(
-            self.wording, self.longest_text, self.columns, self.lexical.to_json(), self.backbone, symbols, self.unspoken
+            self.wording,
+            self.longest_text,
+            self.columns,
+            self.lexical.to_json(),
+            self.backbone,
+            symbols,
+            self.unspoken,
+            self.strays,
         )
 
     @classmethod
     def _restored(cls, stored: _Stored, pieces: bytes) -> "Assets":
         tokenizer, lexical = stored.tokenizer(pieces), LexicalSupport.from_json(stored.lexical)
         return cls(
-            tokenizer, stored.wording, lexical, stored.longest_text, stored.columns, stored.backbone, stored.unspoken
+            tokenizer,
+            stored.wording,
+            lexical,
+            stored.longest_text,
+            stored.columns,
+            stored.backbone,
+            stored.unspoken,
+            stored.strays,
         )
 
     @staticmethod

@@ -1,14 +1,12 @@
 """What is checked of generated texts, and what is done when one fails."""
 
 import logging
-from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
 import torch
 
 from dsg.errors import DSGError, conform
-from dsg.support.demands import Demands
 from dsg.support.pair import PairAudit
 from dsg.support.verifier import Verifier, open_verifier
 
@@ -48,10 +46,6 @@ class Checks:
     @property
     def asks_for_fallback(self) -> bool:
         return self.fallback == "template" or bool(self.fallback_on)
-
-    def demands(self, unspoken: Mapping[str, bool]) -> Demands:
-        """`unspoken` are the fields that a model's training texts left out."""
-        return Demands(self.required, self.optional, unspoken)
 
     def falls_back(self, audit: PairAudit) -> bool:
         """Whether a text is bad enough to be replaced, if there is a fallback."""

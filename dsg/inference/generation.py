@@ -20,6 +20,7 @@ from dsg.inference.checks import CHECK_KEYWORDS, Checks
 from dsg.inference.model import KEYWORDS, Model
 from dsg.inference.output_files import write_texts
 from dsg.inference.untrained import Template
+from dsg.support.demands import Demands
 
 
 @checked(passes_on=KEYWORDS)
@@ -76,7 +77,7 @@ def _open(name: StrPath, output: StrPath, device: Device, int8: bool) -> Model |
 
 def _with_fields(examples: Iterable[Example], checks: Checks) -> Iterator[Example]:
     """After the last row, refuse a required or optional field that none has had."""
-    demands, relations = checks.demands({}), dict[str, None]()
+    demands, relations = Demands(checks.required, checks.optional), dict[str, None]()
     for example in examples:
         if checks.required or checks.optional:
             relations.update(dict.fromkeys(triple.relation for triple in example.triples))

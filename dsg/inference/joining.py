@@ -7,20 +7,26 @@ from dsg.features.wording import Wording
 from dsg.inference.realiser.facts import entities_of
 from dsg.inference.realiser.referents import referent_of
 from dsg.text.language import is_foreign
+from dsg.text.words import SENTENCE, Words
 
 
 def joined(example: Example, pieces: Sequence[tuple[Example, str]], wording: Wording) -> str:
-    """One text for `example`. Where two pieces in a row open with one name, the second gets its pronoun, if known."""
+    """One text for `example`. Where two pieces in a row open with one name, the second does not say it again."""
     entities, names = entities_of(example, wording), list(map(example.label, example.nodes()))
-    texts, before = [], None
+    texts: list[str] = []
+    before = None
     for part, text in pieces:
-        opening = _opening(part, text, wording)
-        if opening and opening[0] == before and before in entities and not is_foreign(text, names):
-            referent, rest = referent_of(entities[before]), opening[1]
+        head, rest = _opening(part, text, wording) or (None, "")
+        if head == before and head in entities and not is_foreign(text, names):
+            referent, owns = referent_of(entities[head]), rest.startswith("'s ")
             if referent.pronoun and not referent.many:
-                owns = rest.startswith("'s ")
                 text = (referent.possessive if owns else referent.pronoun).capitalize() + rest[2 * owns :]
-        before = opening and opening[0]
+            elif not owns and texts[-1].endswith("."):  # A person's pronoun is not guessed.
+                last = texts.pop()
+                text = f"{last[:-1]}{',' * (' and ' in last or ',' in last)} and{rest}"
+        # The subject of a piece of several sentences may have changed on the way, unless it has only one head.
+        lone = Words(text).breaks.count(SENTENCE) == 2 or len({triple.head for triple in part.triples}) == 1
+        before = head if lone else None
         texts.append(text)
     return " ".join(filter(None, texts))
 

@@ -140,7 +140,7 @@ class Model:
         settings = GenerationSettings.of(self.search_settings, search)
         if settings.min_length > MAX_TEXT_SUBWORDS:
             raise DSGError(f"--min-length cannot be {settings.min_length}. It must be at most {MAX_TEXT_SUBWORDS}.")
-        judge = Judge(demands=checks.demands(self.assets.unspoken))
+        judge = Judge(demands=self.assets.demands(checks.required, checks.optional))
         if checks.verifier is not None:
             if search.get("verify") is False:
                 raise DSGError("--verifier names a verifier, and --no-verify asks for none. Leave one out.")

@@ -17,6 +17,7 @@ from dsg.inference.template import render_all
 from dsg.inference.user_template import UserTemplate
 from dsg.inference.verdicts import Written, with_audits, with_fallback, with_warnings
 from dsg.settings import flag
+from dsg.support.demands import Demands
 from dsg.support.judge import Judge
 from dsg.support.verifier import open_verifier
 
@@ -46,7 +47,8 @@ class Template:
             raise DSGError(f"{flag(unused[0])} steers a model's search, and a template has none. Leave it out.")
         verify = conform(options.get("verify") or False, bool, "--verify") or checks.verifier is not None
         judge = Judge(
-            verifier=open_verifier(checks.verifier, self._device) if verify else None, demands=checks.demands({})
+            verifier=open_verifier(checks.verifier, self._device) if verify else None,
+            demands=Demands(checks.required, checks.optional),
         )
         given, rendered = tee(examples)
         written = with_warnings(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from dsg.data.example import Example
-from dsg.data.parts import part_of
+from dsg.data.parts import connected_parts, part_of
 from dsg.errors import DSGError
 from dsg.support.facts.evidence import Evidence
 from dsg.text.words import spaced
@@ -19,6 +19,8 @@ class Demands:
     optional: tuple[str, ...] = ()
     unspoken: Mapping[str, bool] = field(default_factory=dict)
     """Fields that a model never learned to say: at all or, where True, when their value is "no". They are optional."""
+    strays: bool = True
+    """Whether a model says the triples that have no link to the subject. If not, they are listed as omitted."""
 
     def __post_init__(self) -> None:
         if both := set(map(_plain, self.required)) & set(map(_plain, self.optional)):
@@ -35,8 +37,10 @@ class Demands:
         return required, sorted({*optional, *self.unsaid(example)})
 
     def spoken(self, example: Example) -> Example:
-        """The example without its unspoken fields, unless it has no others."""
+        """What a model is given of an example: not its unspoken fields or strays, unless it has no others."""
         unsaid = set(self.unsaid(example))
+        if not self.strays and (strays := [index for part in connected_parts(example)[1:] for index in part]):
+            unsaid |= set(strays) - set(self.of(example)[0])
         said = [index for index in range(len(example.triples)) if index not in unsaid] if unsaid else []
         return part_of(example, said) if said else example
 

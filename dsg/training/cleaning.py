@@ -63,8 +63,14 @@ class Cleaner:
             sum(map(len, sets)) for sets in zip(*((r.stated, r.evidence.tails) for r in sample), strict=True)
         )
         self.can_read = stated > _READABLE * given
+        self._strays = self._strays_said = 0
         self._said: Counter[tuple[str, bool]] = Counter()
         self._given: Counter[tuple[str, bool]] = Counter()
+
+    @property
+    def says_strays(self) -> bool:
+        """Whether the texts so far state most of the triples that have no link to their subject."""
+        return self._strays < _ENOUGH_ROWS or 2 * self._strays_said >= self._strays
 
     def clean(self, pairs: Sequence[Example], keep: float, split: str) -> list[Example]:
         """The clean pairs and, up to the share `keep`, the least noisy others. It says how much went, and why."""
@@ -72,6 +78,8 @@ class Cleaner:
         for each in found:
             self._given.update(_fields(each.original))
             self._said.update(each.said)
+            self._strays += len(connected_parts(each.original)[1:])
+            self._strays_said += len(connected_parts(each.pair)[1:])
         stating = sorted((at for at, each in enumerate(found) if each.pair.triples), key=lambda at: found[at].noise)
         clean = sum(not found[at].noise for at in stating)
         kept = [found[at] for at in sorted(stating[: max(clean, math.ceil(keep * len(pairs)))])]

@@ -27,6 +27,7 @@ class Corpus(NamedTuple):
     held_out: Sequence[Example] = ()
     """The validation rows as they were read."""
     unspoken: Mapping[str, bool] = MappingProxyType({})
+    strays: bool = True
 
     def check_sizes(self, featuriser: Featuriser | None = None) -> None:
         """Refuse the first row that is too large."""

@@ -1,6 +1,7 @@
 """From the pairs that were read to those that are trained on: cleaned, and joined by a teacher's."""
 
 import logging
+import random
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,10 @@ def cleaned(corpus: Corpus, settings: DataSettings, verifier: Verifier | None = 
     train, valid = ([pair for pair in pairs(split) if pair.texts[0].strip()] for split in corpus.splits[:2])
     if not (settings.clean and train):
         return corpus
+    if 0 < settings.most_pairs < len(train):
+        message = "Taking a sample of %s of the %s training pairs. For a longer run, --most-pairs 0 takes them all."
+        logger.warning(message, f"{settings.most_pairs:,}", f"{len(train):,}")
+        train = [train[at] for at in sorted(random.Random(0).sample(range(len(train)), settings.most_pairs))]
     cleaner = Cleaner(train, verifier)
     if not cleaner.can_read:
         logger.warning("warning: the pairs are not cleaned, since their texts share too few words with their data.")
@@ -34,8 +39,12 @@ def cleaned(corpus: Corpus, settings: DataSettings, verifier: Verifier | None = 
     if unspoken := cleaner.unspoken() if corpus.roles else {}:
         names = ", ".join(name + ' (when "no")' * denied for name, denied in unspoken.items())
         logger.info("The texts hardly ever state these columns, so the model will leave them out: %s.", names)
+    if not (strays := cleaner.says_strays):
+        logger.info(
+            "The texts seldom state a triple with no link to their subject, so the model will list it as omitted."
+        )
     valid = cleaner.clean(valid, keep, "validation") if valid else valid
-    return corpus._replace(splits=[train, valid, *corpus.splits[2:]], unspoken=unspoken)
+    return corpus._replace(splits=[train, valid, *corpus.splits[2:]], unspoken=unspoken, strays=strays)
 
 
 def taught(corpus: Corpus, teacher: Model, verifier: Any, folder: Path) -> Corpus:

@@ -51,7 +51,8 @@ def prepare(
 def write_prepared(corpus: Corpus, output: StrPath, settings: DataSettings, model: ModelSettings | None = None) -> None:
     """Write the splits, with what is learned from the first. `model` is the network that will read them, if known."""
     with atomic_folder(output) as folder:
-        assets = replace(Assets.learn(pairs(corpus.splits[0]), settings, corpus.roles), unspoken=dict(corpus.unspoken))
+        assets = Assets.learn(pairs(corpus.splits[0]), settings, corpus.roles)
+        assets = replace(assets, unspoken=dict(corpus.unspoken), strays=corpus.strays)
         featuriser: Featuriser = LeviFeaturiser(assets.tokenizer, assets.wording)
         if model:
             with torch.device("meta"):  # Only its shape is needed.

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -29,8 +30,9 @@ def believing(questions):
 
 @pytest.fixture
 def generate(untrained, monkeypatch, tmp_path):
-    def run(triples, texts, wider=(), **options):
+    def run(triples, texts, wider=(), strays=True, **options):
         model = untrained()
+        model.assets = replace(model.assets, strays=strays)
 
         def candidates(parts, settings, batch_size, most=None):
             for part in parts:
@@ -83,6 +85,20 @@ def test_an_unconnected_triple_is_never_hung_on_the_subject(generate):
         (stray,): ["Dawn is by Ben Zanth."],
     }
     assert generate([stray, KIND, AUTHOR], texts) == (f"{GOOD} Dawn is by Ben Zanth.", "pass", False)
+
+
+def test_a_person_is_not_named_twice_or_given_a_gender(generate):
+    job, town = ("Ann Tolby", "occupation", "baker"), ("Ann Tolby", "birthPlace", "Leith")
+    texts = {(job, town): ["Ann Tolby is a baker."], (town,): ["Ann Tolby was born in Leith."]}
+    assert generate([job, town], texts)[0] == "Ann Tolby is a baker and was born in Leith."
+
+
+def test_a_model_whose_texts_left_strays_out_lists_them_as_omitted(generate):
+    stray = ("Dawn", "illustrator", "Ben Zanth")
+    texts = {(KIND, AUTHOR): [GOOD], (stray,): ["Dawn was illustrated by Ben Zanth."]}
+    assert generate([stray, KIND, AUTHOR], texts, strays=False) == (GOOD, "review", False)
+    assert generate([stray, KIND, AUTHOR], texts, strays=False, verifier=None)[:2] == (GOOD, "review")
+    assert generate([stray, KIND, AUTHOR], texts, strays=False, required="*")[1] == "pass"
 
 
 @given(st.lists(st.tuples(*[st.sampled_from("abcdef")] * 3), max_size=8))

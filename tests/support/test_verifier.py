@@ -77,6 +77,11 @@ def test_a_wrong_value_is_never_cleared(text):
     assert found.errors == plain.errors != [] and found.omitted == plain.omitted != [] and found.verdict == "fail"
 
 
+def test_a_text_about_another_head_does_not_state_the_subjects_triples():
+    triples = ("Orra", "author", "Ann Tolby"), ("Orra", "has part", "Dusk"), ("Dusk", "author", "Ann Tolby")
+    assert audited(always("stated"), "Dusk is by Ann Tolby.", *triples).omitted == [0, 1]
+
+
 def test_the_verifier_decides_what_is_stated_and_what_is_paraphrase():
     text = "Orra, 92 minutes long, came about beneath the watchful guiding eye of Ann Tolby."
     assert dsg.audit([pair(text)])[0].verdict == "review"

@@ -72,6 +72,14 @@ def test_both_sides_are_cleaned_and_counted(caplog):
     assert len(Cleaner(pairs).clean(pairs, 0.75, "training")) == 3
 
 
+def test_the_texts_show_whether_strays_are_to_be_said():
+    for text, expected in [("Orra is a kettle.", False), ("Orra is a kettle. Zanth is red.", True)]:
+        pairs = [pair(text, KETTLE[0], ("Zanth", "colour", "red"))] * 10
+        cleaner = Cleaner(pairs)
+        cleaner.clean(pairs, 0.0, "training")
+        assert cleaner.says_strays == expected
+
+
 def test_a_later_sentence_that_cannot_be_mended_goes_with_its_triples():
     pairs = [pair("Orra is a red kettle. Its price of $49 gladdens every miser.")]
     assert Cleaner(pairs).clean(pairs, 0.0, "training") == [pair("Orra is a red kettle.", KETTLE[0], KETTLE[2])]
@@ -107,6 +115,11 @@ def test_a_tables_habits_and_unsaid_columns_are_not_learned(toy, tmp_path):
 def test_a_corpuss_class_noun_and_verbs_are_backed_and_its_claims_are_not():
     text = "Orra is a red gadget and is waterproof. It flaunts a $49 price and has a warranty."
     assert LexicalSupport.fit([pair(text)] * 5, strict=True).wordings.frame == ["flaunts", "gadget"]
+
+
+def test_a_sample_is_counted(toy, tmp_path, caplog):
+    dsg.prepare(toy[:100], tmp_path / "data", clean=True, most_pairs=30, vocabulary_size=300)
+    assert len(dsg.read_examples(tmp_path / "data/train.jsonl")) == 30 and "sample of 30 of the 97" in caplog.text
 
 
 def test_pairs_that_the_words_cannot_read_stay_as_they_are(toy, tmp_path, caplog):

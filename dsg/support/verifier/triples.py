@@ -16,6 +16,8 @@ REVERSED = 0.8
 
 def verify_triples(readings: Sequence[Reading], verifier: Verifier) -> None:
     """Revise each reading's stated triples, and fault wrong and reversed relations."""
+    for reading in filter(_is_about_another, readings):
+        reading.stated -= {t for t, head in enumerate(reading.evidence.heads) if head == reading.evidence.subject}
     asked = [(reading, triple) for reading in readings for triple in _open_triples(reading)]
     _ask([(reading, triple, question(reading, triple)) for reading, triple in asked], verifier)
     doubted = [(reading, t) for reading, t in asked if t in reading.stated and reading.chances.get(t, 1) < UNSTATED]
@@ -23,6 +25,19 @@ def verify_triples(readings: Sequence[Reading], verifier: Verifier) -> None:
     _check_directions(asked, verifier)
     for reading in readings:
         _revise(reading)
+
+
+def _is_about_another(reading: Reading) -> bool:
+    """Whether a text opens with another head and never names the subject, so that "it" cannot mean the subject."""
+    evidence, mentions = reading.evidence, reading.main_mentions()
+    if not (mentions and evidence.heads and evidence.names[evidence.subject].keys):
+        return False
+    opens = mentions[0].first < 2 and mentions[0].whole and bool(evidence.as_head[mentions[0].node])
+    return (
+        opens
+        and evidence.names[mentions[0].node].proper
+        and all(each.node != evidence.subject for each in reading.mentions)
+    )
 
 
 def _ask(asked: list[tuple[Reading, int, Question]], verifier: Verifier) -> None:
@@ -37,8 +52,7 @@ def _open_triples(reading: Reading) -> list[int]:
     decided = {*evidence.answers, *(triple for *_, triple in reading.faults)}
     decided |= {mention.tails.bit_length() - 1 for mention in reading.answered}
     named = {mention.node for mention in reading.mentions if reading.roles[mention.first] != WRONG}
-
-    named |= {evidence.subject} if evidence.heads else set()
+    named |= {evidence.subject} if evidence.heads and not _is_about_another(reading) else set()
 
     def is_open(triple: int) -> bool:
         head, tail = evidence.heads[triple], evidence.tails[triple]
