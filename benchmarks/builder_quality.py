@@ -2,8 +2,9 @@
 
     python benchmarks/builder_quality.py [--builds DIR]
 
-The sample of each build is its 200 triples with the lowest hash. builder_labels.tsv says, by id, which of them their
-sentence states; a language model wrote those labels. A sampled triple without a label is printed, and fails the run.
+A sample is a build's triples with the lowest hash. The plain paragraphs are halved by page: `--verify` was tuned on the
+development half, and the manual reports the other. builder_labels.tsv says, by id, which sampled triples their sentence
+states; a language model wrote those labels. A sampled triple without a label is printed, and fails the run.
 After a change to the matcher that a sample prompted, raise SEED and label the new sample.
 """
 
@@ -15,18 +16,26 @@ import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from command import run
 from corpora import add_data_argument, find
 from scipy.stats import binomtest
 
+from wita_builder.align.verification import is_reworded
 from wita_builder.build import build_corpus
 from wita_builder.index import index_wikidata
 from wita_builder.sentences import extract_sentences
-from wita_builder.settings import Selection
+from wita_builder.settings import PairSettings, Selection
 from wita_builder.splits import SPLITS
 
-SEED, SAMPLE = 2, 200
+SEED = 2
+# The build, the halves of its pages, and the number of triples
+SAMPLES = {
+    "leads": ("leads", (0, 1), 200),
+    "plain, development half": ("plain", (1,), 500),
+    "plain, test half": ("plain", (0,), 500),
+}
 LABELS = Path(__file__).with_name("builder_labels.tsv")
 DUMPS = {
     "leads": "wiki/joined/enwiki-leads-multistream.xml.bz2",
@@ -52,34 +61,70 @@ def markup(data: Path, folder: Path) -> None:
         print(f"| {name} | {len(texts):,} | {marked} ({marked / len(texts):.2%}) | {lost} |")
 
 
-def triples(name: str, corpus: Path) -> Iterator[tuple[str, str, list[str]]]:
-    """Each triple's id (build, page, head, property, tail), sentence and labels."""
+class Triple(NamedTuple):
+    """`id` is the build, page, head, property and tail. A `renamed` tail stands in the text under another name."""
+
+    id: str
+    labels: list[str]
+    text: str
+    renamed: bool
+
+
+def triples(name: str, corpus: Path) -> Iterator[Triple]:
     for split in SPLITS:
         for record in map(json.loads, (corpus / f"{split}.jsonl").read_bytes().splitlines()):
             for triple, (head, relation, tail) in zip(record["triples"], record["triple_ids"], strict=True):
-                yield f"{name}/{record['page_id']}/{head}/{relation}/{tail or triple[2]}", record["text"], triple
+                said = [each["text"] for each in record["mentions"] if tail and each["id"] == tail]
+                renamed = bool(said) and all(is_reworded(each, triple[2]) for each in said)
+                key = f"{name}/{record['page_id']}/{head}/{relation}/{tail or triple[2]}"
+                yield Triple(key, triple, record["text"], renamed)
+
+
+def digest(key: str) -> bytes:
+    return hashlib.sha256(f"{SEED} {key}".encode()).digest()
+
+
+def build(data: Path, folder: Path, name: str, verify: bool) -> list[Triple]:
+    corpus = folder / f"{name}{'-verified' * verify}"
+    if not (corpus / "manifest.json").exists():
+        if not (folder / "kb").exists():
+            index_wikidata([find(data, "wiki/joined/wikidata.json.gz")], folder / "kb")
+        task, selection = PairSettings(verify=verify), Selection(min_recall=0)
+        build_corpus([find(data, DUMPS[name])], folder / "kb", corpus, task=task, selection=selection)
+    found = list(triples(name, corpus))
+    pairs = json.loads((corpus / "manifest.json").read_bytes())["counts"]["pairs"]
+    print(f"| {corpus.name} | {pairs:,} | {len(found):,} |")
+    return found
+
+
+def share(count: int, total: int) -> str:
+    low, high = binomtest(count, total).proportion_ci(method="wilson")
+    return f"{count} of {total}, {count / total:.1%} ({low:.1%} to {high:.1%})"
 
 
 def precision(data: Path, folder: Path) -> None:
     with LABELS.open(encoding="utf-8", newline="") as file:
         labels = {row["id"]: int(row["stated"]) for row in csv.DictReader(file, delimiter="\t")}
+    print("\n| Build | Pairs | Triples |\n|---|---|---|")
+    builds = {(name, verify): build(data, folder, name, verify) for name in DUMPS for verify in (False, True)}
     unlabelled = []
-    print("\n| Dump | Pairs | Triples | Stated, of a sample | 95% interval |\n|---|---|---|---|---|")
-    for name, dump in DUMPS.items():
-        if not (manifest := folder / name / "manifest.json").exists():
-            if not (folder / "kb").exists():
-                index_wikidata([find(data, "wiki/joined/wikidata.json.gz")], folder / "kb")
-            build_corpus([find(data, dump)], folder / "kb", folder / name, selection=Selection(min_recall=0))
-        found = list(triples(name, folder / name))
-        sample = sorted(found, key=lambda each: hashlib.sha256(f"{SEED} {each[0]}".encode()).digest())[:SAMPLE]
-        unlabelled += sorted(each for each in sample if each[0] not in labels)
-        stated = sum(labels.get(key, 0) for key, _, _ in sample)
-        low, high = binomtest(stated, len(sample)).proportion_ci(method="wilson")
-        pairs = json.loads(manifest.read_bytes())["counts"]["pairs"]
-        share = f"{stated} of {len(sample)} ({stated / len(sample):.1%})"
-        print(f"| {name} | {pairs:,} | {len(found):,} | {share} | {low:.1%} to {high:.1%} |")
-    for key, text, triple in unlabelled:
-        print(key, " | ".join(triple), text, sep="\t")
+    print("\n| Sample | Filter | Stated (95% interval) | Of the stated, kept |\n|---|---|---|---|")
+    for title, (name, halves, size) in SAMPLES.items():
+        found = [each for each in builds[name, False] if digest(each.id.split("/")[1])[0] % 2 in halves]
+        sample = sorted(found, key=lambda each: digest(each.id))[:size]
+        unlabelled += sorted(each for each in sample if each.id not in labels)
+        verified = {each.id for each in builds[name, True]}
+        filters = {
+            "none": sample,
+            "no renamed tail": [each for each in sample if not each.renamed],
+            "--verify": [each for each in sample if each.id in verified],
+        }
+        stated = {label: sum(labels.get(each.id, 0) for each in kept) for label, kept in filters.items()}
+        for label, kept in filters.items():
+            if count := stated[label]:
+                print(f"| {title} | {label} | {share(count, len(kept))} | {count / stated['none']:.1%} |")
+    for each in unlabelled:
+        print(each.id, " | ".join(each.labels), each.text, sep="\t")
     if unlabelled:
         raise SystemExit(f"{len(unlabelled)} sampled triples have no label in {LABELS}, and were counted as wrong.")
 

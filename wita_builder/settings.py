@@ -15,11 +15,16 @@ def _check(flag: str, value: float | None, lowest: float, highest: float = float
 
 @dataclass(frozen=True)
 class PairSettings:
-    """First sentences with the triples that they state. `spacy_model` defaults to the language's small model."""
+    """First sentences with the triples that they state. `spacy_model` defaults to the language's small model.
+
+    `verify` drops the triples that the verifier does not find stated. `verifier` names another model, and implies it.
+    """
 
     spacy_model: str | None = None
     similarity: float = 0.75
     check_relations: bool = True
+    verify: bool = False
+    verifier: str | None = None
 
     def __post_init__(self) -> None:
         _check("--similarity", self.similarity, 0, 1)

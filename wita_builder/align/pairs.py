@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from dsg.support.verifier import open_verifier
 from wita_builder.align.facts import Facts, Head, resolve_titles
 from wita_builder.align.mentions import Mention, load_model, overlap, without_nested
 from wita_builder.align.relations import RelationCheck
 from wita_builder.align.sentence import Sentence, similar_keys
 from wita_builder.align.tails import Tail, item_tails, literal_tails, says_more
+from wita_builder.align.verification import Found, verified
 from wita_builder.names import WORD
 from wita_builder.records import Fact, Node, Pair, PairShard, make_pair
 from wita_builder.settings import PairSettings
@@ -22,13 +24,14 @@ from wita_builder.wikipedia.marks import Span
 logger = logging.getLogger(__name__)
 
 
-class _Found(NamedTuple):
-    head_span: Span
-    tail_span: Span
-    fact: Fact
+class _Matched(NamedTuple):
+    sentence: Sentence
+    subject: Head | None
+    subject_span: Span | None
+    found: list[Found]
 
 
-def _with_fullest_dates(found: Sequence[_Found], sentence: Sentence) -> Iterator[_Found]:
+def _with_fullest_dates(found: Sequence[Found], sentence: Sentence) -> Iterator[Found]:
     """In "(1795 – 15 June 1849) ... until his death in 1849", both mentions stand for the one fuller date."""
     spans = {date[:2] for date in sentence.dates}
     dated = [each.fact for each in found if each.tail_span in spans and not each.fact.tail.id]
@@ -46,6 +49,7 @@ class Aligner:
         assert settings.spacy_model
         self._facts, self._language, self._settings = Facts(store), language, settings
         self._nlp = load_model(settings.spacy_model)
+        self._verifier = open_verifier(settings.verifier) if settings.verifier else None
         self._counts = Counter[str]()
 
     def __call__(self, leads: Sequence[Lead]) -> PairShard:
@@ -64,28 +68,36 @@ class Aligner:
                 counts["pages.no_item"] += 1
         counts["anchored_pages"] = len(anchored)
         docs = self._nlp.pipe(lead.text for lead in anchored)
-        pairs = []
+        matched = []
         for lead, doc in zip(anchored, docs, strict=True):
             try:
-                if pair := self._align(Sentence(lead, doc, items, self._language, counts), items):
-                    pairs.append(pair)
+                matched.append(self._match(Sentence(lead, doc, items, self._language, counts), items))
             except Exception:
                 logger.exception("The page %r could not be aligned and is left out.", lead.title)
                 counts["pages.error"] += 1
+        if self._verifier:
+            kept = verified([(each.sentence, each.found) for each in matched], self._verifier)
+            counts["triples.not_verified"] = sum(len(each.found) for each in matched) - sum(map(len, kept))
+            matched = [each._replace(found=found) for each, found in zip(matched, kept, strict=True)]
+        pairs = [pair for each in matched if (pair := self._pair(*each))]
         counts["aligned_pages"] = len(pairs)
         return PairShard(pairs, dict(counts))
 
-    def _align(self, sentence: Sentence, items: Mapping[str, str]) -> Pair | None:
+    def _match(self, sentence: Sentence, items: Mapping[str, str]) -> _Matched:
         subject = self._facts.heads.get(items.get(sentence.lead.title, ""))
         subject_span = sentence.find_subject(subject.entity.names() if subject else [], self._settings.similarity)
-        found: list[_Found] = []
+        found: list[Found] = []
         if subject and subject_span:
             found += self._facts_of(sentence, subject, subject_span, is_subject=True)
         for span, item in sentence.links.items():
             head = self._facts.heads[item]
             if head is not subject and self._is_named(sentence, span, head.entity):
                 found += self._facts_of(sentence, head, span, is_subject=False)
-        found = list(_with_fullest_dates(found, sentence))
+        return _Matched(sentence, subject, subject_span, list(_with_fullest_dates(found, sentence)))
+
+    def _pair(
+        self, sentence: Sentence, subject: Head | None, subject_span: Span | None, found: list[Found]
+    ) -> Pair | None:
         mentions = [each for each in sentence.mentions if each[:2] != subject_span]
         entities = without_nested(
             sorted([*mentions, *([Mention(*subject_span, "subject")] if subject_span else [])]), self._counts
@@ -110,7 +122,7 @@ class Aligner:
         keys = [key for key, _ in self._facts.keys(entity)]
         return bool(similar_keys(sentence.key(span), keys, self._settings.similarity))
 
-    def _facts_of(self, sentence: Sentence, head: Head, span: Span, is_subject: bool) -> Iterator[_Found]:
+    def _facts_of(self, sentence: Sentence, head: Head, span: Span, is_subject: bool) -> Iterator[Found]:
         # Near matches are looked for among the subject's tails only: a linked hub then costs a few dictionary look-ups.
         tails = item_tails(sentence, head, self._facts, self._settings.similarity if is_subject else None)
         answered: set[Span] = set()
@@ -122,7 +134,7 @@ class Aligner:
             elif relation := self._relation(sentence, span, tail, is_subject):
                 answered.add(tail.span)
                 ends = Node(head.entity.label, head.entity.id), Node(tail.label, tail.item)
-                yield _Found(span, tail.span, Fact(ends[0], Node(relation.label, relation.id), ends[1]))
+                yield Found(span, tail.span, Fact(ends[0], Node(relation.label, relation.id), ends[1]))
 
     def _relation(self, sentence: Sentence, head_span: Span, tail: Tail, is_subject: bool) -> Entity | None:
         """The one relation that is kept for an ordered pair of mentions."""

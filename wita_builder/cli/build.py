@@ -1,5 +1,6 @@
 import argparse
 
+from dsg.errors import DSGError
 from wita_builder.build import DEFAULT_MIN_RECALL, build_corpus
 from wita_builder.cli.flags import KB_HELP, WIKIPEDIA_HELP, add_run_flags, execution_from
 from wita_builder.settings import EntDescSettings, PairSettings, Selection
@@ -34,6 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--spacy-model", metavar="NAME", help="a model's name or folder (default: the language's small model)")
     add("--similarity", type=float, default=PairSettings.similarity, metavar="K", help="for near names" + _DEFAULT)
     add("--any-relation", action="store_true", help="as in the paper, do not ask whether the text states the relation")
+    add("--verify", action="store_true", help="drop the triples that the verifier does not find stated (295 MB, once)")
+    add("--verifier", metavar="MODEL", help="verify with this entailment model: a folder, or a name on the hub")
 
     add = parser.add_argument_group("--task entdesc").add_argument
     add("--top-pages", type=int, default=EntDescSettings.top_pages, metavar="N", help="by PageRank" + _DEFAULT)
@@ -45,10 +48,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     task: PairSettings | EntDescSettings
+    if args.task == "entdesc" and (args.verify or args.verifier):
+        raise DSGError("--task entdesc keeps triples that its text does not state, on purpose. Leave --verify out.")
     if args.task == "entdesc":
         task = EntDescSettings(args.top_pages, args.top_types, args.types.replace(",", " ").split(), args.hub_limit)
     else:
-        task = PairSettings(args.spacy_model, args.similarity, check_relations=not args.any_relation)
+        task = PairSettings(args.spacy_model, args.similarity, not args.any_relation, args.verify, args.verifier)
     selection = Selection(
         args.min_recall, args.max_words, args.max_triples, args.exclude, args.valid_size, args.test_size, args.seed
     )

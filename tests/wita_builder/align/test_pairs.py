@@ -1,9 +1,14 @@
 """One small knowledge base, whose items all hold more than their sentences say."""
 
+import json
+
 import pytest
 
+from dsg.errors import DSGError
+from dsg.support import verifier
 from wita_builder.align import pairs
 from wita_builder.align.sentence import similar_keys
+from wita_builder.cli import main
 from wita_builder.invented.dumps import WikiPage, entity, item_value, quantity_value, time_value
 from wita_builder.settings import PairSettings
 
@@ -14,6 +19,7 @@ RELATIONS = dict(each.split(" ", 1) for each in PROPERTIES.replace("\n", "; ").s
 THINGS = {"France": ["French"], "French language": ["French"], "composer": [], "film producer": ["producer"]}
 THINGS |= {name: [] for name in ["Athens", "Greece", "town", "lake", "film", "York", "painter", "owl", "Paris"]}
 THINGS |= {"strategy video game": [], "kilometre": ["km"], "metre": ["m"], "rock": [], "United States": ["American"]}
+THINGS |= {"coral reef": ["atoll"]}
 IDS = {name: f"Q{number}" for number, name in enumerate(THINGS, 10)}
 
 
@@ -109,6 +115,38 @@ def test_the_papers_matching_asks_nothing_of_the_relation(align):
     assert record["triples"] == [["Orra", "twin town", "Athens"]]
 
 
+def test_verifying_drops_triples_before_recall_is_counted(align, monkeypatch, tmp_path):
+    chances = {
+        "Orra is French.": 0.06,
+        "Orra is an atoll.": 1,
+        "Orra is a French coral reef and lake near Athens.": 0.9,
+        "Orra is a lake.": None,
+        "The twin town of Orra is Athens.": 0.01,
+        "Tolby is a town.": 1,
+    }
+    answering = verifier.Verifier(lambda questions: [chances[each.claim] for each in questions])
+    for module in (verifier, pairs):
+        monkeypatch.setattr(module, "open_verifier", lambda *arguments: answering)
+    facts = [*claims(P17="France", P31="coral reef", P190="Athens"), *claims(P31="lake")]
+    arguments = "is a French atoll and lake near Athens.", facts
+    plain, checked = (align(*arguments, task=PairSettings(check_relations=False, verify=on)) for on in (False, True))
+    assert len(plain["triples"]) == 4 and [tail for *_, tail in checked["triples"]] == ["France", "lake"]
+    assert [each["text"] for each in checked["mentions"]] == ["Orra", "French", "lake"]
+    assert checked["entity_recall"] < plain["entity_recall"]
+    manifest = json.loads((tmp_path / "corpus/manifest.json").read_bytes())
+    assert manifest["dropped"]["triples"]["not_verified"] == 2
+    assert manifest["settings"]["verifier"] == verifier.DEFAULT_VERIFIER
+
+
+def test_the_real_verifier_refuses_a_relation_that_is_not_stated(align, tmp_path):
+    align("is a lake that lies far from [[Athens]].", claims(P31="lake", P131="Athens"))
+    build = ["build", str(tmp_path / "pages.xml.bz2"), "--kb", str(tmp_path / "kb"), "-o", str(tmp_path / "checked")]
+    assert main([*build, "--any-relation", "--verify"]) == 0
+    written = (tmp_path / "checked/train.jsonl").read_text()
+    assert '"instance of","lake"' in written and "located in" not in written
+    assert main([*build, "--verify", "--task", "entdesc"]) == 2
+
+
 def test_a_near_name_counts_down_to_the_threshold(align):
     arguments = "is one of the strategy video games.", claims(P31="strategy video game")
     assert align(*arguments)["triples"] == [["Orra", "instance of", "strategy video game"]]
@@ -149,3 +187,5 @@ def test_another_language(harvest):
     page = WikiPage("Orra", "'''Orra''' (* 4. März 1700) war ein Maler. Er malte.")
     found = harvest([page], map(german, entities), language="de", task=PairSettings("blank:de"))
     assert found["Orra"]["triples"] == [["Orra", "Geburtsdatum", "4 März 1700"], ["Orra", "Tätigkeit", "Maler"]]
+    with pytest.raises(DSGError, match="reads only English"):
+        harvest([page], map(german, entities), language="de", task=PairSettings("blank:de", verify=True))
