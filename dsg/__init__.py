@@ -11,6 +11,7 @@ from dsg.moved import MovedModules
 
 if TYPE_CHECKING:
     from dsg.analysis.audit import audit
+    from dsg.analysis.auditor import Auditor
     from dsg.data import Columns, Example, Triple, read_examples
     from dsg.errors import DSGError
     from dsg.inference.generation import generate
@@ -24,6 +25,7 @@ sys.meta_path.insert(0, MovedModules())
 
 __version__ = "0.1.0"
 __all__ = [
+    "Auditor",
     "Columns",
     "DSGError",
     "Example",
@@ -40,6 +42,7 @@ __all__ = [
 
 _MODULES = {
     **dict.fromkeys(["Columns", "Example", "Triple", "read_examples"], "dsg.data"),
+    "Auditor": "dsg.analysis.auditor",
     "DSGError": "dsg.errors",
     "audit": "dsg.analysis.audit",
     "evaluate": "dsg.metrics",

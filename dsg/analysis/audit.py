@@ -1,31 +1,30 @@
 """The audit of a corpus, or of a system's outputs."""
 
-import gc
 import json
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from dsg.analysis import exports
-from dsg.analysis.entailment import Entailment, second_opinion
+from dsg.analysis import exports, gate
+from dsg.analysis.auditor import audit_rows, demands_of
+from dsg.analysis.entailment import Entailment
 from dsg.analysis.summary import Summary, summarise
-from dsg.data import Example, Source, input_files, iter_examples, read_outputs
+from dsg.data import Source, input_files, iter_examples, read_outputs
 from dsg.data.cells import cell_text
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.errors import DSGError, checked
 from dsg.files import StrPath, atomic_text, refuse_overwrite
 from dsg.support.base import Support
-from dsg.support.demands import Demands
+from dsg.support.demands import check_fields
+from dsg.support.glossary import GlossarySource, read_glossary
 from dsg.support.judge import Judge
-from dsg.support.lexical import LexicalSupport, match
+from dsg.support.lexical import LexicalSupport
 from dsg.support.pair import PairAudit, audit_pair
-from dsg.support.reading import Reading
 from dsg.support.verifier import open_verifier
 
 __all__ = ["Audit", "PairAudit", "audit", "audit_pair"]
@@ -33,7 +32,6 @@ __all__ = ["Audit", "PairAudit", "audit", "audit_pair"]
 logger = logging.getLogger(__name__)
 
 _SHOWN_IN_NOTEBOOKS = 20
-_FAILURES_LISTED = 10
 
 #: As 0.05 or "5%".
 Share = float | str
@@ -48,11 +46,11 @@ class Audit:
     inputs: Sequence[Path] = ()
     of_outputs: bool = False
     failure: str = ""
-    """Why the gate of `fail_above` failed, if it did."""
+    """Why the gates of `fail_on` and `fail_above` failed, if they did."""
 
     @property
     def passed(self) -> bool:
-        """Whether the gate of `fail_above` held. Without one, it is true."""
+        """Whether the gates of `fail_on` and `fail_above` held. Without one, it is true."""
         return not self.failure
 
     @cached_property
@@ -126,10 +124,12 @@ def audit(
     nli: StrPath | Entailment | None = None,
     verify: bool = False,
     verifier: Any = None,
+    glossary: GlossarySource | None = None,
     required: tuple[str, ...] = (),
     optional: tuple[str, ...] = (),
     device: Any = "auto",
     threads: int | None = None,
+    fail_on: tuple[str, ...] = (),
     fail_above: Share | None = None,
     per_row: bool = False,
     output: StrPath | None = None,
@@ -145,15 +145,17 @@ def audit(
 
     Unless a `support` is given, it is lexical: `strict` or not and, with `learn`, taught by the texts of `data`.
     `verify` adds the verifier: the default one, or as `verifier` a model's name or folder, or a function.
-    `required` and `optional` name fields, for the verdicts.
-    `nli` names an entailment model for a second opinion. `fail_above` decides the result's `passed` and `failure`.
+    `glossary` is a file or a dict. `required` and `optional` name fields, for the verdicts.
+    `nli` names an entailment model for a second opinion.
+    `fail_on` and `fail_above` decide the result's `passed` and `failure`.
     """
     if per_row and fail_above is None:
         raise DSGError("--per-row needs --fail-above. `--fail-above 0 --per-row` fails on any unsupported word.")
     if not filtered and (max_unsupported, min_coverage) != (None, None):
         raise DSGError("--max-unsupported and --min-coverage choose what --filtered keeps. Add --filtered FILE.")
-    gate, most, least = (check_share(share or 0.0) for share in (fail_above, max_unsupported, min_coverage))
-    inputs = input_files(data) + ([Path(outputs)] if isinstance(outputs, str | os.PathLike) else [])
+    faults, known = gate.fault_names(fail_on), read_glossary(glossary)
+    limit, most, least = (check_share(share or 0.0) for share in (fail_above, max_unsupported, min_coverage))
+    inputs = input_files(data) + [Path(each) for each in (outputs, glossary) if isinstance(each, str | os.PathLike)]
     _check_paths(inputs, tables=[output, filtered], records=[weights, summary], page=html)
     if isinstance(data, str) and isinstance(outputs, str) and data == outputs == "-":
         raise DSGError("The data and the outputs cannot both come from standard input. Save one of them to a file.")
@@ -163,18 +165,23 @@ def audit(
 
     examples = page.read_rows(source) if html else list(source)
     texts = None if outputs is None else _outputs(outputs, len(examples))
-    demands = Demands(required, optional)
-    demands.check(triple.relation for example in examples for triple in example.triples)
+    demands = demands_of(known, required, optional)
+    check_fields(
+        examples, {"--required": required, "--optional": optional, "The glossary's `required`": known.required}
+    )
     with ExitStack() as stack:
         if (verify := verify or verifier is not None) or nli:
             from dsg.devices import using_threads  # It imports torch.
 
             stack.enter_context(using_threads(threads))
         judge = Judge(verifier=open_verifier(verifier, device) if verify else None, demands=demands)
-        found = _judge(examples, texts, judge, support, learn, strict, nli)
+        model = Entailment(nli) if isinstance(nli, str | os.PathLike) else nli
+        found = audit_rows(examples, texts, judge, known, support, learn=learn, strict=strict, nli=model)
     result = Audit(*found, inputs, of_outputs=outputs is not None)
-    if fail_above is not None:
-        result.failure = _failure(result, gate, per_row)
+    pairs = [pair for row in result for pair in (row, *row.others)]
+    failures = [gate.failure_on(pairs, faults) if faults else ""]
+    failures.append("" if fail_above is None else gate.failure_above(pairs, limit, per_row))
+    result.failure = "\n".join(filter(None, failures))
     if output:
         result.write(output)
     if summary:
@@ -200,63 +207,6 @@ def _check_paths(
         refuse_overwrite(path, inputs)
         if os.path.realpath(path) in map(os.path.realpath, paths[:number]):
             raise DSGError(f"Two outputs would both go to {path}. Give each its own file; -o is `-` unless you set it.")
-
-
-def _failure(result: Audit, limit: float, per_row: bool) -> str:
-    """Why the gate fails, or nothing."""
-    share, allowed = result.summary.unsupported_share, f"{100 * limit:g}%"
-    if not per_row and share <= limit:
-        return ""
-    rows = result.rows_above(limit)
-    if per_row:
-        lines = [f"Failed: {len(rows):,} of {result.summary.pairs:,} texts are more than {allowed} unsupported."]
-    else:
-        lines = [f"Failed: {100 * share:.3g}% of the words are unsupported, and the limit is {allowed}."]
-    lines += [f"  {pair.id}: {pair.explain(*pair.findings[:3])}" for pair in rows[:_FAILURES_LISTED]]
-    if len(rows) > _FAILURES_LISTED:
-        lines.append(f"  and {len(rows) - _FAILURES_LISTED:,} more")
-    return "\n".join(lines) if rows else ""
-
-
-def _judge(
-    examples: list[Example],
-    outputs: list[str] | None,
-    judge: Judge,
-    support: Support | None,
-    learn: bool,
-    strict: bool,
-    nli: StrPath | Entailment | None,
-) -> tuple[list[PairAudit], Support]:
-    rows = [example.texts or ("",) for example in examples] if outputs is None else [(text,) for text in outputs]
-    model = Entailment(nli) if isinstance(nli, str | os.PathLike) else nli
-    read: dict[tuple[int, str], Reading] = {}
-    with nullcontext() if judge.verifier else _without_cycle_collection():
-        kept = read if outputs is None else None
-        support = support or LexicalSupport.fit(examples if learn else (), strict=strict, kept=kept)
-        readings = (
-            (example, read.pop((place, text)) if (place, text) in read else match(example, text))
-            for place, (example, row) in enumerate(zip(examples, rows, strict=True))
-            for text in row
-        )
-        found = replace(judge, support=support).conclude(readings, sum(map(len, rows)))
-    audited = iter(second_opinion(found, model) if model else found)
-    pairs = []
-    for row in rows:
-        first, *first.others = islice(audited, len(row))
-        pairs.append(first)
-    return pairs, support
-
-
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """The audit makes many small objects and no cycles, so a search for cycles would waste a quarter of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _outputs(outputs: StrPath | Iterable[str], rows: int) -> list[str]:

@@ -30,9 +30,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--nli", metavar="MODEL", help="add an entailment model's opinion: facebook/bart-large-mnli")
     group.add_argument("--verify", action="store_true", help="add the verifier, which reads relations (295 MB, once)")
     add_verdict_flags(group)
+    group.add_argument("--glossary", metavar="FILE", help="TOML: aliases, allowed and banned phrases, required fields")
     group.add_argument("--device", default="auto", help="for the verifier: auto (a GPU if there is one), cpu or cuda:N")
     group.add_argument("--threads", type=int, metavar="N", help="the verifier's CPU threads (default: one a core)")
     group = parser.add_argument_group("release gate", "A share is written 0.05 or 5%. A failed gate exits with 1.")
+    group.add_argument(
+        "--fail-on",
+        action="append",
+        metavar="error|doubt|KIND,...",
+        help="fail if any text has an error, also a doubt, or a finding of these kinds, such as number,banned",
+    )
     group.add_argument("--fail-above", type=_share, metavar="SHARE", help="fail if more of the words are unsupported")
     group.add_argument("--per-row", action="store_true", help="apply --fail-above to each row, not to the corpus")
     group = parser.add_argument_group("exports for training")

@@ -1,10 +1,15 @@
 """Which fields a text must state, and which it may leave out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from difflib import get_close_matches
+from functools import lru_cache
+from itertools import zip_longest
 
-from dsg.data.example import Example
+from dsg.data.columns import matches_wildcard
+from dsg.data.example import Example, FieldPath
+from dsg.data.nested.prose import column_of
+from dsg.data.nested.selection import EXACT, closeness
 from dsg.data.parts import connected_parts, part_of
 from dsg.errors import DSGError
 from dsg.support.facts.evidence import Evidence
@@ -13,7 +18,7 @@ from dsg.text.words import spaced
 
 @dataclass(frozen=True)
 class Demands:
-    """Relations by name, in any case and spacing, or with `*`. An exact name beats a wildcard, and then `required`."""
+    """Fields by name or path, in any case and spacing, or with `*`. The more exact name wins, and then `required`."""
 
     required: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
@@ -30,8 +35,8 @@ class Demands:
         """The triples that are required, and those that are optional."""
         required: list[int] = []
         optional: list[int] = []
-        for index, triple in enumerate(example.triples if self.required or self.optional else ()):
-            must, may = (_closest(triple.relation, names) for names in (self.required, self.optional))
+        for index, (relation, path) in enumerate(_fields(example) if self.required or self.optional else ()):
+            must, may = (_closest(relation, path, names) for names in (self.required, self.optional))
             if must or may:
                 (required if must >= may else optional).append(index)
         return required, sorted({*optional, *self.unsaid(example)})
@@ -47,28 +52,40 @@ class Demands:
     def unsaid(self, example: Example) -> list[int]:
         """The triples of the unspoken fields, bar those that are required."""
         found = [index for index, triple in enumerate(example.triples) if triple.relation in self.unspoken]
-        answers = Evidence(example).answers if found else {}
+        answers, fields = (Evidence(example).answers, list(_fields(example))) if found else ({}, [])
         return [
             index
             for index in found
-            if not _closest(relation := example.triples[index].relation, self.required)
-            and (not self.unspoken[relation] or answers.get(index) is False)
+            if not _closest(*fields[index], self.required)
+            and (not self.unspoken[fields[index][0]] or answers.get(index) is False)
         ]
 
-    def check(self, relations: Iterable[str]) -> None:
-        """Refuse a name that no row has: a misspelt requirement could never fail."""
-        relations = list(dict.fromkeys(relations))
-        for flag, names in (("--required", self.required), ("--optional", self.optional)):
-            for name in names:
-                if not any(_closest(relation, (name,)) for relation in relations):
-                    raise DSGError(f"{flag}: no row has a field {name!r}. The fields are {', '.join(relations[:30])}.")
+
+def check_fields(examples: Sequence[Example], names: Mapping[str, Sequence[str]]) -> None:
+    """Refuse a name that no row has: a misspelt requirement could never fail. `names` are by who gave them."""
+    if not any(names.values()):
+        return
+    fields = dict.fromkeys(each for example in examples for each in _fields(example))
+    fields |= dict.fromkeys((each.relation, each.path) for example in examples for each in example.unknown)
+    for giver, given in names.items():
+        for name in given:
+            if not any(_closest(*each, (name,)) for each in fields):
+                known = list(dict.fromkeys(column_of(path) if path else relation for relation, path in fields))
+                close = "".join(f" Did you mean {each!r}?" for each in get_close_matches(name, known, 1))
+                raise DSGError(f"{giver}: no row has a field {name!r}.{close} The fields are {', '.join(known[:30])}.")
 
 
+def _fields(example: Example) -> Iterator[tuple[str, FieldPath | None]]:
+    return zip_longest((triple.relation for triple in example.triples), example.paths)  # type: ignore[return-value]
+
+
+@lru_cache(maxsize=1 << 12)
 def _plain(name: str) -> str:
     return " ".join(spaced(name).casefold().split())
 
 
-def _closest(relation: str, names: tuple[str, ...]) -> int:
-    """2 where a name is the relation's own, 1 where a wildcard fits it, and otherwise 0."""
+def _closest(relation: str, path: FieldPath | None, names: tuple[str, ...]) -> int:
+    """0 where no name fits a field, and otherwise the higher, the more exactly one does."""
     own, patterns = _plain(relation), list(map(_plain, names))
-    return 2 if own in patterns else int(any(fnmatchcase(own, pattern.replace("[", "[[]")) for pattern in patterns))
+    by_path = max((closeness(path, name) for name in names), default=0) if path else 0
+    return EXACT if own in patterns else max(by_path, any(matches_wildcard(own, pattern) for pattern in patterns))

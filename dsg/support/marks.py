@@ -24,6 +24,8 @@ REASONS = {
     "polarity": "The data says the opposite",
     "relation": "The data gives another relation",
     "entailment": "The entailment model finds that the data does not say this",
+    "banned": "The glossary bans this",
+    "learned": "Wording like this was marked as wrong",
     "word": _GENERAL_REASON,
     "phrase": _GENERAL_REASON,
 }

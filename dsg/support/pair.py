@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from dsg.data.example import Example
 from dsg.support.base import Support, project
 from dsg.support.checks.repetition import repeated_words
+from dsg.support.corrections import correct
 from dsg.support.facts.evidence import members
 from dsg.support.lexical import LexicalSupport, match
 from dsg.support.marks import highlight
@@ -19,7 +21,7 @@ from dsg.text.words import SENTENCE, Span, Words, runs
 THRESHOLD = 0.5
 VERDICTS = ("pass", "review", "fail")
 
-_REASONS = {"phrase": "not in the data", "entailment": "not entailed"}
+_REASONS = {"phrase": "not in the data", "entailment": "not entailed", "banned": "a banned phrase"}
 _CONTRADICTIONS = {"field": "said of the wrong field", "polarity": "the wrong way round"}
 
 
@@ -89,7 +91,9 @@ class PairAudit:
         for finding in self.errors:
             start, end, kind, index = finding
             words = " ".join(self.text[start:end].split())
-            if finding.reason:
+            if kind == "banned":
+                said.append(f'"{words}" must not be used.')
+            elif finding.reason:
                 said.append(f'"{words}" is not what the data says: {finding.reason}.')
             elif index is None:
                 said.append(f'"{words}" is not in the data.')
@@ -97,7 +101,12 @@ class PairAudit:
                 how = _CONTRADICTIONS.get(kind, "wrong")
                 said.append(f'"{words}" is {how}: {self._fact(index)}.')
         said += [f"The text must say that {self._fact(index)}." for index in self.omitted if index in self.required]
-        return " ".join(said)
+        return " ".join(dict.fromkeys(said))
+
+    @cached_property
+    def corrected(self) -> str | None:
+        """The text with each wrong value replaced, if that mends every error and each right value is certain."""
+        return correct(self, audit_pair)
 
     def _fact(self, index: int) -> str:
         head, relation, tail = self.example.triples[index]
@@ -131,6 +140,7 @@ class PairAudit:
             "words": self.words,
             "verdict": self.verdict,
             "feedback": self.feedback,
+            **({"corrected": self.corrected} if self.corrected else {}),
         }
         return record | {"others": [other.to_record() for other in self.others]} if self.others else record
 
@@ -154,6 +164,7 @@ class PairAudit:
             "repeated": " | ".join(pair.text[start:end] for pair in pairs for start, end in pair.repeated),
             "verdict": max((pair.verdict for pair in pairs), key=VERDICTS.index),
             "feedback": " ".join(filter(None, (pair.feedback for pair in pairs))),
+            "corrected": " | ".join(filter(None, (pair.corrected for pair in pairs))),
         }
 
     def _repr_html_(self) -> str:

@@ -11,6 +11,11 @@ from dsg.text.words import Words
 # The part that a word plays.
 FUNCTION, FRAMING, RELATION, VALUE, NOVEL, WRONG = range(6)
 
+KINDS = (
+    *("name", "number", "unit", "date", "field", "polarity", "relation"),
+    *("word", "phrase", "entailment", "banned", "learned"),
+)
+
 
 class _Located(NamedTuple):
     start: int
@@ -22,8 +27,7 @@ class _Located(NamedTuple):
 class Finding(_Located):
     """Characters `[start, end)` are unsupported. `triple` is the fact that they contradict, where one is known.
 
-    `kind` is name, number, unit, date, field, polarity, relation, word, phrase or entailment. A finding unpacks to
-    these four values, and compares by them. It also has:
+    `kind` is one of `KINDS`. A finding unpacks to these four values, and compares by them. It also has:
 
     - `severity`: `error` where the data contradicts the words or lacks their specific fact, and `doubt` for wording
       that nothing backs or denies. Unless it is given, it follows from the kind.

@@ -7,8 +7,10 @@ from functools import lru_cache
 from typing import Any
 
 from dsg.data.columns import fold, matches_wildcard
+from dsg.data.example import FieldPath
 from dsg.data.nested.tree import Node
 
+EXACT = 1000
 _INDEX = re.compile(r"\[(\d*|\*)]")
 
 
@@ -27,6 +29,15 @@ def _spellings(path: str, steps: tuple[Any, ...]) -> frozenset[str]:
 @lru_cache(maxsize=1 << 14)
 def _is_like(pattern: str, spellings: frozenset[str]) -> bool:
     return any(matches_wildcard(spelling, pattern) for spelling in spellings)
+
+
+def closeness(path: FieldPath, pattern: str) -> int:
+    """`EXACT` for a leaf's own path. For a wildcard, or an object round the leaf, the pattern's depth. Otherwise 0."""
+    pattern, spellings = _dotted(pattern), _spellings(path, path.steps)
+    if pattern in spellings:
+        return EXACT
+    fits = _is_like(pattern, spellings) or _is_like(f"{pattern}.*", spellings)
+    return 1 + pattern.removeprefix("data.").count(".") if fits else 0
 
 
 def find(tree: Node, pattern: str) -> tuple[list[Node], bool]:
