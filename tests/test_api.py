@@ -124,7 +124,7 @@ True
     "BLEU" in markdown_table(compare({"a": TEXTS}, ROWS, metrics="bleu"))
     "tabular" in latex_table(pickled(compare({"a": TEXTS}, ROWS, resamples=5)))
     dsg.evaluate(TEXTS, ROWS, metrics="bleu", output="s.json", json=True) and "bleu" in json.loads(read("s.json"))
-    write_report(output="r", data=ROWS, systems={"a": TEXTS}, model=MODEL, heat_maps=1) and "entity>" in read("r")
+    write_report(output="r", data=ROWS, systems={"a": TEXTS}, model=MODEL, heat_maps=1) and "(separ" in read("r")
     write_report("r.html", pd.DataFrame(ROWS), {"a": TEXTS}, train=pd.DataFrame(ROWS), metrics="bleu") is not None
 dsg.evaluate(TEXTS, ROWS, metrics=["bleu", "ter"], resamples=9).to_dict()
     dsg.evaluate(TEXTS, ROWS, metrics="bleu,ter", resamples=np.int64(9), seed=np.uint8(0)).to_dict()

@@ -1,5 +1,6 @@
 """A trained generator."""
 
+import codecs
 import copy
 import logging
 import warnings
@@ -230,7 +231,10 @@ class Model:
             ratings = LearnedSupport(self.estimator, self.featuriser).matches(source, target).T.sigmoid().tolist()
         names = {tokenizer.entity: "<entity>", tokenizer.relation: "<relation>", tokenizer.eos: "<end>"}
         names |= {index: f" {words}" for words, index in self.featuriser.whole(example).items()}
-        source_pieces, target_pieces = ([names.get(i, tokenizer.pieces[i]) for i in ids] for ids in (source, target))
+        read = codecs.getincrementaldecoder("utf-8")("replace").decode  # A character goes to its last byte's id.
+        source_pieces, target_pieces = (
+            [names.get(i) or read(tokenizer.spellings[i]) for i in ids] for ids in (source, target)
+        )
         return Explanation(source_pieces, target_pieces, scores.attention[0, :-1].tolist(), ratings)
 
     def use_int8(self) -> None:

@@ -1,6 +1,7 @@
 """Cuts an audited text into the parts that a page marks."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
@@ -39,7 +40,10 @@ class Marked(Protocol):
     repeated: list[tuple[int, int]]
     findings: list[Finding]
     backing: list[tuple[int, int, int]]
-    omitted: list[int]
+
+    @property
+    def missing(self) -> list[int]:
+        """The omitted triples that are not optional."""
 
 
 class Part(NamedTuple):
@@ -47,12 +51,12 @@ class Part(NamedTuple):
 
     text: str
     triples: tuple[int, ...] = ()
-    """The triples that back it or, if it is invented, that it contradicts."""
+    """The triples that back it."""
     repeated: bool = False
-    invented: str = ""
-    """The kind of finding, as in `REASONS`."""
-    phrase: str = ""
-    """The whole invented phrase that it belongs to, as `phrase_key` gives it."""
+    invented: bool = False
+    """Whether it is in an unsupported span. A lesser doubt has findings, and is in none."""
+    findings: tuple[int, ...] = ()
+    """The indexes of the findings that cover it: errors first, and then the narrowest."""
 
 
 def phrase_key(text: str) -> str:
@@ -65,33 +69,41 @@ def invented_phrases(audit: Marked) -> list[str]:
     return [phrase_key(audit.text[start:end]) for start, end in audit.unsupported]
 
 
+def phrase_of(audit: Marked, finding: Finding) -> str:
+    """A finding's words, on one line."""
+    return " ".join(audit.text[finding.start : finding.end].split())
+
+
 def parts(audit: Marked) -> list[Part]:
     """Parts that join to give the text. The page gets no offsets, as Python's and JavaScript's differ."""
     text = audit.text
-    spans = [*audit.unsupported, *audit.repeated, *(backed[:2] for backed in audit.backing)]
+    spans = [*audit.unsupported, *audit.repeated, *(entry[:2] for entry in (*audit.backing, *audit.findings))]
     cuts = sorted({0, len(text), *(cut for span in spans for cut in span)})
     place = {cut: index for index, cut in enumerate(cuts)}
     pieces = [text[start:end] for start, end in pairwise(cuts)]
-    triples: list[tuple[int, ...]] = [()] * len(pieces)
-    repeated, invented = [False] * len(pieces), [("", "")] * len(pieces)
 
-    for start, end, triple in audit.backing:
-        for index in range(place[start], place[end]):
-            triples[index] += (triple,)
-    for start, end in audit.repeated:
-        for index in range(place[start], place[end]):
-            repeated[index] = True
-    for (start, end), phrase in zip(audit.unsupported, invented_phrases(audit), strict=True):
-        findings = [finding for finding in audit.findings if finding.start < end and start < finding.end]
-        kinds = {finding.kind for finding in findings}
-        # One reason is given only where it holds for the whole span.
-        kind = kinds.pop() if len(kinds) == 1 else "phrase"
-        against = tuple(sorted({finding.triple for finding in findings if finding.triple is not None}))
-        for index in range(place[start], place[end]):
-            triples[index], invented[index] = against, (kind, phrase)
+    def covering(entries: Sequence[tuple[int, int, int]]) -> list[tuple[int, ...]]:
+        numbers: list[tuple[int, ...]] = [()] * len(pieces)
+        for start, end, number in entries:
+            for index in range(place[start], place[end]):
+                numbers[index] += (number,)
+        return numbers
 
-    marks = zip(pieces, triples, repeated, invented, strict=True)
-    return _merged([Part(piece, backing, again, *finding) for piece, backing, again, finding in marks])
+    ranked = sorted(enumerate(audit.findings), key=lambda one: (one[1].severity != "error", one[1].end - one[1].start))
+    marks = zip(
+        pieces,
+        covering(audit.backing),
+        covering([(*span, 0) for span in audit.repeated]),
+        covering([(*span, 0) for span in audit.unsupported]),
+        covering([(finding.start, finding.end, number) for number, finding in ranked]),
+        strict=True,
+    )
+    return _merged(
+        [
+            Part(piece, () if invented else triples, bool(repeated), bool(invented), findings)
+            for piece, triples, repeated, invented, findings in marks
+        ]
+    )
 
 
 def _merged(pieces: list[Part]) -> list[Part]:
@@ -109,5 +121,10 @@ def _merged(pieces: list[Part]) -> list[Part]:
 def highlight(example: Example, audit: Marked) -> str:
     """An HTML fragment of the marked text and the omitted triples. It has its own styles, and no script."""
     triples = [" · ".join(filter(None, triple)) for triple in example.labelled_triples()]
+    reasons = []
+    for finding in audit.findings:
+        fact = "" if finding.triple is None else triples[finding.triple]
+        reason = finding.reason or REASONS.get(finding.kind, _GENERAL_REASON)
+        reasons.append(": ".join(filter(None, [finding.severity.capitalize(), reason, finding.path, fact])))
     fragment = TEMPLATES.get_template("fragment.html")
-    return fragment.render(parts=parts(audit), triples=triples, omitted=audit.omitted, reasons=REASONS)
+    return fragment.render(parts=parts(audit), triples=triples, audit=audit, reasons=reasons, general=_GENERAL_REASON)

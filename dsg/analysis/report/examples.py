@@ -4,14 +4,18 @@ import heapq
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from dsg.analysis.report.counts import KINDS
+from dsg.analysis.report.field_tree import field_tree
 from dsg.data import Example, Triple
-from dsg.support.marks import REASONS, Part, parts
-from dsg.support.pair import PairAudit
+from dsg.support.marks import REASONS, Part, parts, phrase_of
+from dsg.support.pair import VERDICTS, PairAudit
+from dsg.support.reading import Finding
 
 Json = Any
 
-#: A page with more rows has them packed, so that it opens quickly and is small enough to mail.
+#: A page with more rows or triples has them packed, so that it opens quickly and is small enough to mail.
 MOST_PLAIN_ROWS = 5_000
+_MOST_PLAIN_TRIPLES = 30_000
 _PAGE_SIZE = 20  # As in browser.js.
 
 
@@ -19,14 +23,26 @@ def example_data(example: Example, texts: Iterable[Json], other_references: Sequ
     """One row. Nodes that no triple holds come after the triples, so that indexes keep their meaning."""
     linked = {key for head, _, tail in example.triples for key in (head, tail)}
     lone = [Triple(label, "", "") for key, label in example.labels.items() if key not in linked]
-    return [example.id, example.labelled_triples() + lone, list(texts), other_references]
+    return [example.id, example.labelled_triples() + lone, list(texts), other_references, field_tree(example)]
 
 
 def text_data(system: int, audit: PairAudit, parent: float | None = None) -> Json:
-    """One text of the system with that index, in the order of `unpackText` in cards.js."""
-    shares = round(audit.unsupported_share, 4), round(audit.coverage, 4)
-    score = None if parent is None else round(parent, 3)
-    return [system, [_compact(part) for part in parts(audit)], audit.omitted, *shares, audit.words, score]
+    """One text of the system with that index, in the order of `unpackText` in data.js."""
+    missing, required = set(audit.missing), set(audit.required)
+    return [
+        system,
+        VERDICTS.index(audit.verdict),
+        round(audit.unsupported_share, 4),
+        round(audit.coverage, 4),
+        audit.words,
+        None if parent is None else round(parent, 3),
+        [_compact(part) for part in parts(audit)],
+        [_finding(audit, finding) for finding in audit.findings],
+        [triple for triple in audit.omitted if triple in missing],
+        [triple for triple in audit.omitted if triple not in missing],
+        [triple for triple in audit.omitted if triple in required],
+        int(audit.cut),
+    ]
 
 
 def browser_data(systems: Sequence[tuple[str, str]], examples: list[Json]) -> dict[str, Json]:
@@ -34,17 +50,26 @@ def browser_data(systems: Sequence[tuple[str, str]], examples: list[Json]) -> di
 
     Of many examples, `examples` keeps the first page, to show while the browser unpacks all of them from `packed`.
     """
-    data = {"systems": systems, "examples": examples, "reasons": REASONS}
-    if len(examples) <= MOST_PLAIN_ROWS:
+    data = {"systems": systems, "examples": examples, "reasons": REASONS, "kinds": KINDS, "verdicts": VERDICTS}
+    if len(examples) <= MOST_PLAIN_ROWS and sum(len(example[1]) for example in examples) <= _MOST_PLAIN_TRIPLES:
         return data
 
-    def unsupported(example: Json) -> float:
-        return max(share for system, _, _, share, *_ in example[2] if systems[system][1] != "reference")
+    def fault(example: Json) -> float:
+        """As `ORDERS.worst` in choice.js."""
+        outputs = (text for text in example[2] if systems[text[0]][1] != "reference")
+        return max((2 * verdict + share for _, verdict, share, *_ in outputs), default=-1)
 
-    return data | {"examples": heapq.nlargest(_PAGE_SIZE, examples, key=unsupported), "packed": examples}
+    return data | {"examples": heapq.nlargest(_PAGE_SIZE, examples, key=fault), "packed": examples}
+
+
+def _finding(audit: PairAudit, finding: Finding) -> Json:
+    """In the order of `unpackFinding`."""
+    known = [finding.kind, finding.severity, phrase_of(audit, finding)]
+    more = [finding.triple, finding.path and str(finding.path), finding.reason]
+    return known if more == [None] * 3 else known + more
 
 
 def _compact(part: Part) -> Json:
-    if part.invented or part.repeated:
-        return part
+    if part.invented or part.repeated or part.findings:
+        return part.text, part.triples, int(part.repeated), int(part.invented), part.findings
     return part[:2] if part.triples else part.text

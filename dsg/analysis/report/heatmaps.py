@@ -1,11 +1,24 @@
 """A model's attention and supportiveness for the outputs that most need explaining."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
 
 from dsg.analysis.report.examples import Json
 from dsg.data import Example
 from dsg.support.pair import PairAudit
+
+_TAGS = ("<entity>", "<relation>", "<end>")
+
+
+class _Word(NamedTuple):
+    """`places` are its pieces. `unit` is `entity` or `relation` in the data, and `opens` marks its first word."""
+
+    text: str
+    places: list[int]
+    unit: str = ""
+    opens: bool = False
 
 
 class Explainer(Protocol):
@@ -20,15 +33,45 @@ def heat_maps(model: Explainer, audits: Sequence[PairAudit | None], count: int) 
     usable = [(row, audit) for row, audit in enumerate(audits) if audit and audit.words and audit.example.triples]
     maps = {}
     for row, audit in sorted(usable, key=lambda item: -item[1].unsupported_share)[:count]:
-        explanation = model.explain(audit.example, audit.text)
-        maps[row] = {
-            "source": explanation.source,
-            "target": explanation.target,
-            "attention": _percentages(explanation.attention),
-            "supportiveness": _percentages(explanation.supportiveness) if explanation.supportiveness else None,
-        }
+        maps[row] = _in_words(model.explain(audit.example, audit.text))
     return maps
 
 
-def _percentages(matrix: Sequence[Sequence[float]]) -> list[list[int]]:
-    return [[round(100 * value) for value in row] for row in matrix]
+def _in_words(explanation: Any) -> Json:
+    """A data word has all its pieces' attention and their best support; a text's word, the mean over its pieces.
+
+    The tags that part the data share a last column, so that each row of attention still sums to 1.
+    """
+    source, target = _words(explanation.source), _words(explanation.target)
+    if tags := [place for place, piece in enumerate(explanation.source) if piece in _TAGS]:
+        source.append(_Word("(separators)", tags, "tags", opens=True))
+
+    def pooled(matrix: Sequence[Sequence[float]], pool: Any) -> list[list[int]]:
+        values = np.array(matrix, dtype=float)
+        columns = np.stack([pool(values[:, word.places], axis=1) for word in source], axis=1)
+        return [np.rint(100 * columns[word.places].mean(axis=0)).astype(int).tolist() for word in target]
+
+    return {
+        "source": [(word.text, word.unit, word.opens) for word in source],
+        "target": [word.text for word in target],
+        "attention": pooled(explanation.attention, np.sum),
+        "supportiveness": pooled(explanation.supportiveness, np.max) if explanation.supportiveness else None,
+    }
+
+
+def _words(pieces: Sequence[str]) -> list[_Word]:
+    """A space or a tag starts a word. A piece that reads as nothing, such as half a character, joins the next."""
+    words: list[_Word] = []
+    waiting: list[int] = []
+    unit, opens, spaced = "", False, True
+    for place, piece in enumerate(pieces):
+        if piece in _TAGS:
+            unit, opens, spaced = piece.strip("<>"), True, True
+            continue
+        waiting.append(place)
+        spaced = spaced or piece[:1].isspace()
+        if text := piece.strip():
+            word = _Word("", [], unit, opens) if spaced else words.pop()
+            words.append(word._replace(text=word.text + text, places=word.places + waiting))
+            waiting, opens, spaced = [], False, False
+    return words

@@ -7,7 +7,7 @@ from dsg.analysis.report.examples import Json, example_data, text_data
 from dsg.data import Example
 from dsg.data.example import pairs
 from dsg.support.base import Support
-from dsg.support.marks import invented_phrases, phrase_key
+from dsg.support.marks import invented_phrases, phrase_key, phrase_of
 from dsg.support.pair import PairAudit, audit_pair
 from dsg.text.words import FUNCTION_WORDS
 
@@ -27,14 +27,13 @@ def trace_phrases(
     # The words of a phrase that are not in its input. A long phrase may also take in some that are.
     foreign: dict[str, set[str]] = {}
     for audit in audits:
-        findings = (phrase_key(audit.text[finding.start : finding.end]) for finding in audit.findings)
-        for phrase in (*invented_phrases(audit), *findings):
+        for phrase in (phrase_of(audit, finding) for finding in audit.findings):
             relations.setdefault(phrase, set()).update(triple.relation for triple in audit.example.triples)
             foreign.setdefault(phrase, set()).update(_foreign_words(phrase, audit.example))
     corpus = pairs(training)
     sayers: dict[str, list[int]] = {run: [] for phrase in relations for run in _runs(phrase)}
     for number, pair in enumerate(corpus):
-        for run in sayers.keys() & _runs(phrase_key(pair.texts[0])):
+        for run in sayers.keys() & _runs(pair.texts[0]):
             sayers[run].append(number)
 
     @cache
@@ -43,7 +42,7 @@ def trace_phrases(
 
     @cache
     def teachers(run: str) -> list[int]:
-        return [n for n in sayers[run] if any(f" {run} " in f" {said} " for said in invented_phrases(audited(n)))]
+        return [n for n in sayers[run] if any(f" {run} " in f" {said} " for said in _unbacked(audited(n)))]
 
     origins, places = {}, dict[int, int]()
     for phrase, wanted in relations.items():
@@ -57,16 +56,20 @@ def trace_phrases(
     return {"origins": list(origins.items()), "pairs": shown_pairs, "size": len(corpus)}
 
 
+def _unbacked(audit: PairAudit) -> list[str]:
+    return [*invented_phrases(audit), *(phrase_key(phrase_of(audit, finding)) for finding in audit.findings)]
+
+
 def _foreign_words(phrase: str, example: Example) -> set[str]:
     """All its content words, if the input has them all: then it is the phrase as a whole that is wrong."""
-    words = set(phrase.split()) - FUNCTION_WORDS
+    words = set(phrase_key(phrase).split()) - FUNCTION_WORDS
     given = phrase_key(" ".join(part for triple in example.labelled_triples() for part in triple))
     return words.difference(given.split()) or words
 
 
 def _runs(phrase: str) -> Iterator[str]:
     """Each run of words that starts and ends with a content word."""
-    words = phrase.split()
+    words = phrase_key(phrase).split()
     content = [place for place, word in enumerate(words) if word not in FUNCTION_WORDS]
     for index, start in enumerate(content):
         for end in content[index : index + _LONGEST_RUN]:

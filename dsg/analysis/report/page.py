@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 from itertools import islice
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 import msgspec
 from jinja2 import ChoiceLoader, PackageLoader
@@ -23,8 +24,21 @@ MOST_ROWS = 200_000
 # A string in Chromium cannot pass 512 MiB, and parsing needs several times its size.
 MOST_MEGABYTES = 300
 
+# They make one module, in this order.
+_SCRIPTS = (
+    "data.js",
+    "pointing.js",
+    "facts.js",
+    "differences.js",
+    "cards.js",
+    "heatmaps.js",
+    "choice.js",
+    "browser.js",
+)
+
 _TEMPLATES = marks.TEMPLATES.overlay(loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("dsg.support")]))
 _TEMPLATES.filters = _TEMPLATES.filters | {"count": "{:,}".format, "percent": "{:.1%}".format}
+_TEMPLATES.globals = _TEMPLATES.globals | {"address": lambda **state: f"#{urlencode(state)}"}
 
 
 def render(template: str, **values: Any) -> str:
@@ -43,9 +57,9 @@ def read_rows(rows: Iterable[T]) -> list[T]:
 def write_page(path: StrPath, template: str, data: dict[str, Any], **values: Any) -> None:
     """Write a page whose script reads `data`. What it holds under `packed` is compressed."""
     folder = files(__package__) / "templates"
-    script = "\n".join((folder / name).read_text("utf-8") for name in ("cards.js", "heatmaps.js", "browser.js"))
+    script = "\n".join((folder / name).read_text("utf-8") for name in _SCRIPTS)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    data = {"version": 1, **data}
+    data = {"version": 2, **data}
     bulk = msgspec.json.encode(data.pop("packed")) if "packed" in data else b""
     # Without "<", nothing in the data can end its script element or open a comment in it.
     embedded = msgspec.json.encode(data).decode().replace("<", "\\u003c")

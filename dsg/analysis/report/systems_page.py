@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from dsg.analysis.report.counts import Counts, differences, kinds_of
 from dsg.analysis.report.examples import Json, browser_data, example_data, text_data
 from dsg.analysis.report.heatmaps import Explainer, heat_maps
 from dsg.analysis.report.origins import trace_phrases
@@ -21,7 +22,6 @@ from dsg.metrics.evaluation import DEFAULT_METRICS, KEYWORDS, Systems, named_sys
 from dsg.metrics.faithfulness import Faithfulness
 from dsg.metrics.surface import Length, OverGeneration
 from dsg.metrics.tables import SIGNIFICANCE, cell, legend, named_rows
-from dsg.support.marks import phrase_key
 
 _COLOURS = 7
 _PHRASES = 5
@@ -112,6 +112,8 @@ def write_report(
         content["explained"] = explain
         content["maps"] = heat_maps(model, comparison.systems[explain].runs[0].audits, explained)
 
+    audited = [row.scores.runs[0].audits for row in rows]
+    counts = [Counts(filter(None, each)) for each in audited]
     faithfulness = [*Faithfulness.columns, *Length.columns]
     write_page(
         path,
@@ -128,8 +130,10 @@ def write_report(
         cell=cell,
         legend=legend(comparison, intervals="Small figures are 95% bootstrap intervals."),
         plot=Plot(rows),
-        phrases=[_commonest(row.scores) for row in rows],
-        phrase_key=phrase_key,
+        phrases=[_commonest(row.scores, counted) for row, counted in zip(rows, counts, strict=True)],
+        counts=counts,
+        kinds=kinds_of(counts),
+        differences=[differences(each, audited[0]) for each in audited[1 : len(comparison.systems)]],
         ratings=rated,
         traced=training is not None,
         explained=(explain, len(content["maps"])) if model is not None else None,
@@ -172,9 +176,9 @@ def _examples(comparison: Comparison, rows: list[Row]) -> list[Json]:
     return examples
 
 
-def _commonest(scores: Scores) -> list[Phrase]:
+def _commonest(scores: Scores, counts: Counts) -> list[Phrase]:
     """The audit's commonest phrases, less those that only occur inside another."""
-    phrases = summarise(filter(None, scores.runs[0].audits)).phrases
+    phrases = counts.recount(summarise(filter(None, scores.runs[0].audits)).phrases)
     return [
         phrase
         for phrase in phrases

@@ -1,14 +1,17 @@
 """The pages, driven in headless Chromium."""
 
+import re
 import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from dsg.analysis.audit import audit, audit_pair
+from dsg.analysis.audit import Audit, audit, audit_pair
 from dsg.analysis.report import highlight, write_audit_page, write_report
-from dsg.data import Example, Triple
+from dsg.data import Columns, Example, Triple, read_examples
+from dsg.support.reading import Finding
 
 
 def person(number, name, town, text=None):
@@ -42,11 +45,14 @@ def visit(browser, tmp_path):
     page.on("pageerror", trouble.append)
     page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
     page.on("console", lambda message: trouble.append(message.text))
-    page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+    page.on("request", lambda request: request.url.split("#")[0] == path.as_uri() or trouble.append(request.url))
 
-    def open_page(write, *arguments, **options):
+    page.set_default_timeout(20_000)
+
+    def open_page(write, *arguments, address="", **options):
         write(path, *arguments, **options)
-        page.goto(path.as_uri())
+        page.goto("about:blank")
+        page.goto(path.as_uri() + address)
         return page
 
     yield open_page
@@ -58,22 +64,19 @@ def shown(page):
     return [heading.removeprefix("#") for heading in page.locator("#cards h3").all_text_contents()]
 
 
-def test_the_summary_shows_the_scores(visit, tmp_path):
+def test_the_summary_shows_the_scores(visit):
     page = visit(write_report, PEOPLE, SYSTEMS)
     expect(page.locator("#overlap tr", has_text="careful").locator(".value").first).to_contain_text("100.00")
     expect(page.locator("#faithfulness tr", has_text="careless").locator(".value").nth(1)).to_contain_text("83.3%")
     expect(page.locator("#ngrams tbody th")).to_have_text(["careless", "careful", "References"])
     careless, careful, _ = (circle.bounding_box() for circle in page.locator("#plot circle").all())
     assert careless["x"] < careful["x"] and careless["y"] < careful["y"]
-    page.screenshot(path=tmp_path / "report.png", full_page=True)
-    page.set_viewport_size({"width": 390, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 def test_marks_do_not_depend_on_colour(visit):
     page = visit(write_report, PEOPLE, SYSTEMS)
     invented, repeated, omitted = (
-        page.locator(f"#cards .{kind}").first for kind in ("invented", "repeated", "omitted")
+        page.locator(f"#cards .{kind}").first for kind in ("invented.error", "repeated", "omitted")
     )
     expect(invented).to_contain_text("Olympic Champion")
     expect(invented).to_have_css("text-decoration-style", "wavy")
@@ -134,52 +137,316 @@ def test_a_packed_page_shows_the_same_examples(visit, browser, monkeypatch):
 
     waiting = browser.new_page()
     waiting.add_init_script("Response.prototype.json = () => new Promise(() => {})")
-    waiting.goto(page.url)
+    waiting.goto(page.url.split("#")[0])
     expect(waiting.locator("#status")).to_contain_text("Loading")
     assert waiting.locator(".card").all_text_contents() == plain
+    waiting.close()
+    visit(write_report, people, systems, resamples=0, address="#order=input&page=3")
+    expect(page.locator("#status")).to_have_text("41–45 of 45")
+    expect(page.locator(".card").first).to_be_in_viewport()
 
 
-def test_a_phrase_leads_to_its_examples(visit):
-    page = visit(write_report, PEOPLE, SYSTEMS)
-    page.locator("#phrases .chip", has_text="Olympic").click()
-    assert shown(page) == ["2"]
-    page.get_by_role("button", name="Clear").click()
-    assert len(shown(page)) == 3
+def judged(example, text, *findings):
+    """An audit with these findings, each (words, kind, keywords), whatever today's checks would say."""
+    found, unsupported = [], []
+    for words, kind, keywords in findings:
+        span = text.index(words), text.index(words) + len(words)
+        found.append(Finding(*span, kind, **{key: value for key, value in keywords.items() if key != "lesser"}))
+        if not keywords.get("lesser") and not any(start <= span[0] < end for start, end in unsupported):
+            unsupported.append(span)
+    return replace(audit_pair(example, text), findings=found, unsupported=unsupported, repeated=[])
+
+
+def mixed(number):
+    """By turns: a span of three findings, a lesser doubt, a name in another case, and nothing."""
+    one = person(number, f"Mira Voss {number}", "Tolby")
+    ending, *findings = [
+        (
+            " She won in Peru on 3 May.",
+            ("won in Peru on 3 May", "phrase", {}),
+            ("Peru", "name", {"triple": 0}),
+            ("3 May", "date", {}),
+        ),
+        (" How lovely.", ("lovely", "word", {"severity": "doubt", "lesser": True})),
+        (" PERU & Peru, 100%.", ("PERU", "name", {}), ("Peru", "name", {}), ("& Peru, 100%", "banned", {})),
+        ("",),
+    ][number % 4]
+    return judged(one, one.texts[0] + ending, *findings)
+
+
+MIXED = Audit([mixed(number) for number in range(48)])
+
+
+def status(page):
+    return page.locator("#status").text_content()
+
+
+def test_findings_are_filtered_by_kind_severity_and_verdict(visit):
+    page = visit(write_audit_page, MIXED)
+    for choices, remainders in [
+        ({"kind": "date"}, {0}),
+        ({"kind": "banned"}, {2}),
+        ({"severity": "doubt"}, {0, 1}),
+        ({"severity": "doubt", "verdict": "review"}, {1}),
+        ({"severity": "doubt", "kind": "date"}, set()),
+        ({"verdict": "pass"}, {3}),
+    ]:
+        for name, value in choices.items():
+            page.select_option(f"[name={name}]", value)
+        assert {int(number) % 4 for number in shown(page)} == remainders
+        page.get_by_role("button", name="Reset all").click()
+    page.locator("#kinds tr", has_text="Name").click(position={"x": 9, "y": 9})
+    assert status(page) == "1–20 of 24 texts, with 36 such findings"
+    expect(page.locator("[name=kind]")).to_have_value("name")
+    expect(page.locator(".card").first).to_be_in_viewport()
+
+
+def test_a_mixed_span_keeps_each_reason_and_a_lesser_doubt_is_quiet(visit):
+    page = visit(write_audit_page, Audit(MIXED.pairs[:2]))
+    for words, reason in {"3 May": "no such date", "Peru": "no such name: Mira Voss 0 · place of birth"}.items():
+        page.locator("#cards mark.error", has_text=words).hover()
+        expect(page.get_by_role("tooltip")).to_contain_text(re.compile(f"Error.*{reason}.*Doubt.*Nothing in", re.S))
+        expect(page.locator(".finding", has_text=words)).to_contain_text(reason)
+    lesser = page.locator("#cards mark", has_text="lovely")
+    expect(lesser).to_have_css("text-decoration-style", "dashed")
+    expect(lesser).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    fragment = highlight(MIXED[0].example, MIXED[0]) + highlight(MIXED[1].example, MIXED[1])
+    assert re.search('no such date\nDoubt: Nothing[^"]*">3 May<', fragment) and ">lovely</mark>" in fragment
+
+
+COUNTS = """links => links.map(link => {
+    link.click();
+    document.querySelector("#origin[open] .button")?.click();
+    const listed = document.getElementById("status").textContent.match(/of ([\\d,]+)/)?.[1] ?? "0";
+    return [link.hash, link.querySelector("b").textContent.replace("×", ""), listed];
+})"""
+
+
+def test_every_count_is_the_length_of_the_list_that_it_opens(visit):
+    secret = replace(PEOPLE[0], triples=(*PEOPLE[0].triples, Triple("Mira Voss", "shoe & size", "38")))
+    several = replace(mixed(0), others=[mixed(0), replace(mixed(2), example=mixed(0).example)])
+    result = Audit([several, *MIXED.pairs[:11], audit_pair(secret, CAREFUL[0])])
+    systems = {"a": CARELESS * 2, "b": [*CAREFUL, *reversed(CARELESS)], "c": [*CARELESS, "", "Oren in Peru.", "Peru."]}
+    pages = {
+        "verdict kind severity phrase filter relation duplicates": (write_audit_page, result),
+        "verdict kind severity differ origin": (
+            lambda path: write_report(path, [*PEOPLE, secret, *PEOPLE[1:]], systems, train=PEOPLE, resamples=0),
+        ),
+    }
+    for filters, arguments in pages.items():
+        page = visit(*arguments)
+        page.evaluate("location.hash = 'query=nobody&verdict=pass'")
+        counts = [entry for entry in page.locator("main a:has(b)").evaluate_all(COUNTS) if "%" not in entry[1]]
+        assert [entry for entry in counts if entry[1] != entry[2]] == []
+        assert set(filters.split()) <= set(re.findall(r"(\w+)=", " ".join(entry[0] for entry in counts)))
+
+
+def test_the_address_holds_the_state_and_back_undoes_each_step(visit):
+    page = visit(write_audit_page, MIXED)
+    chip = page.locator("#phrases .chip", has_text="3 May").last
+    chip.scroll_into_view_if_needed()
+    before = page.evaluate("scrollY")
+    chip.click()
+    page.get_by_role("searchbox").press_sequentially("oss 4")
+    page.select_option("[name=order]", "input")
+    assert shown(page) == ["4", "24", "40", "44"]
+    page.reload()
+    assert shown(page) == ["4", "24", "40", "44"]
+    page.get_by_role("button", name="Clear the phrase").click()
+    assert page.url.endswith("#query=oss+4&order=input") and "14" in shown(page)
+    for _ in range(3):
+        page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("")
+    assert len(shown(page)) == 12
+    page.go_back()
+    expect(page.locator("#status")).to_have_text("1–20 of 48")
+    page.wait_for_function("before => scrollY === before", arg=before)
+    page.go_forward()
+    page.get_by_role("link", name="#8", exact=True).click()
+    assert page.url.endswith("#id=8") and shown(page) == ["8"]
+
+    visit(write_audit_page, MIXED, address="#id=8")
+    assert shown(page) == ["8"]
+    expect(page.locator(".card")).to_be_in_viewport(ratio=1)
+    page.evaluate("location.hash = 'kind=gone&order=__proto__&differ=worse&page=99&origin=x&%E0%'")
+    expect(page.locator("#status")).to_have_text("41–48 of 48")
+
+
+def test_a_search_returns_to_the_top_of_the_list(visit):
+    page = visit(write_audit_page, MIXED)
+    page.locator(".card").nth(15).scroll_into_view_if_needed()
+    page.get_by_role("searchbox").fill("voss")
+    bar, first = page.locator("#controls").bounding_box(), page.locator(".card").first.bounding_box()
+    assert 0 < first["y"] - bar["y"] - bar["height"] < 80
+    expect(page.get_by_role("searchbox")).to_be_focused()
 
 
 def test_an_invented_phrase_leads_to_the_pairs_that_taught_it(visit):
     backed = Example("b", (Triple("Runa", "title", "Olympic Champion"),), ("Runa is an Olympic Champion.",))
-    training = [
-        person("x", "Piet", "Tolby"),
-        backed,
-        person("t", "Edda", "Zanth", "Edda, Olympic Champion, is a sculptor."),
-    ]
-    page = visit(write_report, PEOPLE, SYSTEMS, train=training)
-    page.locator("#cards .invented").click()
-    expect(page.locator("#origin-note")).to_contain_text("2 of 3. Without data to back it: 1.")
-    expect(page.locator("#origin h3")).to_have_text(["#t"])
-    page.get_by_role("button", name="Show the outputs").click()
+    teachers = [person(f"t{n}", "Edda", f"Zanth {n}", "Edda, Olympic Champion, is a sculptor.") for n in range(7)]
+    page = visit(write_report, PEOPLE, SYSTEMS, train=[person("x", "Piet", "Tolby"), backed, *teachers], resamples=0)
+    mark = page.locator("#cards mark", has_text="Olympic")
+    mark.press("Enter")
+    expect(page.locator("#origin-note")).to_contain_text("8 of 9. Without data to back it: 7. Here are 5 of the 7")
+    expect(page.locator("#origin h3")).to_have_text([f"#t{n}" for n in range(5)])
+    page.get_by_role("button", name="Close").click()
+    expect(page).not_to_have_url(re.compile("origin"))
+    expect(mark).to_be_focused()
+    mark.click()
+    page.get_by_role("link", name="Show the 1 output").click()
     assert shown(page) == ["2"]
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_be_hidden()
 
 
-@pytest.mark.parametrize("supportiveness", [[[0.25, 0.75]], None])
-def test_heat_maps_are_bounded_and_side_by_side(visit, supportiveness):
-    def explain(example, text):
-        return SimpleNamespace(
-            source=["<b>", example.id], target=["x"], attention=[[1, 0]], supportiveness=supportiveness
-        )
+def test_only_the_inputs_where_systems_differ_are_shown_with_how(visit):
+    changed = ["Mira Voss is a sculptor.", CAREFUL[1], "Ilse Dovrey is a sculptor born in Peru."]
+    page = visit(write_report, PEOPLE, {"old": CAREFUL, "new": changed}, resamples=0)
+    page.select_option("[name=differ]", "wording")
+    assert shown(page) == ["3", "1"]
+    expect(page.locator("del")).to_have_text(["Zanth", "born in Łódź"])
+    expect(page.locator("ins")).to_have_text(["Peru"])
+    expect(page.locator(".difference").first).to_contain_text(re.compile("old: pass → fail. Newly flagged:.*Peru”"))
+    expect(page.locator(".difference").last).to_contain_text("Now omits: place of birth")
+    page.select_option("[name=differ]", "better")
+    assert shown(page) == []
+    page.select_option("[name=against]", label="new")
+    assert shown(page) == ["1", "3"]
+    expect(page.locator(".difference").last).to_contain_text(re.compile("No longer flagged:.*Peru”"))
 
-    model = SimpleNamespace(explain=explain)
-    page = visit(write_report, PEOPLE, SYSTEMS, model=model, explain="careless", explained=1)
-    expect(page.locator("#examples")).to_contain_text("included for 1 of the 3 examples")
-    page.select_option("[name=filter]", "maps")
-    assert shown(page) == ["2"]
+
+def mapped(visit, words, supportiveness=True):
+    """The page of a map with `words` words on each side, of two pieces each."""
+    pieces = [piece for number in range(words) for piece in (" <b>", str(number))]
+    matrix = [[0, *(0.5 * (row // 2 == column // 2) for column in range(2 * words))] for row in range(2 * words)]
+    found = SimpleNamespace(
+        source=["<entity>", *pieces], target=pieces, attention=matrix, supportiveness=supportiveness and matrix
+    )
+    options = {"model": SimpleNamespace(explain=lambda *_: found), "explain": "careless", "explained": 1}
+    page = visit(write_report, PEOPLE, SYSTEMS, resamples=0, address="#filter=maps", **options)
     page.get_by_text("Heat maps for careless").click()
-    page.locator(".heat td").last.hover()
-    expect(page.get_by_role("tooltip")).to_have_text("x ← 2: 0.75" if supportiveness else "x ← 2: 0.00")
-    expect(page.locator(".heat").first.locator("th[scope=col]")).to_have_text(["<b>", "2"])
-    tops = [table.bounding_box()["y"] for table in page.locator(".heat").all()]
-    assert tops == tops[:1] * (2 if supportiveness else 1)
+    page.locator(".heat").first.wait_for()
+    return page
+
+
+@pytest.mark.parametrize("supportiveness", [True, None])
+def test_heat_maps_are_whole_and_in_words(visit, supportiveness):
+    page = mapped(visit, 50 if supportiveness else 2, supportiveness)
+    expect(page.locator("#examples")).to_contain_text("included for 1 of the 3 examples")
+    assert shown(page) == ["2"]
+    expect(page.locator(".scale")).to_have_text(["01"] * (2 if supportiveness else 1))
+    labels = page.locator(".heat").first.locator("th[scope=col]").all_text_contents()
+    assert (labels[:2], labels[-1]) == (["<b>0", "<b>1"], "(separators)")
+    assert page.locator(".maps .scroll").evaluate_all("all => all.every(box => box.scrollWidth <= box.clientWidth)")
+    page.locator(".heat td").first.hover()
+    expect(page.get_by_role("tooltip")).to_have_text("<b>0 ← <b>0: 1.00")
+
+
+# Whether nothing covers the node's first line.
+UNCOVERED = """node => {
+    const box = node.getClientRects()[0];
+    return node.contains(document.elementFromPoint(box.left + box.width / 2, box.top + Math.min(6, box.height / 2)));
+}"""
+
+
+def test_a_wide_heat_map_keeps_its_labels_and_follows_the_keyboard(visit):
+    page = mapped(visit, 30, None)
+    page.set_viewport_size({"width": 390, "height": 500})
+    expect(page.locator(".maps .overflows")).to_have_count(1)
+    page.keyboard.press("Tab")
+    for keys, tip in [
+        (["End", "ArrowLeft", *["ArrowDown"] * 30], "<b>29 ← <b>29: 1.00"),
+        (["Home", "ArrowUp"], "<b>28 ← <b>0: 0.00"),
+    ]:
+        for key in keys:
+            page.keyboard.press(key)
+        expect(page.get_by_role("tooltip")).to_have_text(tip)
+        assert [node.evaluate(UNCOVERED) for node in page.locator(".heat .lit, .heat :focus").all()] == [True] * 3
+
+
+def test_a_card_is_two_tab_stops_and_the_focus_is_never_hidden(visit):
+    page = visit(write_audit_page, MIXED)
+    assert page.locator("a, button, input, select, summary, [tabindex]").evaluate_all(
+        "nodes => nodes.filter(node => node.tabIndex >= 0 && node.checkVisibility()).length"
+    ) in range(2 * 20, 2 * 20 + 20)
+    page.get_by_role("button", name="Next").last.focus()
+    for _ in range(24):
+        page.keyboard.press("Shift+Tab")
+        assert page.locator(":focus").evaluate(UNCOVERED)
+    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(":focus")).to_have_text("sculptor")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Shift+Tab")
+    expect(page.locator(":focus")).to_have_text("sculptor")
+
+
+def test_tips_do_not_linger(visit):
+    page = visit(write_audit_page, MIXED, address="#kind=date")
+    for leave in (
+        lambda: page.keyboard.press("Escape"),
+        lambda: page.evaluate("scrollBy(0, 90)"),
+        lambda: page.mouse.move(1, 300),
+        lambda: page.locator("html").dispatch_event("pointerleave"),
+        lambda: page.evaluate("location.hash = 'kind=name'"),
+    ):
+        page.locator("#cards mark.error").nth(2).hover()
+        expect(page.get_by_role("tooltip")).to_be_visible()
+        leave()
+        expect(page.locator("#tip:visible, .lit")).to_have_count(0)
+
+
+CAFE = {
+    "name": "Orra Cafe",
+    "code": "K-secret",
+    "attributes": {"WiFi": "no", "Parking": {"lot": True, "valet": None}},
+    "specs": [{"name": "Seats", "value": 40}],
+    "days": [{"day": f"2025-02-{day}", "guests": day * 3} for day in range(10, 28)],
+    "review": "We came for the cake and stayed all day. The staff were kind, and we will surely come back. " * 3,
+}
+
+
+def cafe():
+    [example] = read_examples([{"id": "7", "data": CAFE}], Columns(ignore=("code",)))
+    wifi = example.paths.index("attributes.WiFi")
+    return judged(
+        example,
+        "Orra Cafe has free WiFi, valet parking and 40 seats, and up to 99 guests.",
+        ("free WiFi", "polarity", {"triple": wifi, "path": "attributes.WiFi"}),
+        ("valet parking", "polarity", {"path": "attributes.Parking.valet"}),
+        ("99", "number", {"path": "days", "reason": "the most guests is 81"}),
+    )
+
+
+def test_nested_data_is_a_tree_with_the_field_at_fault_beside_the_words(visit):
+    page = visit(write_audit_page, Audit([cafe()]))
+    assert page.locator(".text").text_content() == cafe().text
+    beside = page.locator(".beside").evaluate_all("all => all.map(node => getComputedStyle(node, '::after').content)")
+    assert beside == ['"attributes.WiFi: no"', '"Parking.valet: unknown"', '"days"']
+    expect(page.locator(".fault:visible")).to_have_text(["WiFino", "valetunknown", "days 18 items"])
+    expect(page.locator(".finding").last).to_contain_text("The most guests is 81")
+    page.locator("mark", has_text="valet").hover()
+    expect(page.locator(".fact.lit")).to_have_text("valetunknown")
+    expect(page.locator(".fact", has_text="Seats")).to_have_count(0)
+    page.locator(".branch", has_text="specs").press("Enter")
+    expect(page.locator(".fact", has_text="Seats")).to_have_text("Seats40")
+    page.get_by_role("searchbox").fill("cake")
+    expect(page.locator(".prose")).to_be_visible()
+    assert "K-secret" not in page.content()
+
+
+def test_a_phone_hides_no_column(visit):
+    for arguments in (write_report, PEOPLE, SYSTEMS), (write_audit_page, Audit([cafe(), *MIXED.pairs[:4]])):
+        page = visit(*arguments)
+        page.set_viewport_size({"width": 360, "height": 740})
+        edges = page.locator("td, select, .card").evaluate_all("all => all.map(n => n.getBoundingClientRect().right)")
+        assert max(edges) <= 360 == page.evaluate("document.documentElement.scrollWidth")
+    visit(write_report, PEOPLE, SYSTEMS).set_viewport_size({"width": 610, "height": 740})
+    expect(page.locator(".overflows #overlap")).to_have_count(1)
+    page.set_viewport_size({"width": 1240, "height": 740})
+    expect(page.locator(".overflows")).to_have_count(0)
 
 
 def test_a_sweep_is_joined_in_the_order_of_its_settings(visit):
@@ -202,8 +469,13 @@ def test_markup_stays_text_in_the_report(visit):
 
 
 def test_markup_stays_text_in_the_audit_page(visit):
-    page = visit(write_audit_page, audit([MARKED_UP]))
-    assert page.locator("#cards .text").all_text_contents() == list(MARKED_UP.texts)
+    nested = audit([{"data": {MARKUP: {MARKUP: MARKUP}}, "text": MARKED_UP.texts[0]}])
+    page = visit(write_audit_page, Audit([*audit([MARKED_UP]), *nested]))
+    assert page.locator("#cards .text").all_text_contents() == [MARKED_UP.texts[0]] * 3
+    assert page.locator(".nested .fact").text_content() == MARKUP * 2
+    page.locator("#cards h3 a", has_text="script").first.click()
+    page.reload()
+    assert shown(page) == [MARKUP] * 2
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
 
 

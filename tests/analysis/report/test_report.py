@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from dsg.analysis.audit import audit_pair
 from dsg.analysis.report import page, write_report
+from dsg.analysis.report.heatmaps import heat_maps
 from dsg.analysis.report.origins import trace_phrases
 from dsg.analysis.report.plot import Axis, Plot
 from dsg.analysis.report.ratings import Rating
@@ -24,6 +25,7 @@ from dsg.errors import DSGError
 from dsg.inference.model_folder import save
 from dsg.metrics import evaluate
 from dsg.support.marks import parts
+from dsg.support.reading import Finding
 
 TOWNS = [Example(str(n), (Triple(f"Town {n}", "country", "Norway"),), (f"Town {n} is in Norway.",)) for n in range(30)]
 SYSTEMS = {
@@ -38,7 +40,10 @@ def audits(draw):
     cuts = st.lists(st.integers(0, len(text)), unique=True).map(sorted)
     unsupported, repeated, backed = ([*zip(cut[::2], cut[1::2], strict=False)] for cut in map(draw, [cuts] * 3))
     backing = [(*span, draw(st.integers(0, 2))) for span in backed]
-    return SimpleNamespace(text=text, unsupported=unsupported, repeated=repeated, backing=backing, findings=[])
+    spans = st.tuples(*[st.integers(0, len(text))] * 2).map(sorted)
+    kinds = st.sampled_from(["date", "phrase"])
+    findings = draw(st.lists(st.builds(lambda span, kind: Finding(*span, kind), spans, kinds), max_size=4))
+    return SimpleNamespace(text=text, unsupported=unsupported, repeated=repeated, backing=backing, findings=findings)
 
 
 @given(audits())
@@ -47,10 +52,13 @@ def test_parts_give_back_the_text_and_its_marks(audit):
     assert "".join(part.text for part in pieces) == audit.text
     for place, part in enumerate(piece for piece in pieces for _ in piece.text):
         if audit.text[place] != " ":
-            assert bool(part.invented) == any(start <= place < end for start, end in audit.unsupported)
+            assert part.invented == any(start <= place < end for start, end in audit.unsupported)
             assert part.repeated == any(start <= place < end for start, end in audit.repeated)
             backing = tuple(triple for start, end, triple in audit.backing if start <= place < end)
             assert part.triples == (() if part.invented else backing)
+            assert set(part.findings) == {n for n, one in enumerate(audit.findings) if one.start <= place < one.end}
+            severities = [audit.findings[number].severity for number in part.findings]
+            assert severities == sorted(severities, reverse=True)
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=5))
@@ -70,7 +78,9 @@ def test_a_page_past_its_limits_is_refused(limit, tmp_path, monkeypatch):
 
 def test_a_phrase_is_traced_by_the_words_that_its_input_lacks():
     tower = Example("1", (Triple("South Tower", "height", "90"),))
-    invented = replace(audit_pair(tower, "South Tower in Gubbio"), unsupported=[(0, 21)], findings=[])
+    invented = replace(
+        audit_pair(tower, "South Tower in Gubbio"), unsupported=[(0, 21)], findings=[Finding(0, 21, "phrase")]
+    )
     texts = ["Orra lies south, far south of Peru.", "Orra has a South Tower.", "Orra lies near Gubbio."]
     training = [Example(str(n), (Triple("Orra", "type", "lake"),), (text,)) for n, text in enumerate(texts)]
     traced = trace_phrases([invented], training, None, 0)
@@ -90,10 +100,31 @@ def test_heat_maps_come_from_a_model_folder(untrained, toy, tmp_path, monkeypatc
     data = json.loads(re.search('id="data">(.*?)</script>', Path("page.html").read_text("utf-8"))[1])
     assert (data["explained"], list(data["maps"])) == ("mine", ["1"])
     maps = data["maps"]["1"]
-    assert "".join(maps["target"]).endswith("Peru.")
+    assert maps["target"] == [*toy[1].texts[0].split(), "In", "Peru."]
     for values in maps["attention"], maps["supportiveness"]:
         assert [len(row) for row in values] == [len(maps["source"])] * len(maps["target"])
     assert [sum(row) for row in maps["attention"]] == pytest.approx([100] * len(maps["target"]), abs=10)
+
+
+def test_heat_maps_pool_pieces_into_words():
+    found = SimpleNamespace(
+        source=["<entity>", " Tol", "by", "<relation>", " born", " in", "<end>"],
+        target=[" Tol", "by", " ", "", "é"],
+        attention=[[0.1, 0.5, 0.3, 0, 0, 0, 0.1], [0, 0.2, 0.4, 0, 0.4, 0, 0], *[[0, 0, 0, 0, 0, 1, 0]] * 3],
+        supportiveness=[[0, 0.9, 0.2, 0, 0, 0, 0], [0, 0.1, 0.7, 0, 0, 0, 0], *[[0] * 7] * 3],
+    )
+    [maps] = heat_maps(SimpleNamespace(explain=lambda *_: found), [audit_pair(TOWNS[0], "Tolby é")], 1).values()
+    assert [word for word, *_ in maps["source"]] == ["Tolby", "born", "in", "(separators)"]
+    assert maps["target"] == ["Tolby", "é"]
+    assert maps["attention"] == [[70, 20, 0, 10], [0, 0, 100, 0]]
+    assert maps["supportiveness"] == [[80, 0, 0, 0], [0, 0, 0, 0]]
+
+
+def test_heat_maps_keep_letters_that_the_model_spells_in_bytes(untrained):
+    town = Example("1", (Triple("Łódź", "country", "Ελλάδα"),))
+    [maps] = heat_maps(untrained(), [audit_pair(town, "Łódź is in Ελλάδα.")], 1).values()
+    assert maps["target"] == ["Łódź", "is", "in", "Ελλάδα."]
+    assert {word for word, *_ in maps["source"]} == {"Łódź", "country", "Ελλάδα", "(separators)"}
 
 
 def test_labels_of_equal_points_do_not_overlap():

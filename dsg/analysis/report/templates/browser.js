@@ -1,166 +1,169 @@
-// Searches, filters, sorts and pages the examples. Only one page of them is ever in the document.
+// Shows the state that the address holds. Only one page of examples is ever in the document.
 
 const PAGE_SIZE = 20;
-const byId = (id) => document.getElementById(id);
+// The filters that only links set, each with a button that clears it.
+const TOKENS = {
+  phrase: (phrase) => ["the phrase", `“${clipped(phrase, 50)}”`],
+  relation: (relation) => ["the relation", `“${clipped(relation, 50)}”`],
+  duplicates: (number) => ["the duplicates", `of group ${clipped(number, 5)}`],
+  id: (id) => ["the id", `#${clipped(id, 50)}`],
+};
 const controls = byId("controls");
-controls.addEventListener("submit", (event) => event.preventDefault());
+const fields = [...controls.querySelectorAll("[name]")];
+const initial = (field) => field.options?.[0].value ?? "";
+const shown = { choice: null, page: null, origin: null };
+let examples, state, typing;
 
-// A large page shows its first examples at once, while it unpacks all of them.
-async function allExamples() {
-  if (!byId("packed")) return data.examples;
-  byId("cards").replaceChildren(...data.examples.map((example) => cardNode(unpackExample(example))));
-  byId("status").textContent = "Loading the other examples…";
-  const binary = atob(byId("packed").textContent);
-  byId("packed").remove();
-  const bytes = new Uint8Array(binary.length);
-  for (let place = 0; place < bytes.length; place++) bytes[place] = binary.charCodeAt(place);
-  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
+// What a mistyped or outdated address asks in vain is left out.
+function stateOf(hash) {
+  const given = new URLSearchParams(hash.slice(1));
+  const offered = (field) => !field.options || [...field.options].some((option) => option.value === given.get(field.name));
+  const names = [...fields.filter(offered).map((field) => field.name), ...Object.keys(TOKENS), "page", "origin", "of"];
+  return Object.fromEntries(names.filter((name) => given.get(name)).map((name) => [name, given.get(name)]));
 }
 
-const examples = (await allExamples()).map(unpackExample);
-const view = { matches: [], page: 0, phrase: null };
-
-const partsOf = (text) => text.parts.map(unpackPart);
-const most = (texts, value) => Math.max(...texts.map(value));
-const hasInvented = (text) => partsOf(text).some((part) => part.invented);
-const hasRepeated = (text) => partsOf(text).some((part) => part.repeated);
-
-const FILTERS = {
-  all: () => true,
-  invented: (texts) => texts.some(hasInvented),
-  omitted: (texts) => texts.some((text) => text.omitted.length),
-  repeated: (texts) => texts.some(hasRepeated),
-  clean: (texts) => !texts.some((text) => text.omitted.length || hasInvented(text) || hasRepeated(text)),
-  maps: (texts, example) => data.maps[example.row],
-};
-
-// Higher keys come first.
-const ORDERS = {
-  unsupported: (texts) => most(texts, (text) => text.unsupported),
-  coverage: (texts) => most(texts, (text) => -text.coverage),
-  parent: (texts) => most(texts, (text) => -(text.parent ?? 2)),
-  length: (texts) => most(texts, (text) => text.words),
-  input: () => 0,
-  gap(texts, example) {
-    const faults = (text) => text.unsupported - text.coverage;
-    return most(texts, faults) + most(outputsOf(example), (text) => -faults(text));
-  },
-};
-
-const outputsOf = (example) => example.texts.filter((text) => data.systems[text.system][1] !== "reference");
-const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-
-function holds(example, texts, terms) {
-  example.folded ??= fold([example.id, ...example.triples.flat()].join("\n"));
-  for (const text of texts) text.folded ??= fold(partsOf(text).map((part) => part.text).join(""));
-  return terms.every((term) => example.folded.includes(term) || texts.some((text) => text.folded.includes(term)));
+function go(next, { replace = false, entry = {} } = {}) {
+  const url = new URL(address(next), location.href);
+  const same = address(stateOf(url.hash)) === address(state);
+  show(url.hash);
+  history[replace || same ? "replaceState" : "pushState"](entry, "", url);
 }
 
-function update() {
-  const { query, system, filter, order } = Object.fromEntries(new FormData(controls));
-  const terms = [...fold(query).matchAll(/"([^"]+)"|\S+/g)].map(([word, quoted]) => quoted ?? word);
-  const saysPhrase = (text) => partsOf(text).some((part) => part.invented && ` ${part.phrase} `.includes(` ${view.phrase} `));
-  view.matches = [];
-  for (const example of examples) {
-    const texts = system ? example.texts.filter((text) => text.system === Number(system)) : outputsOf(example);
-    if (!texts.length || !FILTERS[filter](texts, example)) continue;
-    if (view.phrase !== null && !texts.some(saysPhrase)) continue;
-    if (terms.length && !holds(example, system ? texts : example.texts, terms)) continue;
-    example.key = ORDERS[order](texts, example);
-    view.matches.push(example);
+function show(hash) {
+  state = stateOf(hash);
+  const { page, origin, of, ...choice } = state;
+  if (shown.choice !== address(choice)) {
+    Object.assign(shown, { choice: address(choice), page: null }, choose(examples, choice));
+    showControls();
   }
-  view.matches.sort((first, second) => second.key - first.key);
-  showPage(0);
+  const pages = Math.max(1, Math.ceil(shown.matches.length / PAGE_SIZE));
+  const number = Math.min(Math.max(parseInt(page) || 1, 1), pages);
+  if (shown.page !== number) showPage((shown.page = number), pages);
+  if (shown.origin !== origin) showOrigin((shown.origin = origin), of);
 }
 
-function showPage(page) {
-  view.page = page;
-  const start = page * PAGE_SIZE;
-  const shown = view.matches.slice(start, start + PAGE_SIZE);
-  const cards = shown.map((example) => {
-    const card = cardNode(example);
-    if (data.maps?.[example.row]) card.append(mapsNode(data.maps[example.row]));
+function showControls() {
+  for (const field of fields) {
+    const value = state[field.name] ?? initial(field);
+    if (field.value !== value) field.value = value;
+    field.classList.toggle("set", value !== initial(field));
+  }
+  byId("against").hidden = !state.differ;
+  if (state.differ) controls.elements.against.value = viewOf(state).base;
+  const tokens = Object.keys(TOKENS).filter((name) => state[name]).map((name) => {
+    const button = element("button", "token", `Clear ${TOKENS[name](state[name]).join(" ")} ✕`);
+    button.addEventListener("click", () => visit({ ...state, [name]: "", page: "" }));
+    return button;
+  });
+  byId("tokens").replaceChildren(...tokens);
+  byId("reset").hidden = shown.choice === "#";
+}
+
+function showPage(page, pages) {
+  const start = (page - 1) * PAGE_SIZE;
+  const some = shown.matches.slice(start, start + PAGE_SIZE);
+  const view = viewOf(state);
+  const cards = some.map((example) => {
+    const card = cardNode(example, view);
+    if (data.maps?.[example.place]) card.append(mapsNode(data.maps[example.place], Boolean(state.id)));
     return card;
   });
-  byId("cards").replaceChildren(...cards);
-  const range = `${count(start + 1)}–${count(start + shown.length)} of ${count(view.matches.length)}`;
-  const phrase = view.phrase === null ? "" : `, with the invented phrase “${view.phrase}”`;
-  byId("status").textContent = (shown.length ? range : "No example matches") + phrase;
-  byId("clear").hidden = view.phrase === null;
+  showCards(byId("cards"), cards);
+  const unit = data.unit ?? "example";
+  const range = `${count(start + 1)}–${count(start + some.length)} of ${count(shown.matches.length)}`;
+  const findings = view.chosen ? ` ${unit}${shown.matches.length > 1 ? "s" : ""}, with ${counted(shown.findings, "such finding")}` : "";
+  byId("status").textContent = some.length ? range + findings : `No ${unit} matches`;
   for (const button of document.querySelectorAll("[data-turn]")) {
-    const next = (page + Number(button.dataset.turn)) * PAGE_SIZE;
-    button.disabled = next < 0 || next >= view.matches.length;
+    const next = page + Number(button.dataset.turn);
+    button.disabled = next < 1 || next > pages;
   }
 }
 
-function showPhrase(phrase, system = "") {
-  controls.reset();
-  controls.elements.system.value = system;
-  view.phrase = phrase;
-  update();
-  byId("examples").scrollIntoView();
-}
-
-function showOrigin(phrase, system) {
-  const [run, sayers, teachers, shown] = origins.get(phrase) ?? [phrase, 0, 0, []];
-  const part = run === phrase ? "it" : `“${run}”`;
+function showOrigin(phrase, of) {
+  point(null);
+  if (!phrase || !data.training) return byId("origin").close();
+  const [run, sayers, teachers, places] = origins.get(phrase) ?? [phrase, 0, 0, []];
+  const part = run === phrase.toLowerCase() ? "it" : `“${run}”`;
   const total = count(data.training.size);
-  byId("origin-title").textContent = `Where “${phrase}” comes from`;
-  const button = element("button", "", "Show the outputs that invent it");
-  button.addEventListener("click", () => {
-    byId("origin").close();
-    showPhrase(phrase, system);
-  });
+  const listed = stateOf(address({ system: of, phrase }));
+  const link = element("a", "button", `Show the ${counted(choose(examples, listed).matches.length, "output")} with it`);
+  const pool = teachers || sayers;
+  const which = `${teachers ? "without data" : "that say it"}${places.length < pool ? ", whose relations are most like the inputs’" : ""}`;
   const finding = sayers
-    ? `Training texts that say ${part}: ${count(sayers)} of ${total}. Without data to back it: ${count(teachers)}. `
+    ? `Training texts that say ${part}: ${count(sayers)} of ${total}. Without data to back it: ${count(teachers)}. ` +
+      `Here ${places.length === 1 ? "is" : "are"} ${places.length} of the ${count(pool)} ${which}. `
     : `None of the ${total} training texts says it, or any of its invented words. `;
-  byId("origin-note").replaceChildren(finding, button);
-  byId("origin-cards").replaceChildren(...shown.map((place) => cardNode(unpackExample(data.training.pairs[place]))));
-  byId("origin").showModal();
+  byId("origin-title").textContent = `Where “${clipped(phrase, 120)}” comes from`;
+  byId("origin-note").replaceChildren(finding, Object.assign(link, { href: address(listed) }));
+  if (!byId("origin").open) byId("origin").showModal();
+  showCards(byId("origin-cards"), places.map((place) => cardNode(unpackExample(data.training.pairs[place]))));
+  byId("origin").scrollTop = 0;
 }
 
-function point(target) {
-  for (const node of document.querySelectorAll(".lit")) node.classList.remove("lit");
-  const source = target?.closest("[data-triples], [data-tip]");
-  const triples = source?.dataset.triples?.split(" ").filter(Boolean) ?? [];
-  if (triples.length) {
-    const others = source.matches(".fact") ? "[data-triples]" : ".fact";
-    for (const node of [source, ...source.closest(".card").querySelectorAll(others)]) {
-      if (node.dataset.triples.split(" ").some((index) => triples.includes(index))) node.classList.add("lit");
-    }
-  }
-  const tip = byId("tip");
-  tip.hidden = !source?.dataset.tip;
-  if (tip.hidden) return;
-  // An open dialog covers everything outside it.
-  (source.closest("dialog") ?? document.body).append(tip);
-  tip.textContent = source.dataset.tip;
-  tip.style.left = "0";
-  const box = source.getBoundingClientRect();
-  const fitsBelow = box.bottom + tip.offsetHeight + 12 < innerHeight;
-  tip.style.left = `${Math.max(4, Math.min(box.left, innerWidth - tip.offsetWidth - 20))}px`;
-  tip.style.top = `${fitsBelow ? box.bottom + 7 : box.top - tip.offsetHeight - 7}px`;
+// How far the list's start is from its place under the bar.
+const listOffset = () => byId("results").getBoundingClientRect().top - barHeight();
+
+function toList() {
+  scrollBy(0, listOffset());
+  byId("status").focus({ preventScroll: true });
 }
 
-controls.addEventListener("input", update);
-byId("clear").addEventListener("click", () => showPhrase(null));
-document.addEventListener("pointerover", (event) => point(event.target));
-document.addEventListener("focusin", (event) => point(event.target));
-document.addEventListener("wheel", () => point(null), { passive: true });
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && event.target.matches(".traced")) {
-    event.preventDefault();
-    event.target.click();
-  }
-});
-document.addEventListener("click", (event) => {
-  const { turn, phrase, system } = event.target.closest("[data-turn], [data-phrase]")?.dataset ?? {};
-  if (turn) {
-    showPage(view.page + Number(turn));
-    byId("examples").scrollIntoView();
-  } else if (phrase !== undefined) {
-    const traceable = data.training && data.systems[system]?.[1] !== "reference";
-    (traceable ? showOrigin : showPhrase)(phrase, system);
-  }
-});
-update();
+function visit(next) {
+  typing = false;
+  go(next);
+  toList();
+}
+
+function onInput({ target }) {
+  const value = target.value === initial(target) && target.name !== "against" ? "" : target.value;
+  const next = { ...state, [target.name]: value, page: "" };
+  if (!next.differ || (target.name === "system" && next.against === next.system)) next.against = "";
+  // A search is one step of the history, and not one for each letter.
+  go(next, { replace: typing && target.name === "query" });
+  typing = target.name === "query";
+  scrollBy(0, Math.min(0, listOffset()));
+}
+
+function onClick(event) {
+  const target = event.target.closest("[data-turn], [data-origin], a[href^='#']");
+  if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const { turn, origin, of } = target.dataset;
+  if (turn) visit({ ...state, page: shown.page + Number(turn) });
+  else if (origin) go({ ...state, origin, of }, { entry: { opened: true } });
+  else if (target.hash === "#examples") toList();
+  else visit(stateOf(target.hash));
+}
+
+// The browser restores the scroll of an entry that it has seen. A new one with a state starts at its list.
+function arrive() {
+  typing = false;
+  show(location.hash);
+  if (history.state) return;
+  history.replaceState({}, "");
+  if (Object.keys(state).length && !state.origin) toList();
+}
+
+function onClose() {
+  if (!state.origin || byId("origin").open) return;
+  if (history.state?.opened) history.back();
+  else go({ ...state, origin: "", of: "" }, { replace: true });
+}
+
+controls.addEventListener("submit", (event) => event.preventDefault());
+examples = unpackExamples(data.examples);
+if (byId("packed")) {
+  // Its first examples show at once, unless the address asks for others.
+  const first = Object.keys(stateOf(location.hash)).length ? [] : choose(examples, {}).matches.slice(0, PAGE_SIZE);
+  showCards(byId("cards"), first.map((example) => cardNode(example)));
+  byId("status").textContent = "Loading the examples…";
+  controls.inert = true;
+  examples = unpackExamples(await unpackedRows());
+  controls.inert = false;
+}
+controls.addEventListener("input", onInput);
+byId("reset").addEventListener("click", () => visit({}));
+byId("origin").addEventListener("close", onClose);
+document.addEventListener("click", onClick);
+addEventListener("popstate", arrive);
+arrive();

@@ -1,94 +1,124 @@
-// Builds the card of one example. The user's texts reach the page only as text nodes.
+// Builds the card of one example.
+// `view` may have the `terms` searched for, the test of which findings are `chosen`, and the `base` system to compare with.
 
-const data = JSON.parse(document.getElementById("data").textContent);
+const MOST_NOTES = 8;
 
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  if (className) node.className = className;
-  node.append(...children);
-  return node;
+const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+const kindOf = (finding) => data.kinds[finding.kind] ?? capital(finding.kind);
+const findingKeys = (finding) => (faultKey(finding) === null ? [finding] : [finding, faultKey(finding)]);
+
+function reasonOf(finding, example, most) {
+  const fact = faultKey(finding) === null ? "" : factOf(example, faultKey(finding), most);
+  const reason = finding.reason ? capital(finding.reason) : (data.reasons[finding.kind] ?? data.reasons.phrase);
+  return fact ? `${reason}: ${fact}` : reason;
 }
 
-const percent = (share) => `${Math.round(100 * share)}%`;
-const count = (number) => number.toLocaleString("en");
-
-function unpackText([system, parts, omitted, unsupported, coverage, words, parent]) {
-  return { system, parts, omitted, unsupported, coverage, words, parent };
-}
-
-function unpackExample([id, triples, texts, otherReferences], row) {
-  return { row, id, triples, texts: texts.map(unpackText), otherReferences };
-}
-
-function unpackPart(part) {
-  const [text, triples = [], repeated, invented, phrase] = typeof part === "string" ? [part] : part;
-  return { text, triples, repeated, invented, phrase };
-}
-
-const origins = new Map(data.training?.origins);
-const wording = (triple) => triple.filter(Boolean).join(" · ");
-
-// What the browser shows when a node is hovered or focused: a tip, and the triples to light up.
-function explain(node, triples, tip) {
-  node.dataset.triples = triples.join(" ");
-  if (tip) node.dataset.tip = tip;
-  node.tabIndex = 0;
-  return node;
-}
-
-function partNode({ text, triples, repeated, invented, phrase }, example, traceable) {
-  const facts = triples.map((index) => wording(example.triples[index]));
-  if (!invented && !repeated) {
-    return facts.length ? explain(element("span", "backed", text), triples, ["Backed by", ...facts].join("\n")) : text;
+function partNode({ text: words, triples, repeated, invented, findings: indexes }, text, example, view) {
+  const findings = indexes.map((index) => text.findings[index]);
+  const facts = triples.slice(0, MOST_NOTES).map((index) => factOf(example, index));
+  if (triples.length > MOST_NOTES) facts.push(`and ${count(triples.length - MOST_NOTES)} more`);
+  if (!invented && !repeated && !findings.length) {
+    return facts.length ? explain(element("span", "backed", words), triples, ["Backed by", ...facts].join("\n")) : words;
   }
-  const mark = element("mark", [invented && "invented", repeated && "repeated"].filter(Boolean).join(" "), text);
-  const tip = [invented ? (data.reasons[invented] ?? data.reasons.phrase) : "Said before", ...facts];
-  if (invented && traceable) {
-    mark.classList.add("traced");
-    mark.dataset.phrase = phrase;
-    mark.setAttribute("role", "button");
-    tip.push(origins.has(phrase) ? "Click for the training pairs that say it" : "No training text says it");
+  const severity = findings[0]?.severity ?? (invented && "doubt");
+  const chosen = view.chosen && findings.some(view.chosen);
+  const classes = [severity, invented && "invented", repeated && "repeated", chosen && "chosen"];
+  const mark = element("mark", classes.filter(Boolean).join(" "), words);
+  // The space between two findings is marked, but has nothing of its own to say.
+  if (!findings.length && !/[\p{L}\p{N}]/u.test(words)) return mark;
+  const tip = findings.map((finding) => `${capital(finding.severity)} (${kindOf(finding).toLowerCase()}). ${reasonOf(finding, example)}`);
+  if (invented && !findings.length) tip.push(data.reasons.phrase);
+  if (repeated) tip.push("Said before", ...facts);
+  if (findings.length && data.training && !isReference(text.system)) {
+    Object.assign(mark.dataset, { origin: findings[0].phrase, of: text.system });
+    mark.role = "button";
+    tip.push(origins.has(findings[0].phrase) ? "Click for the training pairs that say it" : "No training text says it");
   }
-  return explain(mark, triples, tip.join("\n"));
+  return explain(mark, [...triples, ...findings.flatMap(findingKeys)], tip.join("\n"));
 }
 
-// A name such as Alan_Bean may break after its underscores.
-const breakable = (tag, className, text) =>
-  element(tag, className, ...text.split(/(?<=_)/).flatMap((piece) => [piece, element("wbr")]));
-
-function factsNode(example) {
-  const byHead = new Map(example.triples.map(([head]) => [head, head ? [breakable("li", "head", head)] : []]));
-  example.triples.forEach(([head, relation, tail], index) => {
-    const fact = element("li", "fact", breakable("span", "", relation), breakable("span", "", tail));
-    if (relation || tail) byHead.get(head).push(explain(fact, [index]));
+// The field at fault stands after a finding's last word. It is drawn by the style, so that a copied text is the text.
+function bodyNode(text, example, view) {
+  const parts = partsOf(text);
+  const last = new Map(parts.flatMap((part, place) => part.findings.map((index) => [index, place])));
+  const body = element("p", "text");
+  parts.forEach((part, place) => {
+    body.append(partNode(part, text, example, view));
+    const ended = part.findings.filter((index) => last.get(index) === place).map((index) => text.findings[index]);
+    for (const finding of example.tree ? ended.filter((one) => faultKey(one) !== null) : []) {
+      const [path, value] = fieldOf(example, faultKey(finding));
+      const label = element("span", `beside ${finding.severity}`);
+      label.dataset.field = [path.split(".").slice(-2).join("."), value].filter(Boolean).map((each) => clipped(each, 36)).join(": ");
+      body.append(label);
+    }
   });
-  const list = element("ul", "", ...[...byHead.values()].flat());
-  return element("div", "facts", element("h3", "", `#${example.id}`), list);
-}
-
-function textNode(text, example) {
-  const [name, colour] = data.systems[text.system];
-  const traceable = data.training && colour !== "reference";
-  const body = element("p", "text", ...text.parts.map((part) => partNode(unpackPart(part), example, traceable)));
-  body.dir = "auto";
   if (!body.textContent.trim()) body.append(element("span", "empty", "No text"));
-  const omitted = text.omitted.map((index) => {
-    const triple = example.triples[index];
-    return explain(element("span", "omitted", wording(triple.slice(1))), [index], `Not said\n${wording(triple)}`);
-  });
-  const figures = element("div", "figures", `${percent(text.unsupported)} unsupported\n${percent(text.coverage)} covered`);
-  if (text.parent !== null) figures.title = `PARENT ${text.parent}`;
-  const content = element("div", "", body, ...omitted);
-  const others = colour === "reference" ? example.otherReferences : [];
-  if (others.length) {
-    const summary = element("summary", "", `${count(others.length)} more, not audited`);
-    content.append(element("details", "", summary, ...others.map((other) => element("p", "text", other))));
+  return Object.assign(body, { dir: "auto" });
+}
+
+function findingNode(finding, example, view) {
+  const chosen = view.chosen?.(finding) ? " chosen" : "";
+  const words = element("q", "", element("bdi", "", clipped(finding.phrase, 80)));
+  const note = element("div", `finding ${finding.severity}${chosen}`, element("b", "", kindOf(finding)), " ", words, " ", reasonOf(finding, example, 70));
+  return explain(note, findingKeys(finding));
+}
+
+// Nodes for `shown`, and a fold that counts the `rest`.
+function someNodes(shown, rest, node, label) {
+  const summary = explain(element("summary", "", label), []);
+  return [...shown.map(node), ...(rest.length ? [lazyDetails("more", summary, () => rest.map(node))] : [])];
+}
+
+// Errors are always spelt out, and so are the doubts that a filter asks for. Bare doubts need only their marks.
+function findingNodes(text, example, view) {
+  const chosen = view.chosen ? text.findings.filter(view.chosen) : [];
+  const shown = [...new Set([...chosen, ...text.findings.filter((finding) => finding.severity === "error")])].slice(0, MOST_NOTES);
+  const rest = without(text.findings, shown);
+  const errors = rest.filter((finding) => finding.severity === "error").length;
+  const more = (severity, number) => number && counted(number, shown.some((one) => one.severity === severity) ? `more ${severity}` : severity);
+  const telling = errors || rest.some((finding) => finding.reason || faultKey(finding) !== null || view.chosen?.(finding));
+  const label = [more("error", errors), more("doubt", rest.length - errors)].filter(Boolean).join(" and ");
+  return someNodes(shown, telling ? rest : [], (finding) => findingNode(finding, example, view), label);
+}
+
+function omissionNodes(text, example) {
+  const [required, optional] = [new Set(text.required), new Set(text.optional)];
+  function omission(index) {
+    const demand = required.has(index) ? "required" : optional.has(index) ? "optional" : "";
+    const chip = element("span", `omitted ${demand}`, wording(fieldOf(example, index).map((part) => clipped(part, 70))));
+    return explain(chip, [index], `Not said${demand && `, and ${demand}`}\n${factOf(example, index)}`);
   }
+  const shown = [...new Set([...text.required, ...text.missing])].slice(0, MOST_NOTES);
+  const rest = without(omittedBy(text), shown);
+  const noun = rest.length === text.optional.length ? "optional field" : "more field";
+  return someNodes(shown, rest, omission, `${counted(rest.length, noun)} left out`);
+}
+
+function textNode(text, example, view) {
+  const [name, colour] = data.systems[text.system];
+  const verdict = data.verdicts[text.verdict];
+  const shares = `${percent(text.unsupported)} unsupported\n${percent(text.coverage)} covered`;
+  const figures = element("div", "figures", element("b", `verdict ${verdict}`, verdict), "\n", shares);
+  if (text.parent !== null) figures.title = `PARENT ${text.parent}`;
+  const content = element("div", "", bodyNode(text, example, view));
+  if (text.cut) content.append(element("div", "finding error", "The text breaks off"));
+  content.append(...findingNodes(text, example, view), ...omissionNodes(text, example));
+  const others = colour === "reference" ? example.otherReferences : [];
+  content.append(...someNodes([], others, (other) => element("p", "text", other), `${count(others.length)} more, not audited`));
+  const base = example.texts.find((other) => other.system === view.base);
+  if (base && base !== text && view.compares(text)) content.append(differenceNode(text, base, example));
   return element("div", `output ${colour}`, ...(name ? [element("span", "name", name)] : []), content, figures);
 }
 
-function cardNode(example) {
-  const texts = element("div", "", ...example.texts.map((text) => textNode(text, example)));
+function cardNode(example, view = {}) {
+  const texts = element("div", "texts", ...example.texts.map((text) => textNode(text, example, view)));
   const named = example.texts.some((text) => data.systems[text.system][0]);
-  return element("article", named ? "card" : "card single", factsNode(example), texts);
+  const classes = ["card", !named && "single", example.tree && "nested"].filter(Boolean).join(" ");
+  return element("article", classes, factsNode(example, view), group(texts, `Texts of ${example.id}`));
+}
+
+function showCards(box, cards) {
+  point(null);
+  box.replaceChildren(...cards);
+  for (const card of cards) reveal(card.querySelector(".fault.error") ?? card.querySelector(".fault"));
 }

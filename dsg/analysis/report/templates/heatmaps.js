@@ -1,31 +1,49 @@
 // Draws an example's attention and supportiveness maps when they are first opened.
 
 function heatFigure(title, note, colour, { source, target }, values) {
-  const heading = (scope, content) => Object.assign(element("th", "", content), { scope });
-  const table = element("table", `heat ${colour}`);
-  table.append(element("tr", "", element("th"), ...source.map((piece) => heading("col", element("span", "", piece)))));
-  values.forEach((row, place) => {
+  const heading = (scope, className, text) => Object.assign(element("th", className, element("span", "", clipped(text, 24))), { scope });
+  const columns = source.map(([word, unit, opens]) => heading("col", `${unit}${opens ? " opens" : ""}`, word));
+  const rows = values.map((row, place) => {
     const cells = row.map((value, column) => {
-      const cell = element("td");
+      const cell = element("td", source[column][2] ? "opens" : "");
       cell.style.setProperty("--heat", `${value}%`);
-      cell.dataset.tip = `${target[place]} ← ${source[column]}: ${(value / 100).toFixed(2)}`;
-      return cell;
+      cell.ariaLabel = (value / 100).toFixed(2);
+      return explain(cell, [], `${target[place]} ← ${source[column][0]}: ${cell.ariaLabel}`);
     });
-    table.append(element("tr", "", heading("row", target[place]), ...cells));
+    return element("tr", "", heading("row", "", target[place]), ...cells);
   });
-  const caption = element("figcaption", "", element("b", "", title), element("span", "note", note));
-  return element("figure", "", caption, element("div", "scroll", table));
+  const head = element("thead", "", element("tr", "", element("th", "corner", "data →\ntext ↓"), ...columns));
+  const table = Object.assign(group(element("table", "heat", head, element("tbody", "", ...rows)), title), { role: "grid" });
+  const box = element("div", "scroll", table);
+  watchOverflow(box);
+  // The keyboard must not scroll a cell under the labels.
+  box.addEventListener("keydown", () => (box.style.scrollPadding = `${head.offsetHeight + 4}px 4px 4px ${head.rows[0].cells[0].offsetWidth + 4}px`));
+  const scale = element("span", "scale", "0", element("i"), "1");
+  return element("figure", colour, element("figcaption", "", element("b", "", title), scale, element("span", "note", note)), box);
 }
 
-function mapsNode(maps) {
-  const details = element("details", "maps", element("summary", "", `Heat maps for ${data.explained}`));
-  const draw = () => {
-    const attention = heatFigure("Attention", "Where the model looked for each piece, 0 to 1", "c1", maps, maps.attention);
-    const support = maps.supportiveness
-      ? heatFigure("Supportiveness", "How far each piece of data backs it, 0 to 1", "c2", maps, maps.supportiveness)
-      : element("p", "note", "This model has no learned estimator, so it has no supportiveness map.");
-    details.append(element("div", "", attention, support));
-  };
-  details.addEventListener("toggle", draw, { once: true });
-  return details;
+function lightLabels(cell) {
+  for (const label of [cell.parentElement.cells[0], cell.closest("table").rows[0].cells[cell.cellIndex]]) label.classList.add("lit");
+}
+
+function nextCell(cell, key) {
+  const { rows } = cell.closest("table");
+  const [row, column] = [cell.parentElement.rowIndex, cell.cellIndex];
+  const place = {
+    ArrowUp: [row - 1, column], ArrowDown: [row + 1, column], ArrowLeft: [row, column - 1], ArrowRight: [row, column + 1],
+    Home: [row, 1], End: [row, rows[0].cells.length - 1],
+  }[key];
+  if (!place) return null;
+  const next = rows[place[0]]?.cells[place[1]];
+  return next?.matches("td") ? next : cell;
+}
+
+function mapsNode(maps, open) {
+  const figures = () => [
+    heatFigure("Attention", "Where the model looked for each word", "c1", maps, maps.attention),
+    maps.supportiveness
+      ? heatFigure("Supportiveness", "How far each word of the data backs it", "c2", maps, maps.supportiveness)
+      : element("p", "note", "This model has no learned estimator, so it has no supportiveness map."),
+  ];
+  return lazyDetails("maps", element("summary", "", `Heat maps for ${data.explained}`), () => [element("div", "", ...figures())], open);
 }
