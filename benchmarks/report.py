@@ -55,6 +55,8 @@ def visit(page: Page, path: Path) -> Iterator[str]:
     yield "First search"
     page.locator("[name=order]").select_option("coverage")
     yield "Sort"
+    page.locator("#differences a").first.click()
+    yield "List where the systems differ"
 
 
 def drive(path: Path) -> None:

@@ -20,7 +20,9 @@ _LISTED = 12
 def write_audit_page(path: StrPath, audit: Audit, title: str = "What the texts say beyond their data") -> None:
     """Write one offline page with an audit's summary and all its pairs."""
     rows = [(pair, *pair.others) for pair in read_rows(audit.pairs)]
-    examples = [example_data(row[0].example, (text_data(0, text) for text in row)) for row in rows]
+    examples = [
+        example_data(row[0].example, (text_data(0, text, corrected=text.corrected) for text in row)) for row in rows
+    ]
     texts = [text for row in rows for text in row]
     counts = Counts(texts)
     duplicates = _places(texts, audit.summary.duplicates[:_LISTED])

@@ -18,6 +18,8 @@ KINDS = {
     "word": "Single word",
     "phrase": "Phrase",
     "entailment": "Not entailed",
+    "banned": "Banned phrase",
+    "learned": "Like marked wording",
 }
 
 

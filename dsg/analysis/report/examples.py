@@ -26,7 +26,7 @@ def example_data(example: Example, texts: Iterable[Json], other_references: Sequ
     return [example.id, example.labelled_triples() + lone, list(texts), other_references, field_tree(example)]
 
 
-def text_data(system: int, audit: PairAudit, parent: float | None = None) -> Json:
+def text_data(system: int, audit: PairAudit, parent: float | None = None, corrected: str | None = None) -> Json:
     """One text of the system with that index, in the order of `unpackText` in data.js."""
     missing, required = set(audit.missing), set(audit.required)
     return [
@@ -42,6 +42,7 @@ def text_data(system: int, audit: PairAudit, parent: float | None = None) -> Jso
         [triple for triple in audit.omitted if triple not in missing],
         [triple for triple in audit.omitted if triple in required],
         int(audit.cut),
+        *([corrected] if corrected else []),
     ]
 
 

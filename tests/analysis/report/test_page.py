@@ -287,7 +287,7 @@ def test_an_invented_phrase_leads_to_the_pairs_that_taught_it(visit):
     page = visit(write_report, PEOPLE, SYSTEMS, train=[person("x", "Piet", "Tolby"), backed, *teachers], resamples=0)
     mark = page.locator("#cards mark", has_text="Olympic")
     mark.press("Enter")
-    expect(page.locator("#origin-note")).to_contain_text("8 of 9. Without data to back it: 7. Here are 5 of the 7")
+    expect(page.locator("#origin-note")).to_contain_text("8 of 9. Without data to back it: 7. Below: 5 of the 7")
     expect(page.locator("#origin h3")).to_have_text([f"#t{n}" for n in range(5)])
     page.get_by_role("button", name="Close").click()
     expect(page).not_to_have_url(re.compile("origin"))
@@ -315,6 +315,11 @@ def test_only_the_inputs_where_systems_differ_are_shown_with_how(visit):
     page.select_option("[name=against]", label="new")
     assert shown(page) == ["1", "3"]
     expect(page.locator(".difference").last).to_contain_text(re.compile("No longer flagged:.*Peru”"))
+
+
+def test_the_audit_page_shows_a_correction(visit):
+    page = visit(write_audit_page, audit([{"name": "Fjord Lamp", "price": "$49", "text": "The Fjord Lamp costs $59."}]))
+    expect(page.locator(".difference del, .difference ins")).to_have_text(["59", "49"])
 
 
 def mapped(visit, words, supportiveness=True):
@@ -396,6 +401,16 @@ def test_tips_do_not_linger(visit):
         expect(page.get_by_role("tooltip")).to_be_visible()
         leave()
         expect(page.locator("#tip:visible, .lit")).to_have_count(0)
+
+
+def test_a_tap_shows_a_tip_and_another_hides_it(visit, browser):
+    page = browser.new_page(has_touch=True, is_mobile=True, viewport={"width": 390, "height": 800})
+    page.goto(visit(write_audit_page, MIXED, address="#id=0").url)
+    page.locator("#cards mark", has_text="3 May").tap()
+    expect(page.get_by_role("tooltip")).to_contain_text("no such date")
+    page.locator(".figures").tap()
+    expect(page.get_by_role("tooltip")).to_be_hidden()
+    page.close()
 
 
 CAFE = {

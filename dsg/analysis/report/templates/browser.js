@@ -88,10 +88,10 @@ function showOrigin(phrase, of) {
   const listed = stateOf(address({ system: of, phrase }));
   const link = element("a", "button", `Show the ${counted(choose(examples, listed).matches.length, "output")} with it`);
   const pool = teachers || sayers;
-  const which = `${teachers ? "without data" : "that say it"}${places.length < pool ? ", whose relations are most like the inputs’" : ""}`;
+  const some = places.length < pool ? `${places.length} of the ${count(pool)}` : `the ${counted(pool, "text")}`;
   const finding = sayers
     ? `Training texts that say ${part}: ${count(sayers)} of ${total}. Without data to back it: ${count(teachers)}. ` +
-      `Here ${places.length === 1 ? "is" : "are"} ${places.length} of the ${count(pool)} ${which}. `
+      `Below: ${some}${teachers ? " without data" : ""}. `
     : `None of the ${total} training texts says it, or any of its invented words. `;
   byId("origin-title").textContent = `Where “${clipped(phrase, 120)}” comes from`;
   byId("origin-note").replaceChildren(finding, Object.assign(link, { href: address(listed) }));
@@ -106,6 +106,11 @@ const listOffset = () => byId("results").getBoundingClientRect().top - barHeight
 function toList() {
   scrollBy(0, listOffset());
   byId("status").focus({ preventScroll: true });
+}
+
+function toExamples() {
+  scrollBy(0, byId("examples").getBoundingClientRect().top);
+  byId("examples").focus({ preventScroll: true });
 }
 
 function visit(next) {
@@ -131,7 +136,7 @@ function onClick(event) {
   const { turn, origin, of } = target.dataset;
   if (turn) visit({ ...state, page: shown.page + Number(turn) });
   else if (origin) go({ ...state, origin, of }, { entry: { opened: true } });
-  else if (target.hash === "#examples") toList();
+  else if (target.hash === "#examples") toExamples();
   else visit(stateOf(target.hash));
 }
 

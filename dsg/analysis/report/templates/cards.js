@@ -24,8 +24,8 @@ function partNode({ text: words, triples, repeated, invented, findings: indexes 
   const chosen = view.chosen && findings.some(view.chosen);
   const classes = [severity, invented && "invented", repeated && "repeated", chosen && "chosen"];
   const mark = element("mark", classes.filter(Boolean).join(" "), words);
-  // The space between two findings is marked, but has nothing of its own to say.
-  if (!findings.length && !/[\p{L}\p{N}]/u.test(words)) return mark;
+  // The space between two findings has nothing of its own to say.
+  if (!findings.length && !/[\p{L}\p{N}]/u.test(words)) return repeated ? mark : words;
   const tip = findings.map((finding) => `${capital(finding.severity)} (${kindOf(finding).toLowerCase()}). ${reasonOf(finding, example)}`);
   if (invented && !findings.length) tip.push(data.reasons.phrase);
   if (repeated) tip.push("Said before", ...facts);
@@ -44,6 +44,7 @@ function bodyNode(text, example, view) {
   const body = element("p", "text");
   parts.forEach((part, place) => {
     body.append(partNode(part, text, example, view));
+    if (part.repeated && parts[place - 1]?.repeated) body.lastChild.classList.add("continued");
     const ended = part.findings.filter((index) => last.get(index) === place).map((index) => text.findings[index]);
     for (const finding of example.tree ? ended.filter((one) => faultKey(one) !== null) : []) {
       const [path, value] = fieldOf(example, faultKey(finding));
@@ -105,6 +106,7 @@ function textNode(text, example, view) {
   content.append(...findingNodes(text, example, view), ...omissionNodes(text, example));
   const others = colour === "reference" ? example.otherReferences : [];
   content.append(...someNodes([], others, (other) => element("p", "text", other), `${count(others.length)} more, not audited`));
+  if (text.corrected) content.append(correctionNode(text));
   const base = example.texts.find((other) => other.system === view.base);
   if (base && base !== text && view.compares(text)) content.append(differenceNode(text, base, example));
   return element("div", `output ${colour}`, ...(name ? [element("span", "name", name)] : []), content, figures);

@@ -23,9 +23,10 @@ function unpackFinding([kind, severity, phrase, triple = null, path, reason]) {
 }
 
 // `missing` and `optional` are the omitted triples, and `required` is part of `missing`.
-function unpackText([system, verdict, unsupported, coverage, words, parent, parts, found, missing, optional, required, cut]) {
+function unpackText([system, verdict, unsupported, coverage, words, parent, parts, found, ...rest]) {
+  const [missing, optional, required, cut, corrected] = rest;
   const findings = found.map(unpackFinding);
-  return { system, verdict, unsupported, coverage, words, parent, parts, findings, missing, optional, required, cut };
+  return { system, verdict, unsupported, coverage, words, parent, parts, findings, missing, optional, required, cut, corrected };
 }
 
 function unpackExample([id, triples, texts, otherReferences, tree]) {

@@ -64,6 +64,10 @@ function editNode([tag, words]) {
   return (long ? [...words.slice(0, CONTEXT_WORDS), "… ", ...words.slice(-CONTEXT_WORDS)] : words).join("");
 }
 
+const editsNode = (runs) => Object.assign(element("p", "", ...runs.map(editNode)), { dir: "auto" });
+const correctionNode = (text) =>
+  element("div", "difference", element("b", "", "Corrected"), editsNode(edits(tokens(wordsOf(text)), tokens(text.corrected))));
+
 function differenceNode(text, base, example) {
   const name = data.systems[base.system][0];
   if (!DIFFERENCES.wording(text, base)) return element("div", "difference", `The same as ${name}.`);
@@ -79,6 +83,5 @@ function differenceNode(text, base, example) {
     listed("Now says:", without(omittedBy(base), omittedBy(text)).map(field)),
     listed("Now omits:", without(omittedBy(text), omittedBy(base)).map(field)),
   ];
-  const words = Object.assign(element("p", "", ...runs.map(editNode)), { dir: "auto" });
-  return element("div", "difference", element("b", "", `Against ${name}: `), changes.filter(Boolean).join(" "), words);
+  return element("div", "difference", element("b", "", `Against ${name}: `), changes.filter(Boolean).join(" "), editsNode(runs));
 }
