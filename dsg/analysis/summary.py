@@ -110,7 +110,7 @@ def summarise(rows: Iterable[PairAudit]) -> Summary:
         coverage=1 - sum(len(pair.omitted) for pair in pairs) / max(1, triples),
         repeated_share=sum(pair.repeated_words for pair in pairs) / max(1, words),
         flagged_pairs=len(flagged),
-        kinds=dict(Counter(finding.kind for pair in flagged for finding in pair.findings).most_common()),
+        kinds=dict(Counter(finding.kind for pair in pairs for finding in pair.findings).most_common()),
         phrases=_commonest_phrases(flagged, given, len(pairs)),
         unmentioned_relations=sorted(
             ((r, n) for r, n in given.items() if r not in stated), key=lambda x: (-x[1], x[0])

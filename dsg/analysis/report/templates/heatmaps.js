@@ -16,8 +16,12 @@ function heatFigure(title, note, colour, { source, target }, values) {
   const table = Object.assign(group(element("table", "heat", head, element("tbody", "", ...rows)), title), { role: "grid" });
   const box = element("div", "scroll", table);
   watchOverflow(box);
-  // The keyboard must not scroll a cell under the labels.
-  box.addEventListener("keydown", () => (box.style.scrollPadding = `${head.offsetHeight + 4}px 4px 4px ${head.rows[0].cells[0].offsetWidth + 4}px`));
+  // The keyboard must not scroll a cell under the labels, nor the labels out of the window.
+  box.addEventListener("keydown", ({ key, target }) => {
+    if (!target.matches("td") || !nextCell(target, key)) return;
+    box.style.scrollPadding = `${head.offsetHeight + 4}px 4px 4px ${head.rows[0].cells[0].offsetWidth + 4}px`;
+    box.scrollIntoView({ block: "nearest" });
+  });
   const scale = element("span", "scale", "0", element("i"), "1");
   return element("figure", colour, element("figcaption", "", element("b", "", title), scale, element("span", "note", note)), box);
 }
