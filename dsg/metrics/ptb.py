@@ -6,12 +6,14 @@ The scorer calls Stanford's tokeniser, which needs Java. These rules cover what 
 
 import re
 
+from dsg.text.scripts import MARKS
+
 _ABBREVIATIONS = (
     "mr|mrs|ms|dr|prof|sr|jr|st|ste|mt|ft|gen|col|lt|sgt|capt|adm|rev|hon|gov|sen|rep|pres|messrs|"
     "inc|ltd|co|corp|bros|plc|dept|univ|assn|ave|blvd|rd|sq|etc|vs|al|cf|est|ph|adv|assoc|seq|"
     "jan|feb|mar|apr|jun|jul|aug|sep|sept|oct|nov|dec|calif|fla|conn"
 )
-_WORD = r"(?:[^\W_]|[\u0300-\u036f])+"
+_WORD = rf"(?:[^\W_]|[{MARKS}]|(?<=[\w{MARKS}])[\u200c\u200d])+"
 _TOKEN = re.compile(
     rf"""
       https?://[^\s"<>|()]*[^\s"<>|.!?(){{}},-]

@@ -10,11 +10,12 @@ from dsg.data import Example
 from dsg.metrics.base import Array, Column, Metric
 from dsg.metrics.tokens import ngrams_up_to
 from dsg.text.camel import split_camel
+from dsg.text.scripts import MARKS
 
 _ORDER = 5
 # Chinese and Japanese put no spaces between words, so each of their characters counts as one.
 _HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_HAN_AND_KANA}]|[^\W_{_HAN_AND_KANA}]+")
+_WORD = re.compile(rf"[{_HAN_AND_KANA}]|[^\W_{_HAN_AND_KANA}](?:[^\W_{_HAN_AND_KANA}]|[{MARKS}\u200c\u200d])*")
 
 # This list defines the score, so it is kept apart from the audit's, which may be tuned.
 _STOP_WORDS = frozenset(
@@ -68,7 +69,7 @@ class OverGeneration(_RowMetric):
 
 
 class Length(_RowMetric):
-    """The mean number of words, which are runs of letters and digits."""
+    """The mean number of words, which are runs of letters, their marks and digits."""
 
     columns = (Column("length", "Length", ".1f", better=0),)
     width = 2

@@ -10,6 +10,7 @@ from sacrebleu.tokenizers.tokenizer_intl import TokenizerV14International
 from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
 from dsg.text.chinese import chinese_words
+from dsg.text.scripts import MARKS
 
 Ngram = tuple[str, ...]
 
@@ -21,7 +22,7 @@ TOKENIZERS: dict[str, Callable[[str], list[str]]] = {
     "zh": lambda text: _ZH(text).split(),
     "jieba": chinese_words,
     "char": re.compile(r"\S").findall,
-    "nonword": re.compile(r"\w+|[^\w\s]").findall,
+    "nonword": re.compile(rf"\w[\w{MARKS}\u200c\u200d]*|[^\w\s]").findall,
     "none": str.split,
 }
 

@@ -8,16 +8,22 @@ from dsg.data.example import Example
 from dsg.errors import DSGError
 from dsg.support.base import WeightedSpan
 from dsg.support.checks.axes import check_axes, find_axes, without_axes
+from dsg.support.checks.counted import check_counted
 from dsg.support.checks.fields import check_fields
+from dsg.support.checks.periods import check_periods
 from dsg.support.checks.phrases import unsupported_words
 from dsg.support.checks.polarity import check_polarity
 from dsg.support.checks.prices import check_prices
+from dsg.support.checks.shortened import check_shortened
 from dsg.support.checks.wrong_words import check_names, check_substitutes
 from dsg.support.facts.evidence import Evidence
 from dsg.support.matching.cooccurrence import Wordings, learn_choices, learn_wordings, lesson_places
 from dsg.support.matching.figures import attribute_figures, check_figures
 from dsg.support.matching.frame_words import FrameWords
 from dsg.support.matching.mentions import find_mentions, find_stated
+from dsg.support.matching.qualities import back_free, check_qualities
+from dsg.support.matching.respelling import find_language
+from dsg.support.matching.shares import check_shares
 from dsg.support.matching.times import check_times
 from dsg.support.reading import NOVEL, Reading
 from dsg.text.inflection import inflections
@@ -41,10 +47,13 @@ def match(example: Example, text: str) -> Reading:
 
 def _match_values(reading: Reading) -> dict[int, str]:
     """Names first, so that the figures inside them are not read alone. Returns the words that name axes."""
+    find_language(reading)
     find_mentions(reading)
     axes = find_axes(reading)
     values = find_values(without_axes(reading.words, axes))
-    check_figures(reading, check_times(reading, values))
+    check_figures(reading, check_shares(reading, check_times(reading, values)))
+    back_free(reading)
+    check_qualities(reading)
     return axes
 
 
@@ -53,8 +62,10 @@ def _check(reading: Reading, axes: dict[int, str]) -> None:
     check_axes(reading, axes)
     check_polarity(reading)
     check_names(reading)
+    check_shortened(reading)
     check_prices(reading)
     check_fields(reading)
+    check_periods(reading)
 
 
 class LexicalSupport:
@@ -98,6 +109,7 @@ class LexicalSupport:
         """Finish a reading that `match` began, and say whether each word is unsupported."""
         self.wordings.apply(reading)
         check_substitutes(reading, self._choice_keys)
+        check_counted(reading)
         return unsupported_words(reading, self.strict)
 
     def weigh(self, example: Example, text: str) -> list[WeightedSpan]:

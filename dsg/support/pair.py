@@ -1,5 +1,6 @@
 """The audit of one text."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,6 +22,7 @@ from dsg.text.words import SENTENCE, Span, Words, runs
 THRESHOLD = 0.5
 VERDICTS = ("pass", "review", "fail")
 
+_CURRENCY = re.compile(r"[$€£¥₹]\.?$")
 _REASONS = {"phrase": "not in the data", "entailment": "not entailed", "banned": "a banned phrase"}
 _CONTRADICTIONS = {"field": "said of the wrong field", "polarity": "the wrong way round"}
 
@@ -229,8 +231,8 @@ def _stretches(words: Words, flags: list[bool]) -> list[Span]:
 def _characters(words: Words, first: int, stop: int) -> Span:
     """The characters of some words, with the signs that belong to a number at either end."""
     start, end = words.starts[first], words.ends[stop - 1]
-    if words.items[first].digits and words.gaps[first].endswith(("$", "€", "£", "¥", "₹")):
-        start -= 1
+    if words.items[first].digits and (sign := _CURRENCY.search(words.gaps[first][-2:])):
+        start -= len(sign[0])
     if (
         words.items[stop - 1].digits
         and words.gaps[stop].startswith(("%", "€"))

@@ -1,13 +1,32 @@
-"""Whether a text is in English."""
+"""Whether a text is in English, and if not, in which language."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
+from dsg.text.locales import MONTHS
+from dsg.text.values.dates import month_names
 from dsg.text.words import Words
 
 # How many times likelier than English another language must be. A few words show little, and then count as English.
 _ODDS = 50
+# To read a text's values in a second language as well loses little, so that takes less.
+_READING_ODDS = 10
+_ENGLISH = re.compile(
+    r"\b(?:the|and|with|from|its?|has|are|were|which|that|this|born|(?:is|was) (?:an?|of|\w+ed|\w+ (?:of|by|to)))\b",
+    re.IGNORECASE,
+)
+# The languages whose months are known without being named. Of two that fit a date alike, the first is taken.
+_DATED = (
+    "de fr es it pt nl ru pl uk cs sv da no fi tr hu ro el id bg sk hr sl sr lt lv et ca ar he hi bn fa ta te ur sw"
+)
+_NAME = r"([^\s\d.,;:()/-]{3,})"
+_FULL_DATE = re.compile(rf"[0-9](?<![\d.,]\d)\d?(?:\.|er|º)? (?:de )?{_NAME}\.?,? (?:del? )?\d{{4}}(?!\d)")
+_BESIDE_A_NUMBER = re.compile(
+    rf"(?<![\d.,])\d\d?(?:\.|er|º)? (?:de )?{_NAME}|(?<!\w){_NAME} (?=(?:del? )?\d{{4}}|\d\d?\.)"
+)
+_ENGLISH_MONTHS = frozenset(name.lower()[:size] for name in MONTHS for size in (3, 4, 9))
 
 
 def is_foreign(text: str, names: Iterable[str] = ()) -> bool:
@@ -18,6 +37,39 @@ def is_foreign(text: str, names: Iterable[str] = ()) -> bool:
         return False
     chances = dict(_identifier().rank(" ".join(words).lower()))
     return max(chances.values()) > _ODDS * chances["en"]
+
+
+def language_of_date(text: str) -> str:
+    """A language that has the month of a full date in a text, such as `1. Dezember 1931`, or else English."""
+    names = _FULL_DATE.findall(text)
+    return next(iter(_with_month(names)), "en") if names else "en"
+
+
+def language_of(words: Words, telling: Iterable[str]) -> str:
+    """The language in which to read a text's values. `telling` are the words that show it: no names."""
+    text = words.text
+    if _is_plainly_english(words) or not (sample := " ".join(telling).lower()):
+        return language_of_date(text)
+    chances = dict(_identifier().rank(sample))
+    best = max(chances, key=chances.__getitem__)
+    if best == "en":
+        return language_of_date(text)
+    if dated := _with_month(before or after for before, after in _BESIDE_A_NUMBER.findall(text)):
+        return max(dated, key=lambda language: chances.get(language, 0))
+    return best if chances[best] > _READING_ODDS * chances["en"] else "en"
+
+
+def _is_plainly_english(words: Words) -> bool:
+    """Loading the identifier takes a second, which most English corpora need not wait for."""
+    if _ENGLISH.search(words.text):
+        return True
+    return words.text.isascii() and 4 * sum(item.function for item in words.items) > max(len(words), 4)
+
+
+def _with_month(names: Iterable[str]) -> list[str]:
+    """The languages that have one of these words as a month, where English does not."""
+    foreign = {name.lower() for name in names} - _ENGLISH_MONTHS
+    return [code for code in _DATED.split() if not foreign.isdisjoint(month_names(code))] if foreign else []
 
 
 @cache

@@ -12,21 +12,23 @@ MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
+_SHORT_MONTHS = tuple(name[:3] for name in MONTHS)
 
 
 class Conventions(NamedTuple):
     """`months` stand alone, and `months_after_day` are those of a full date: `март`, but `4 марта`.
 
     `links` are the words between a date's parts, such as `de`. `day_first` is whether the day stands before the month's
-    name and the year, as it does not in Hungarian or Chinese.
+    name and the year, as it does not in Hungarian or Chinese. `scales` are words such as `Millionen` and `Mio`.
     """
 
     months: tuple[str, ...] = MONTHS
     months_after_day: tuple[str, ...] = MONTHS
-    short_months: tuple[str, ...] = tuple(name[:3] for name in MONTHS)
+    short_months: tuple[str, ...] = _SHORT_MONTHS
     links: tuple[str, ...] = ()
     day_first: bool = True
     decimal_mark: str = "."
+    scales: tuple[tuple[str, float], ...] = ()
 
 
 @cache
@@ -46,6 +48,14 @@ def conventions(language: str) -> Conventions:
         return tuple(locale.months[context][width][month] for month in range(1, 13))
 
     layout = locale.date_formats["long"].pattern
+    # A pattern such as `0 Millionen` has one digit at the size that its word stands for.
+    scales = {
+        match[1]: float(size)
+        for width in ("short", "long")
+        for patterns in locale.compact_decimal_formats.get(width, {}).values()
+        for size, pattern in patterns.items()
+        if (match := re.fullmatch(r"0\s([^\s.']{3,})(?:'?\.'?)?", pattern.pattern))
+    }
     return Conventions(
         names("stand-alone", "wide"),
         names("format", "wide"),
@@ -53,6 +63,7 @@ def conventions(language: str) -> Conventions:
         links=tuple(dict.fromkeys(re.findall(r"[dM.]\s'(\w+)'\s[My]", layout))),
         day_first=layout.startswith("d"),
         decimal_mark=locale.number_symbols["latn"]["decimal"],
+        scales=tuple(scales.items()),
     )
 
 

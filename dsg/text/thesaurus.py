@@ -33,6 +33,19 @@ ALTERNATIVES = {key: name for name, words in sections("alternatives.txt").items(
 OPPOSITES = {key_of(name): keys_of(words) for name, words in sections("opposites.txt").items()}
 
 
+def _load_qualities() -> dict[str, tuple[frozenset[str], str]]:
+    found: dict[str, tuple[frozenset[str], str]] = {}
+    for line in rows("qualities.txt"):
+        names, words = line.split(":")
+        for level, listed in zip(("low", "high"), words.split("|"), strict=True):
+            found |= dict.fromkeys(listed.split(), (keys_of(names.split()), level))
+    return found
+
+
+# For a folded word such as `cheap`, the keys of its field's names, and its level.
+QUALITIES = _load_qualities()
+
+
 def equivalents(keys: list[str]) -> list[tuple[int, int, list[Word]]]:
     """Each stretch `[first, stop)` of `keys` that has other names, and the words of those names."""
     if _EQUIVALENTS.keys().isdisjoint(keys):

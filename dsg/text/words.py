@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
+from copy import copy
 from functools import lru_cache
 from itertools import accumulate
 
@@ -11,6 +12,7 @@ from msgspec import Struct
 
 from dsg.text.camel import split_camel
 from dsg.text.lexicon import sections
+from dsg.text.scripts import MARKS
 from dsg.text.stems import stem
 
 Span = tuple[int, int]
@@ -22,15 +24,25 @@ FUNCTION_WORDS = frozenset(WORD_LISTS["function"] + WORD_LISTS["negator"])
 JOINED, SPACE, COLON, COMMA, SEMICOLON, SENTENCE = range(6)
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
-_MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e"
 _LETTERS = rf"[^\W\d_{_IDEOGRAPHS}]+"
 # Chinese and Japanese have no spaces, so each character is a word. Digits and letters part: `80cm` is two words.
-_WORD = re.compile(rf"({_LETTERS}(?:[{_MARKS}]+(?:{_LETTERS})?)*(?:['’]t\b)?|\d+(?:[.,．]\d+)*|[{_IDEOGRAPHS}])")
+_WORD = re.compile(rf"({_LETTERS}(?:[{MARKS}]+(?:{_LETTERS})?)*(?:['’]t\b)?|\d+(?:[.,．٫٬]\d+)*|[{_IDEOGRAPHS}])")
 # Shops keep their descriptions as HTML, whose tags and entities are no words.
 _MARKUP = re.compile(
     r"</?(?:(?P<block>p|br|div|[uo]l|li|h\d|hr|t[rd]|table|tbody)|[abiu]|em|strong|span|img|su[bp])"
     r"(?:\s+[\w-]+=[^<>]{0,500})?\s?/?>|&(?:nbsp|amp|[lr][sd]quo|quot|[mn]dash|#\d{2,5});",
     re.IGNORECASE,
+)
+# Nor are the addresses of Markdown's links, its footnotes' numbers, or the language of a block of code.
+_LINK = re.compile(
+    r"!?\[(?=[^][\n]{0,200}]\([^\s()]*[/.#])|]\([^\s()]{0,500}[/.#][^\s()]{0,500}\)|\[\^\w{1,9}]|(?<=```)\w+\n"
+)
+_EMPHASIS = re.compile(r"[*_`\\]+|~~")
+_SPACES = re.compile("  +")
+_TWO_CELLS = re.compile(r"^ *\|[^|\n]+\|[^|\n]+\| *\r?$", re.MULTILINE)
+_TITLE = re.compile(
+    r"^ *#{1,6} .+|^[\W\d]{0,9}?(?:\*\*|__)[^*_\n]{1,60}(?::[*_]{2}|[*_]{2}(?::| *$))|^ *\|.+\n *\|[ :]*--",
+    re.MULTILINE,
 )
 # The same for ASCII, in half the time.
 _ASCII_WORD = re.compile(r"([A-Za-z]+(?:'t\b)?|[0-9]+(?:[.,][0-9]+)*)")
@@ -124,6 +136,10 @@ class Words:
 
     def __init__(self, text: str, language: str = "en") -> None:
         plain = _MARKUP.sub(_blank, text) if "<" in text or "&" in text else text
+        if "](" in text or "[^" in text or "```" in text:
+            plain = _LINK.sub(lambda link: " " * len(link[0]), plain)
+        if "|" in text:  # A table's row of two cells gives a field and its value.
+            plain = _TWO_CELLS.sub(lambda row: row[0].replace("|", " ", 1).replace("|", ":", 1), plain)
         parts = (_ASCII_WORD if text.isascii() else _WORD).split(plain)
         offsets = list(accumulate(map(len, parts)))
         self.text, self.language = text, language
@@ -146,6 +162,26 @@ class Words:
         if before.folded == "no":
             return after.digits
         return (len(before.text) == 1 and before.capital) or before.folded in _ABBREVIATIONS
+
+    def unmarked(self) -> "Words":
+        """The same words over a text without emphasis or tags, so that `**45** cm` reads as `45 cm`."""
+        between = "\0".join(self.gaps)
+        if "  " not in between and not _EMPHASIS.search(between):
+            return self
+        plain = copy(self)
+        # A lone star between two numbers multiplies them.
+        plain.gaps = [gap if gap in ("*", " * ") else _SPACES.sub(" ", _EMPHASIS.sub("", gap)) for gap in self.gaps]
+        spelt = [self.text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
+        parts = [part for pair in zip(plain.gaps, [*spelt, ""], strict=True) for part in pair]
+        offsets = list(accumulate(map(len, parts)))
+        plain.text, plain.starts, plain.ends = "".join(parts), offsets[:-2:2], offsets[1:-1:2]
+        return plain
+
+    def titles(self) -> set[int]:
+        """The words of Markdown's headings, bold labels and tables' headers, which take capitals as titles do."""
+        if not any(mark in self.text for mark in ("#", "**", "__", "|")):
+            return set()
+        return {index for title in _TITLE.finditer(self.text) for index in range(*self.touching(*title.span()))}
 
     def __len__(self) -> int:
         return len(self.items)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from dsg.data import Example, Triple, read_examples
 from dsg.errors import DSGError
 from dsg.metrics import evaluate
+from dsg.metrics.protocols import PROTOCOLS
 from dsg.metrics.ptb import ptb_words
 
 REFERENCES = [
@@ -210,3 +211,13 @@ def test_webnlg_gives_the_published_figures(shared_data, webnlg_test, name, publ
     outputs = shared_data / "webnlg" / "outputs" / f"{name}.txt"
     scores = evaluate(outputs, webnlg_test, "webnlg", rows=rows, metrics=published, resamples=0)
     assert dict(scores) == pytest.approx(published, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "text", ["दिल्ली भारत की राजधानी है", "சென்னை ஒரு பெரிய நகரம் ஆகும்", "ঢাকা একটি খুব বড় শহর", "שָׁלוֹם עַל כָּל הָעוֹלָם כֻּלּוֹ"]
+)
+def test_words_keep_their_combining_marks(text):
+    assert all(protocol.words(text) == text.split() for protocol in PROTOCOLS.values())
+    output = " ".join(["x", *text.split()[1:]])
+    assert score("rouge_l", [output], [[text]]).rouge_l == pytest.approx(0.8)
+    assert score("length", [output], [[text]]).length == 5

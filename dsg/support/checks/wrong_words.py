@@ -6,7 +6,7 @@ from dsg.support.facts.evidence import first_of, members
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, WRONG, Mention, Reading
 from dsg.text.thesaurus import ALTERNATIVES, CLASSES, PLACES
 from dsg.text.values.units import unit_after
-from dsg.text.words import COLON, JOINED, SENTENCE, SPACE, WORD_LISTS, keys_of
+from dsg.text.words import COLON, JOINED, SEMICOLON, SENTENCE, SPACE, WORD_LISTS, keys_of
 
 _NO_NAME_ENDINGS = ("ing", "ed", "ly", "able", "ible", "ful", "ous", "ive", "less")
 _MOST_OMITTED = 32
@@ -27,11 +27,15 @@ def check_names(reading: Reading) -> None:
         return
     whole = {mention.node for mention in reading.mentions if mention.whole and not mention.nested}
     missing = any(name.proper and name.answer is None and node not in whole for node, name in enumerate(evidence.names))
+    titles = words.titles()
     for index, item in enumerate(words.items):
         if roles[index] != NOVEL:
             continue
         if not reading.cased:
             is_name = item.key in PLACES
+        elif index in titles and item.text.istitle() and item.key not in PLACES:
+            opens = "\n" not in words.text[: words.starts[index]] and words.breaks[index + 1] not in (COLON, SEMICOLON)
+            is_name = opens and missing and item.key not in _COMMON and not _names_a_subject(reading)
         elif words.breaks[index] in (SENTENCE, COLON) and item.capital and item.key not in PLACES:
             is_name = _opens_with_name(reading, index, missing)
         else:

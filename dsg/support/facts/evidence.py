@@ -57,8 +57,6 @@ class Evidence:
         for node, name in enumerate(self.names):
             if name.values:
                 self.allowed.update([item.key for item in name.surface if not item.digits])
-                if getattr(name.values[0], "amount", None) == 0:
-                    self.allowed.add("free")
                 self.times += [(node, readings) for readings in name.times]
             if name.answer is None or self.as_head[node]:
                 _add(self.naming, name.index, 1 << node)

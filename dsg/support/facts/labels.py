@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dsg.text import thesaurus
+from dsg.text.language import language_of_date
 from dsg.text.values import MONTHS, Date, Value, find_values
 from dsg.text.values.clock import find_times
 from dsg.text.values.numerals import NUMERAL_STARTS, SCALES
@@ -18,7 +19,7 @@ from dsg.text.words import COMMA, FUNCTION_WORDS, WORD_LISTS, Word, Words, key_o
 _QUOTED = re.compile(r'(?<![\d])"([^"]*)"')
 _QUESTION = re.compile(r"^(is|has|can|in|with|requires|includes) |(able|ible|proof|less|free|safe|friendly|ed|\?)$")
 _ABLE = re.compile(r"(?!avail|suit|veget|port).{4,}[ai]ble")
-_TIMED = re.compile(r"\d(?::\d\d|\s?[ap]\.?m\b)", re.IGNORECASE)
+_TIMED = re.compile(r"\d(?::\d|\s?[ap]\.?m\b)", re.IGNORECASE)
 _ONLY_TIMES = re.compile(r"(?:[\d\W]|[ap]\.?m|to)+", re.IGNORECASE)
 _SIZES = {"XS": "extra small", "S": "small", "M": "medium", "L": "large", "XL": "extra large"}
 _CAPITALS = re.compile(r"[A-Z]{2,}")
@@ -72,7 +73,7 @@ def name_of(label: str) -> Name:
         sizes = [(1, Words(_SIZES[plain]).items)] if plain in _SIZES else ()
         return _name(items, [item for item in items if not item.function] or items, answer, None, sizes)
 
-    words = Words(plain)
+    words = Words(plain, language_of_date(plain))
     values = tuple(find_values(words))
     days = [day for value in values if isinstance(value, Date) for day in value.readings]
     months = [word(MONTHS[day.month - 1]) for day in days if day.month]

@@ -1,16 +1,19 @@
 """Checks every number, unit and date of a text."""
 
 import calendar
+import math
 import re
 from collections import Counter
+from itertools import pairwise
 
 from dsg.support.facts.evidence import Evidence, members
 from dsg.support.facts.figures import Fact, Facts, is_year
 from dsg.support.matching.savings import back_saving
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
 from dsg.text.values import Date, Quantity, Value
-from dsg.text.values.agreement import CLOSE, DIFFERENT, EQUAL, WRONG_UNIT, agreement
+from dsg.text.values.agreement import CLOSE, DIFFERENT, EQUAL, WRONG_SIDE, WRONG_UNIT, agreement, bounds
 from dsg.text.values.dates import Day
+from dsg.text.values.hedges import OVER, UNDER, hedge_before
 from dsg.text.values.units import UNITS
 from dsg.text.words import COLON, SPACE, WORD_LISTS, keys_of
 
@@ -18,22 +21,52 @@ _FALL, _RISE = keys_of(WORD_LISTS["fall"]), keys_of(WORD_LISTS["rise"])
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 # "The previous", "the next" and "the same".
 _CHINESE_IDIOM = re.compile("(?<=[上前下同])一")
+_BARELY = frozenset(["just", "slightly", "little", "bit", "barely", "marginally"])
+_TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _AFTERNOON = re.compile(r"(?::\d\d)?\s?p\.?m\b", re.IGNORECASE)
 
 
 def check_figures(reading: Reading, values: list[Value]) -> None:
     """Give each value of the text to the facts that back it, or record it as wrong."""
-    if not values and not reading.evidence.times:
+    if not values:
+        reading.mentions.sort(key=lambda mention: mention.first)
         return
-    facts, roles = Facts(reading.evidence), reading.roles
-    for value in values:
-        if all(role in (VALUE, FUNCTION) for role in roles[value.first : value.stop]) and _in_a_name(reading, value):
+    facts = Facts(reading.evidence)
+    for value in _with_spans(reading, values, facts):
+        if _in_a_name(reading, value, facts):
             continue
         if isinstance(value, Date):
             _check_date(reading, value, facts)
         else:
             _check_quantity(reading, value, facts)
     reading.mentions.sort(key=lambda mention: mention.first)
+
+
+def _with_spans(reading: Reading, values: list[Value], facts: Facts) -> list[Value]:
+    """Make bounds of the ends of `between 400 and 500`, where a fact lies inside it and none is an end."""
+    spanned = list(values)
+    for at, (low, high) in enumerate(pairwise(values)):
+        if isinstance(low, Date) or isinstance(high, Date) or reading.words.folded(low.first - 1) != "between":
+            continue
+        if high.first == low.stop + 1 and low.written not in facts.codes and high.written not in facts.codes:
+            ends = [low._replace(hedge=OVER), high._replace(hedge=UNDER)]
+            if all(_bounded(reading, end, facts) for end in ends):
+                spanned[at : at + 2] = ends
+    return spanned
+
+
+def _bounded(reading: Reading, said: Quantity, facts: Facts) -> list[Fact]:
+    """The facts that a distant bound is true of. Some number always is, so words or a unit must point at them."""
+    near = map(reading.words.folded, range(said.first - 3, said.first))
+    if said.hedge not in (OVER, UNDER) or not _BARELY.isdisjoint(near):
+        return []
+    cued = 0
+    for item in reading.words.items[max(0, said.first - 6) : said.stop + 3]:
+        cued |= reading.evidence.pointing.get(item.key, 0)
+    measured = [(f, f.value) for f in facts.near(said) if isinstance(f.value, Quantity) and f.tails and not f.in_name]
+    meant = [(f, value) for f, value in measured if f.tails & cued and (value.units or f.dimension or not said.units)]
+    meant = meant or [(f, value) for f, value in measured if set(value.units) & set(said.units)]
+    return [fact for fact, _ in meant] if all(bounds(said, value) for _, value in meant) else []
 
 
 def attribute_figures(reading: Reading) -> None:
@@ -52,11 +85,18 @@ def attribute_figures(reading: Reading) -> None:
                     break
 
 
-def _in_a_name(reading: Reading, value: Date | Quantity) -> bool:
-    return VALUE in reading.roles[value.first : value.stop]
+def _in_a_name(reading: Reading, value: Value, facts: Facts) -> bool:
+    """Whether a mention holds a value. `120Hz, HDR10` has the words of `10Hz`, but not that figure."""
+    roles = reading.roles[value.first : value.stop]
+    if VALUE not in roles or not all(role in (VALUE, FUNCTION) for role in roles):
+        return False
+    if isinstance(value, Date) or not value.units or not reading.words.items[value.stop - 1].capital:
+        return True
+    return any(getattr(fact.value, "units", ()) == value.units for fact in facts.codes.get(value.written, ()))
 
 
-def _accept(reading: Reading, value: Date | Quantity, facts: list[Fact]) -> None:
+def accept(reading: Reading, value: Date | Quantity, facts: list[Fact]) -> None:
+    """Record that some facts back a value."""
     tails: dict[int, int] = {}
     for fact in facts:
         if fact.node is not None:
@@ -70,7 +110,7 @@ def _accept(reading: Reading, value: Date | Quantity, facts: list[Fact]) -> None
 def _check_date(reading: Reading, date: Date, facts: Facts) -> None:
     backing = [fact for day in date.readings for fact in facts.implying(day)]
     if backing:
-        _accept(reading, date, backing)
+        accept(reading, date, backing)
         if any(reading.words.folded(date.first - 1) in _weekday(fact.value) for fact in backing):
             reading.back(date.first - 1, date.first, RELATION)
         return
@@ -78,10 +118,10 @@ def _check_date(reading: Reading, date: Date, facts: Facts) -> None:
     same_year = facts.implying(Day(day.year)) if day.year and day.month else []
     vaguer = [fact for fact in same_year if isinstance(fact.value, Day) and not fact.value.month]
     if vaguer and _in_columns(reading, date, facts):
-        _accept(reading, date, vaguer)
+        accept(reading, date, vaguer)
     elif vaguer and words.folded(date.stop - 1) == str(day.year):
         # The data gives the year, and the text adds the rest.
-        _accept(reading, date._replace(first=date.stop - 1), vaguer)
+        accept(reading, date._replace(first=date.stop - 1), vaguer)
         reading.fault(date.first, date.stop - 1, "date")
     else:
         triples = [triple for fact in same_year for triple in members(fact.tails)]
@@ -112,10 +152,18 @@ def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
     if said.amount and said.amount < 12 and _AFTERNOON.match(reading.words.text, reading.words.ends[said.first]):
         hour = said._replace(amount=said.amount + 12)
         graded += [(_grade(hour, fact, 0), fact) for fact in facts.near(hour)]
+    if reading.words.language != "en" and said.amount and _TWO_WAYS.fullmatch(said.written):
+        # Texts in other languages also copy the data's English separators.
+        english = float(said.written.replace(",", "")) * said.scale
+        copied = said._replace(amount=math.copysign(english, said.amount))
+        graded += [(_grade(copied, fact, direction), fact) for fact in facts.near(copied)]
     if is_year(said) and said.amount:
-        graded += [(EQUAL, fact) for fact in facts.implying(Day(int(said.amount)))]
+        excluded = any(grade == WRONG_SIDE for grade, _ in graded)  # `more than 480` is no year.
+        graded += [] if excluded else [(EQUAL, fact) for fact in facts.implying(Day(int(said.amount)))]
     best = max((grade for grade, _ in graded), default=DIFFERENT)
     chosen = [fact for grade, fact in graded if grade == best]
+    if best == DIFFERENT and (bounded := _bounded(reading, said, facts)):
+        best, chosen = CLOSE, bounded
     if best < CLOSE and (back_saving(reading, said) or _back_age(reading, said)):
         return
     if _is_bullet(reading, said):
@@ -123,11 +171,16 @@ def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
     elif best >= CLOSE and _agrees_by_chance(reading, said, chosen[0]):
         reading.back(said.first, said.stop, FRAMING)
     elif best >= CLOSE:
-        _accept(reading, said, chosen)
+        accept(reading, said, chosen)
         reading.stated.update(fact.unit_triple for fact in chosen if said.units and fact.unit_triple is not None)
     elif best > DIFFERENT:
         triple = min(members(chosen[0].tails), default=None)
-        reading.fault(said.first, said.stop, "unit" if best == WRONG_UNIT else "number", triple)
+        exact = not (getattr(chosen[0].value, "hedge", "") or getattr(chosen[0].value, "edge", ""))
+        # In `more than 480` for 480, the number is right and its bound is not.
+        first = said.first - (
+            hedge_before(reading.words.unmarked(), said.first).words if best == WRONG_SIDE and exact else 0
+        )
+        reading.fault(first, said.stop, "unit" if best == WRONG_UNIT else "number", triple)
     elif _is_idiom(reading, said):
         reading.back(said.first, said.stop, NOVEL if said.ordinal else FRAMING)
     elif _is_count(reading.evidence, said) and not reading.words.items[said.first].digits:
@@ -182,7 +235,12 @@ def _is_bullet(reading: Reading, said: Quantity) -> bool:
     """The `2.` that opens a line of a numbered list."""
     gaps = reading.words.gaps
     opens = "\n" in gaps[said.first] or (said.first == 0 and said.written == "1")
-    return opens and len(said.written) <= 2 and said.stop == said.first + 1 and gaps[said.stop] in (". ", ") ")
+    return (
+        opens
+        and len(said.written) <= 2
+        and said.stop == said.first + 1
+        and gaps[said.stop].replace("*", "")[:2] in (". ", ") ")
+    )
 
 
 def _is_idiom(reading: Reading, said: Quantity) -> bool:

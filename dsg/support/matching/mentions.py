@@ -83,6 +83,7 @@ def find_stated(reading: Reading) -> None:
     if not evidence.heads:
         return
     subject, present = evidence.subject, reading.keys
+    within = _said_within(reading) if any(inside) else set()
     for triple, (head, tail, field) in enumerate(zip(evidence.heads, evidence.tails, evidence.fields, strict=True)):
         if triple in evidence.answers:
             continue
@@ -92,7 +93,7 @@ def find_stated(reading: Reading) -> None:
         elif evidence.names[tail].figure:
             said = bool(tails >> triple & 1)
         else:
-            in_name = worded or field.typing or "name" in field.keys
+            in_name = worded or field.typing or "name" in field.keys or tail in within
             said = _is_named(evidence, triple, named[tail] | (inside[tail] if in_name else 0))
         if said and counts[tail] < evidence.as_tail[tail].bit_count() and not worded:
             # `born in London` does not also say where she died.
@@ -100,6 +101,24 @@ def find_stated(reading: Reading) -> None:
         name = evidence.names[head]
         if said and (head == subject or not name.keys or _half(named[head] | inside[head], name.essential)):
             reading.stated.add(triple)
+
+
+def _said_within(reading: Reading) -> set[int]:
+    """The nodes that a longer value says: Malta in `district of Malta`, but not riverside in `Riverside Inn`."""
+    evidence, words = reading.evidence, reading.words
+    subject = evidence.subject
+    outer = {mention.first for mention in reading.main_mentions() if mention.node != subject}
+    found = set()
+    for mention in reading.mentions:
+        if mention.nested and mention.first in outer:
+            index, stretch = evidence.names[mention.node].index, range(mention.first, mention.stop)
+            start = next((at for at in stretch if index.get(words.items[at].key)), mention.first)
+            described = any(words.items[at].text.islower() and not words.items[at].function for at in stretch)
+            if described or (
+                start > mention.first and (words.items[start - 1].function or words.breaks[start] == COMMA)
+            ):
+                found.add(mention.node)
+    return found
 
 
 def _half(bits: int, needed: int) -> bool:

@@ -1,6 +1,7 @@
-"""Recognises a word of the data in another spelling: abbreviated, joined, split, as a demonym or with a slip."""
+"""Recognises the data's words in other spellings: abbreviated, joined, split, declined, as a demonym or with a slip."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -8,12 +9,27 @@ from rapidfuzz.distance import OSA
 
 from dsg.support.facts.evidence import Evidence
 from dsg.support.reading import NOVEL, RELATION, Reading
+from dsg.text.declension import is_declined
+from dsg.text.language import language_of
 from dsg.text.thesaurus import CLASSES, PLACES
 from dsg.text.words import SPACE, Word, key_of
 
 _DEMONYM_ENDINGS = ("ians", "ian", "ans", "an", "ese", "ish", "ite", "er", "n", "i")
 # Only so many words of the data are compared with each unknown word, to keep the time linear.
 _MOST_COMPARED = 64
+
+
+def find_language(reading: Reading) -> None:
+    """Note the language in which the text writes its values."""
+    reading.words.language = language_of(reading.words, _telling(reading))
+
+
+def _telling(reading: Reading) -> Iterator[str]:
+    """The words that are no values. A text that adds to the data only English words that frame it has none."""
+    pairs = zip(reading.words.items, reading.roles, strict=True)
+    unnamed = [(item, role) for item, role in pairs if not item.digits and item.key not in reading.evidence.naming]
+    if any(role == NOVEL or not item.text.isascii() for item, role in unnamed):
+        yield from (item.text for item, _ in unnamed)
 
 
 def respell(reading: Reading) -> list[str]:
@@ -28,7 +44,7 @@ def respell(reading: Reading) -> list[str]:
         return keys
     # Whatever a word may be another spelling of, it shares two letters with it or is an initial.
     openings, allowed = {key[:2] for key in naming}, {key[:2] for key in evidence.allowed}
-    spellings = _Spellings(evidence)
+    spellings = _Spellings(evidence, words.language != "en")
     for index in unknown:
         item = items[index]
         if keys[index] != item.key or item.ideograph:
@@ -91,7 +107,8 @@ def _spell_acronym(reading: Reading, keys: list[str], index: int, spellings: "_S
 class _Spellings:
     """The data's words, indexed when they are first needed."""
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: Evidence, foreign: bool) -> None:
+        self.foreign = foreign
         self.names = [name for name in evidence.names if name.answer is None and name.keys]
 
     @cached_property
@@ -121,7 +138,9 @@ class _Spellings:
     def closest(self, item: Word, dotted: bool) -> str:
         """The key of the data's word that `item` is a spelling of, or nothing."""
         for known in self.by_initial[item.folded[:1]][:_MOST_COMPARED]:
-            if _is_spelling(item, known, dotted):
+            if _is_spelling(item, known, dotted) or (
+                self.foreign and item.key not in PLACES and is_declined(item, known)
+            ):
                 return known.key
         return ""
 

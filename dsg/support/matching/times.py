@@ -22,8 +22,9 @@ def check_times(reading: Reading, values: list[Value]) -> list[Value]:
         for minutes in readings[:most]:
             nodes_at.setdefault(minutes, []).append(node)
     taken: set[int] = set()
-    for time in find_times(words.text):
-        first, stop = words.touching(time.start, time.end)
+    plain = words.unmarked()
+    for time in find_times(plain.text):
+        first, stop = plain.touching(time.start, time.end)
         if first < stop and (words.items[first].digits or reading.roles[first] != VALUE):
             taken.update(range(first, stop))
             if not _back(reading, first, stop, time.readings, nodes_at):
@@ -44,7 +45,11 @@ def _is_bare_time(reading: Reading, said: Quantity) -> bool:
         return False
     dashed = not {"-", "–"}.isdisjoint(words.gaps[at].strip() for at in (said.first, said.stop))
     ranged = dashed and any(words.folded(at)[:1].isdecimal() for at in (said.first - 1, said.stop))
-    return ranged or words.folded(said.first - 1) in ("at", "from", "to", "until", "till")
+    return (
+        ranged
+        or words.folded(said.stop) in ("o", "uhr", "heures")
+        or words.folded(said.first - 1) in ("at", "from", "to", "until", "till")
+    )
 
 
 def _back(reading: Reading, first: int, stop: int, readings: tuple[int, ...], nodes_at: dict[int, list[int]]) -> bool:

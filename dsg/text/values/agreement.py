@@ -2,13 +2,15 @@
 
 import math
 
-from dsg.text.values.quantities import ABOUT, OVER, UNDER, UP_TO, Quantity
+from dsg.text.values.hedges import ABOUT, OVER, UNDER, UP_TO
+from dsg.text.values.quantities import Quantity
 
 # From no relation to full agreement. With the middle two the number is there, but it is said wrongly.
 DIFFERENT, WRONG_UNIT, WRONG_SIDE, CLOSE, EQUAL = range(5)
 
 # The most that rounding may change a value by: when stated flatly, after `about`, and after `over` or `under`.
 _ROUNDING, _ABOUT, _BOUND = 0.03, 0.1, 0.25
+_POINT_CURRENCIES = frozenset(f"money:{code}" for code in ("usd", "gbp", "aud", "cad", "chf", "jpy", "cny", "inr"))
 _TEMPERATURES = {("celsius", "fahrenheit"): (1.8, 32.0), ("celsius", "kelvin"): (1.0, 273.15)}
 
 
@@ -21,10 +23,15 @@ def agreement(said: Quantity, fact: Quantity, dimension: str = "") -> int:
     plain = _compare(said, said.amount, fact.amount)
     if plain and {said.hedge, fact.hedge or fact.edge} in ({OVER, UNDER}, {OVER, UP_TO}):
         return WRONG_SIDE
-    if not plain and _is_money(said, fact, dimension):
-        # A price seldom has three decimals: `11.900 €` is 11,900.
-        sizes = [one.amount * (1000 if one.step == 0.001 else 1) for one in (said, fact) if one.amount is not None]
-        plain = CLOSE if math.isclose(*sizes) else DIFFERENT
+    if plain == EQUAL and excludes(said, fact):
+        return WRONG_SIDE if not (said.units and fact.units) or set(said.units) & set(fact.units) else DIFFERENT
+    if plain != EQUAL and _is_money(said, fact, dimension):
+        if plain and not said.hedge and said.step == 1:
+            plain = DIFFERENT  # $49.99 is not $50.
+        elif not plain and math.isclose(
+            said.amount * (1 if said.prefixed else _grouping(said)), fact.amount * _grouping(fact)
+        ):
+            plain = CLOSE
     if not said.units:
         return plain
     if not fact.units:
@@ -37,6 +44,27 @@ def agreement(said: Quantity, fact: Quantity, dimension: str = "") -> int:
     if any(_compare(said, said.amount, amount, converted=True) for amount in _conversions(fact, fact.amount, said)):
         return CLOSE
     return WRONG_UNIT if plain == EQUAL else DIFFERENT
+
+
+def excludes(said: Quantity, fact: Quantity) -> bool:
+    """Whether a bound would leave out a fact of its own size: 480 is `at least 480`, but not `more than 480`."""
+    return said.strict and said.hedge != ABOUT and not (fact.hedge or fact.edge)
+
+
+def bounds(said: Quantity, fact: Quantity) -> bool:
+    """Whether a bound is true of an exact fact, however far from it."""
+    if said.amount is None or fact.amount is None or fact.hedge or fact.edge or said.out_of != fact.out_of != 0:
+        return False
+    same = not (said.units and fact.units) or not set(said.units).isdisjoint(fact.units)
+    return any(
+        (said.hedge == OVER and true > said.amount) or (said.hedge == UNDER and true < said.amount)
+        for true in ([fact.amount] if same else _conversions(fact, fact.amount, said))
+    )
+
+
+def _grouping(price: Quantity) -> int:
+    """A price seldom has three decimals: `11.900 €` is 11,900. But no point parts thousands of dollars or pounds."""
+    return 1000 if price.step == 0.001 and not any(unit.dimension in _POINT_CURRENCIES for unit in price.units) else 1
 
 
 def _is_money(said: Quantity, fact: Quantity, dimension: str) -> bool:
@@ -67,10 +95,16 @@ def _compare(said: Quantity, amount: float, true: float, converted: bool = False
     if said.hedge in (OVER, UNDER) and not converted:
         return DIFFERENT
     if said.hedge == ABOUT:
-        return CLOSE if error <= min(max(zeros, said.step), _ABOUT * abs(true)) else DIFFERENT
-    # 336,000 rounds 336,265, but 150 is not taken to round 149, nor 2000 to round 1998.
-    step = max(zeros, said.step) if converted or (zeros >= 100 and abs(amount) >= 10_000) else said.step
-    rounds = error <= step * 0.500001 and (error <= _ROUNDING * abs(true) or (said.step < said.scale and amount))
+        if said.strict and abs(true) > abs(amount) and not converted:
+            return DIFFERENT
+        # `about 450` is to the nearest 50.
+        reach = max(zeros * (2.5 if zeros and amount / zeros % 10 == 5 else 1), said.step)
+        rounded = error <= said.step * 0.500001 and said.step <= 1 and amount
+        return CLOSE if rounded or error <= min(reach, _ABOUT * abs(true)) else DIFFERENT
+    # With no hedge, only the digits that are not written may go: 2.5 million rounds 2,487,000, but 20,000 not 19,500.
+    step = max(zeros, said.step) if converted else said.step
+    limit = _ROUNDING if converted or step <= 1 or (abs(amount) >= 10 * step and zeros <= step) else _ROUNDING / 6
+    rounds = error <= step * 0.500001 and (error <= limit * abs(true) or (said.step < said.scale and amount))
     return CLOSE if rounds else DIFFERENT
 
 

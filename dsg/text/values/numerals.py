@@ -1,10 +1,12 @@
-"""Reads one number, in digits, English words or Chinese characters."""
+"""Reads one number, in digits, English words, or Chinese or Japanese characters."""
 
 import re
 from math import gcd
 from typing import NamedTuple
 
 from dsg.text.locales import conventions
+from dsg.text.values import ideographs
+from dsg.text.values.number_words import find_number_words
 from dsg.text.words import SPACE, Words
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
@@ -19,10 +21,13 @@ ORDINALS = (
     | {f"{name[:-1]}ieth": n for name, n in _TENS.items()}
 )
 SCALES = {"hundred": 1e2, "thousand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9, "trillion": 1e12}
-SCALES |= {f"{name}s": size for name, size in SCALES.items()} | {"mn": 1e6, "mln": 1e6, "bn": 1e9, "万": 1e4, "亿": 1e8}
+SCALES |= {f"{name}s": size for name, size in SCALES.items()} | {
+    "mn": 1e6,
+    "mln": 1e6,
+    "bn": 1e9,
+}
 
-_CHINESE_DIGITS = {name: n for n, name in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
-_CHINESE_PLACES = {"十": 10, "百": 100, "千": 1000}
+SCALES |= {"万": 1e4, "亿": 1e8}
 # `½` folds to `1/2`.
 _FRACTIONS = {
     f"{top}/{bottom}": top / bottom
@@ -30,7 +35,7 @@ _FRACTIONS = {
     for top in range(1, bottom)
     if gcd(top, bottom) == 1
 }
-NUMERAL_STARTS = frozenset([*_FRACTIONS, *CARDINALS, *ORDINALS, *_CHINESE_DIGITS, "十"])
+NUMERAL_STARTS = frozenset([*_FRACTIONS, *CARDINALS, *ORDINALS, *ideographs.STARTS])
 
 # Each way to write a number: its pattern, the thousands separator and the decimal mark.
 _SPELLINGS = [
@@ -41,6 +46,8 @@ _SPELLINGS = [
 ]
 # Where the decimal mark is a comma, `22.255` is a whole number and `22,255` is not.
 _COMMA_SPELLINGS = [(re.compile(r"([1-9]\d{0,2}(\.\d{3})+|\d+)(,\d+)?"), ".", ","), *_SPELLINGS]
+_GROUP_GAPS = (" ", "\xa0", "\u202f", "\u2009", "'", "’", " , ")
+_BARE_POINT = re.compile(r"(?:[\s$€£¥₹(~+−]|\s-)\.$")
 # A float holds no more, so longer runs of digits are compared as they are written.
 _MOST_DIGITS = 15
 
@@ -55,17 +62,26 @@ class Numeral(NamedTuple):
 
 
 def read_numeral(words: Words, index: int) -> Numeral:
-    """The number that starts at word `index`, which is digits or one of `NUMERAL_STARTS`."""
+    """The number that starts at word `index`, which is digits, one of `NUMERAL_STARTS`, or a word for a number."""
     word = words.items[index]
-    if word.ideograph:
-        return _chinese(words, index)
+    if word.folded in ideographs.STARTS or (word.digits and ideographs.has_place(words, index + 1)):
+        return Numeral(*ideographs.read(words, index))
     if fraction := _fraction(words, index):
         return fraction
+    if not word.digits and word.folded not in NUMERAL_STARTS:
+        _, stop, amount = next(find_number_words(words, index, index + _MOST_DIGITS), (index, index + 1, None))
+        return Numeral(stop, amount)
     whole = _digits(words, index) if word.digits else _english(words, index)
     if whole.amount is None or whole.step != 1 or whole.ordinal or words.gaps[whole.stop] not in ("", " ", "-"):
         return whole
     if [words.folded(at) for at in range(whole.stop, whole.stop + 3)] == ["and", "a", "half"]:
         return Numeral(whole.stop + 3, whole.amount + 0.5, 0.1)
+    top, part = (
+        CARDINALS.get(words.folded(whole.stop + 1), words.folded(whole.stop + 1) == "a"),
+        words.folded(whole.stop + 2),
+    )
+    if words.folded(whole.stop) == "and" and 0 < top < 4 and part in ("quarter", "quarters"):
+        return Numeral(whole.stop + 3, whole.amount + top / 4, 0.01)
     fraction = _fraction(words, whole.stop)
     return fraction._replace(amount=whole.amount + (fraction.amount or 0)) if fraction else whole
 
@@ -83,13 +99,13 @@ def _digits(words: Words, index: int) -> Numeral:
     written, stop = words.items[index].folded, index + 1
     if len(written) <= 3 and written.isdecimal():
         # Thousands parted by spaces or apostrophes, or by the spaced commas of tokenised text.
-        while words.gaps[stop] in (" ", "\xa0", "\u202f", "\u2009", "'", " , ") and _is_group(words.folded(stop)):
+        while words.gaps[stop] in _GROUP_GAPS and _is_group(words.folded(stop)):
             written += words.folded(stop)
             stop += 1
     if words.gaps[stop] == " . " and words.folded(stop).isdecimal() and "." not in written:
         written += "." + words.folded(stop)
         stop += 1
-    if words.gaps[index].endswith(" .") and written.isdecimal():
+    if written.isdecimal() and _opens_with_point(words, index):
         written = "0." + written
     has_comma = conventions(words.language).decimal_mark == ","
     for pattern, separator, mark in _COMMA_SPELLINGS if has_comma else _SPELLINGS:
@@ -103,6 +119,12 @@ def _digits(words: Words, index: int) -> Numeral:
             ordinal = words.gaps[stop] == "" and words.folded(stop) in ("st", "nd", "rd", "th")
             return Numeral(stop + ordinal, float(f"{whole}.{decimals}"), 10.0 ** -len(decimals), ordinal)
     return Numeral(stop, None)
+
+
+def _opens_with_point(words: Words, index: int) -> bool:
+    """`.75` and `$.75`, but not `Rs.75` or `No.75`."""
+    gap = words.gaps[index]
+    return gap.endswith(".") and bool(_BARE_POINT.search(gap if index else f" {gap}"))
 
 
 def _exponent(words: Words, index: int, after_decimals: bool) -> int | None:
@@ -127,6 +149,8 @@ def _english(words: Words, index: int) -> Numeral:
             return Numeral(stop + 1, total + group + ORDINALS[name], ordinal=True)
         if CARDINALS.get(name, room) < room:
             group, step, room = group + CARDINALS[name], 1.0, 10 if name in _TENS else 0
+        elif name == "dozen" and 0 < group < 100:
+            group, room = group * 12, 0
         elif name == "hundred" and 0 < group < 100:
             group, room = group * 100, 100
         elif name in ("thousand", "million", "billion") and group:
@@ -135,17 +159,3 @@ def _english(words: Words, index: int) -> Numeral:
             break
         stop += 1
     return Numeral(stop, total + group, step)
-
-
-def _chinese(words: Words, index: int) -> Numeral:
-    total, digit, stop = 0.0, 0.0, index
-    while (stop == index or words.gaps[stop] == "") and stop - index < _MOST_DIGITS:
-        name = words.folded(stop)
-        if name in _CHINESE_DIGITS:
-            digit = digit * 10 + _CHINESE_DIGITS[name]
-        elif name in _CHINESE_PLACES and words.folded(stop + 1) not in ("米", "克", "瓦"):
-            total, digit = total + (digit or 1) * _CHINESE_PLACES[name], 0
-        else:
-            break
-        stop += 1
-    return Numeral(max(stop, index + 1), total + digit)

@@ -1,27 +1,24 @@
 """A number with what surrounds it: sign, scale, unit and hedge."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
+from dsg.text.locales import conventions
+from dsg.text.values.hedges import ABOUT as ABOUT
+from dsg.text.values.hedges import OVER, UNDER, hedge_after, hedge_before
+from dsg.text.values.hedges import UP_TO as UP_TO
 from dsg.text.values.numerals import CARDINALS, SCALES, read_numeral
 from dsg.text.values.units import UNITS, Units, currency_before, unit_after
-from dsg.text.words import SPACE, Words
+from dsg.text.words import SPACE, Words, fold
 
-ABOUT, OVER, UNDER, UP_TO = "about", "over", "under", "up to"
-_HEDGES = {
-    **dict.fromkeys(("about", "around", "approximately", "approx", "roughly", "nearly", "almost", "some"), ABOUT),
-    **dict.fromkeys(("circa", "near", "close to", "estimated", "约", "近"), ABOUT),
-    **dict.fromkeys(("over", "above", "more than", "greater than", "higher than", "at least", "exceeding"), OVER),
-    **dict.fromkeys(("upwards of", "excess of", "超 过", "超", "逾"), OVER),
-    **dict.fromkeys(("under", "below", "less than", "fewer than", "lower than", "at most", "不 到", "不 足"), UNDER),
-    "up to": UP_TO,
-}
 _MINUS = re.compile(r"(?:^|[^\w)%°]|[\u3400-\u9fff])[-−–]$")
 _OUT_OF = re.compile(
     r"(?:[\s-]?(?:stars?\s)?(?:out[\s-]of|out|of)[\s-](?:a\s)?|\s?/\s?)(5|10|100|five|ten)(?![.,]?\d|[a-z/])",
     re.IGNORECASE,
 )
-_SHARES_UNIT = re.compile(r"[\s()]{0,5}(?:[-–x×*]|to|by|and|or|至|到)[\s():]{0,5}", re.IGNORECASE)
+_SHARES_UNIT = re.compile(r"[\s()]{0,5}(?:[-–—~～〜x×*]|to|by|and|or|bis|à|至|到|から)[\s():]{0,5}", re.IGNORECASE)
+_RANGE_LINKS = ("-", "–", "—", "~", "～", "〜", "to", "bis", "à", "至", "到", "から")
 _YEARS = re.compile(r"(?:1[0-9]|20)[0-9]{2} ?[-–/] ?[0-9]{2}")
 _COMPOUNDS = [
     (UNITS[larger][0], UNITS[smaller][-1], ratio)
@@ -32,7 +29,8 @@ _COMPOUNDS = [
 class Quantity(NamedTuple):
     """Words `[first, stop)` as a number. One without an `amount`, such as `1.2.3`, is known only as `written`.
 
-    `edge` is OVER for the lower end of a range, and UNDER for the upper.
+    `edge` is OVER for the lower end of a range, and UNDER for the upper. `strict` is that of the `Hedge`.
+    A `prefixed` currency stands before its number.
     """
 
     first: int
@@ -46,6 +44,8 @@ class Quantity(NamedTuple):
     out_of: int = 0
     ordinal: bool = False
     edge: str = ""
+    strict: bool = False
+    prefixed: bool = False
 
 
 def find_quantities(words: Words, numerals: list[int], taken: set[int]) -> list[Quantity]:
@@ -62,6 +62,15 @@ def find_quantities(words: Words, numerals: list[int], taken: set[int]) -> list[
     # In `80 x 120 cm` and `£20-25`, one unit serves every number.
     for index in range(len(found) - 1, 0, -1):
         left, right = found[index - 1], found[index]
+        if (
+            right.scale > left.scale == 1
+            and 0 < (left.amount or 0) < (right.amount or 0) / right.scale
+            and _is_range(words, left, right)
+        ):
+            # So does one scale, in `4 to 6 million`.
+            left = found[index - 1] = left._replace(
+                amount=(left.amount or 0) * right.scale, step=left.step * right.scale, scale=right.scale
+            )
         if (left.units or right.units) and _SHARES_UNIT.fullmatch(
             words.text, words.ends[left.stop - 1], words.starts[right.first]
         ):
@@ -69,13 +78,18 @@ def find_quantities(words: Words, numerals: list[int], taken: set[int]) -> list[
                 found[index - 1] = left._replace(units=right.units)
             elif not right.units and left.units[0].dimension.startswith("money"):
                 found[index] = right._replace(units=left.units)
-            if _link(words, left, right) in ("-", "–", "to") and (left.amount or 0) < (right.amount or 0):
+            if _is_range(words, left, right) and (left.amount or 0) < (right.amount or 0):
                 found[index - 1], found[index] = found[index - 1]._replace(edge=OVER), found[index]._replace(edge=UNDER)
     return found
 
 
 def _link(words: Words, left: Quantity, right: Quantity) -> str:
     return words.text[words.ends[left.stop - 1] : words.starts[right.first]].strip()
+
+
+def _is_range(words: Words, left: Quantity, right: Quantity) -> bool:
+    link = _link(words, left, right).rstrip("$€£¥₹ ")
+    return link in _RANGE_LINKS or (link == "and" and words.folded(left.first - 1) == "between")
 
 
 def _compounded(words: Words, quantities: list[Quantity]) -> list[Quantity]:
@@ -129,15 +143,31 @@ def read_amount(words: Words, index: int, free: int = 0) -> Quantity:
     ):
         amount = -amount
 
-    scale = 1.0
+    scale, scales = 1.0, _scales(words.language)
     short = {"k": 1e3, "m": 1e6, "b": 1e9} if units else {"k": 1e3} if words.gaps[stop] == "" else {}
     while (
         words.breaks[stop] <= SPACE
         and scale < 1e12
-        and (size := SCALES.get(words.folded(stop)) or short.get(words.folded(stop)))
+        and (size := scales.get(words.folded(stop)) or short.get(words.folded(stop)))
     ):
         scale, stop, short = scale * size, stop + 1, {}
-    return Quantity(first, stop, written, amount * scale, step * scale, scale, units, _hedge(words, first))
+    hedge = hedge_before(words, first)
+    if free and first - free <= 2 and words.folded(first - 1) == "over" and not words.items[first - 2].function:
+        hedge = hedge._replace(strict=False)  # As in `900 m² over 3 floors`.
+    if not hedge.kind or (first == free > 0 and words.gaps[first] == "~"):
+        hedge = hedge_after(words, stop)
+    return Quantity(
+        first,
+        stop,
+        written,
+        amount * scale,
+        step * scale,
+        scale,
+        units,
+        hedge.kind,
+        strict=hedge.strict,
+        prefixed=bool(units),
+    )
 
 
 def _read(words: Words, index: int, free: int) -> Quantity:
@@ -153,17 +183,14 @@ def _read(words: Words, index: int, free: int) -> Quantity:
     named, end = unit_after(words.text, end)
     if named and (not units or set(named) & set(units)):
         units = tuple(unit for unit in named if not units or unit in units)
-        return quantity._replace(stop=words.touching(end, end)[1], units=units)
+        quantity = quantity._replace(stop=words.touching(end, end)[1], units=units)
+        if words.folded(quantity.first - 1) == "over" and units[0].dimension == "time":
+            return quantity._replace(strict=False)  # `over 5 years` may be how long it took.
+        if not quantity.hedge and (hedge := hedge_after(words, quantity.stop)).kind:
+            return quantity._replace(hedge=hedge.kind, strict=hedge.strict)
     return quantity
 
 
-def _hedge(words: Words, first: int) -> str:
-    if first and words.gaps[first].strip() == "." and words.items[first - 1].text in ("c", "ca"):
-        return ABOUT
-    if words.breaks[first] > SPACE:
-        return ""
-    last = words.folded(first - 1)
-    hedge = _HEDGES.get(f"{words.folded(first - 2)} {last}") or _HEDGES.get(last, "")
-    if hedge in (OVER, UNDER) and words.folded(first - 3) in ("no", "not"):
-        return OVER if hedge == UNDER else UNDER
-    return hedge or (ABOUT if "~" in words.gaps[first] else "")
+@cache
+def _scales(language: str) -> dict[str, float]:
+    return SCALES | {fold(name): size for name, size in conventions(language).scales}

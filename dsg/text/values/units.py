@@ -35,7 +35,8 @@ _AFTER = re.compile(
     rf"(?:\s?\(|[\s-])?\s{{0,2}}(?![\s(-])({_NAMES})(?:(?<![a-z])|(?![a-zà-ÿ])|(?=x\s?\d))", re.IGNORECASE
 )
 _BEFORE = re.compile(
-    r"((?<![a-z])(?:(?:us|au?|ca?|r)\$|usd|eur|gbp|chf|jpy|cny|rmb|inr|aud|cad|sek|rs)|[$€£¥₹₩₽])\.?\s?$", re.IGNORECASE
+    r"((?<![a-z])(?:(?:us|au?|ca?|r)\$|usd|eur|gbp|chf|jpy|cny|rmb|inr|aud|cad|sek|nok|dkk|pln|krw|brl|kr|rs)|[$€£¥₹₩₽])\.?\s?$",
+    re.IGNORECASE,
 )
 _ANYWHERE = re.compile(rf"(?<![a-z])({_NAMES})(?![a-z])")
 _PER_TIME = re.compile(r"(?:\s?/\s?|\s(?:per|an?)\s)(?:(?P<seconds>s|secs?|seconds?)|h|hrs?|hours?)\b", re.IGNORECASE)
