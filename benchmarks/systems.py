@@ -2,7 +2,7 @@
 
 import argparse
 import logging
-import time
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,9 +43,9 @@ class Runner:
         path = self.work / f"{system.model}-{seed}"
         if not path.exists():
             options = {"valid": self.valid, "seed": seed, "threads": self.threads, "device": self.device}
-            started = time.monotonic()
+            started = sum(os.times()[:4])
             dsg.train(self.train, path, **options, **system.training)
-            Path(f"{path}.minutes").write_text(f"{(time.monotonic() - started) / 60:.1f}")
+            Path(f"{path}.minutes").write_text(f"{(sum(os.times()[:4]) - started) / 60:.1f}")
         return path
 
     def outputs(self, system: System, test: Sequence[Example]) -> list[list[str]]:
@@ -54,7 +54,7 @@ class Runner:
         return [model.generate(test, **system.search) for model in models]
 
     def cost(self, system: System) -> dict[str, str]:
-        """The size of a trained system, and how long its training took since it was last resumed."""
+        """The size of a trained system, and the CPU minutes that its training took since it was last resumed."""
         path = self.work / f"{system.model}-1"
         size = sum(parameter.numel() for parameter in dsg.load(path).network.parameters())
         return {"Parameters": f"{size / 1e6:.2f}M", "Minutes": Path(f"{path}.minutes").read_text()}

@@ -1,5 +1,6 @@
 """What is learned from a corpus before any network is trained. Prepared folders and model folders both hold it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +22,7 @@ from dsg.support.demands import Demands
 from dsg.support.lexical import LexicalSupport
 
 _FILE, _SUBWORDS, _VERSION = "assets.json", "subwords.model", 2
+_FAMILIAR = 8
 
 
 class _Stored(msgspec.Struct):
@@ -32,6 +34,7 @@ class _Stored(msgspec.Struct):
     symbols: Symbols | None = None
     unspoken: dict[str, bool] = {}
     strays: bool = True
+    familiar: tuple[str, ...] = ()
 
     def tokenizer(self, pieces: bytes) -> SpelledTokenizer:
         if self.backbone:
@@ -56,6 +59,8 @@ class Assets:
     """The columns that cleaning found unsaid, as `Demands` takes them."""
     strays: bool = True
     """False where cleaning found that the texts seldom state a triple that has no link to their subject."""
+    familiar: tuple[str, ...] = ()
+    """The relations that the training pairs have often."""
 
     @classmethod
     def learn(cls, pairs: Sequence[Example], settings: DataSettings, columns: Columns | None = None) -> "Assets":
@@ -75,7 +80,10 @@ class Assets:
             else:
                 tokenizer = Subwords.learn(words, size)
         longest = max(len(tokenizer.encode(text).ids) for text in texts)
-        return cls(tokenizer, wording, LexicalSupport.fit(pairs, strict=True), longest, columns, backbone)
+        counts = Counter(triple.relation for pair in pairs for triple in pair.triples)
+        familiar = tuple(sorted(relation for relation, count in counts.items() if count >= _FAMILIAR))
+        lexical = LexicalSupport.fit(pairs, strict=True)
+        return cls(tokenizer, wording, lexical, longest, columns, backbone, familiar=familiar)
 
     def demands(self, required: tuple[str, ...] = (), optional: tuple[str, ...] = ()) -> Demands:
         """A call's demands, with what the training texts left unsaid."""
@@ -109,6 +117,7 @@ class Assets:
             symbols,
             self.unspoken,
             self.strays,
+            self.familiar,
         )
 
     @classmethod
@@ -123,6 +132,7 @@ class Assets:
             stored.backbone,
             stored.unspoken,
             stored.strays,
+            stored.familiar,
         )
 
     @staticmethod

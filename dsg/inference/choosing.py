@@ -1,6 +1,6 @@
 """Generate, verify, choose: the best of a model's candidates, a second try for those that fail, then the realiser."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from dsg.data import Example
 from dsg.data.parts import by_head, connected_parts, part_of
 from dsg.features.wording import Wording
 from dsg.inference.joining import joined
+from dsg.inference.suspicions import with_suspicions
 from dsg.inference.template import render
 from dsg.settings import SearchSettings
 from dsg.support.judge import Judge
@@ -46,6 +47,7 @@ class Faults(NamedTuple):
         misplaced = len(audit.refused)
         unsure = sum(chance < _SURE for chance in audit.chances.values())
         doubts = len(audit.findings) - errors + misplaced
+        unsure += audit.text[-1:].isalnum()  # It lacks its full stop.
         return cls(errors + required + 2 * broken, doubts, len(audit.missing), len(audit.repeated), unsure)
 
 
@@ -76,6 +78,7 @@ class Chooser:
     judge: Judge
     wording: Wording
     falls_back: Callable[[PairAudit], bool]
+    familiar: Collection[str]
 
     def __call__(self, examples: Sequence[Example]) -> list[Chosen]:
         """A text for each example. Triples with no link to its subject are written apart, so none is hung on it."""
@@ -106,21 +109,25 @@ class Chooser:
         while turn := [(at, queue.pop(0)) for at, queue in enumerate(queues) if queue]:
             turn = [(at, a) for at, a in turn if at not in best or Faults.of(a)._replace(doubts=0) < best[at].faults]
             audits = _audited(self.judge, [(audit.example, Candidate(audit.text, audit.cut)) for _, audit in turn])
+            audits = with_suspicions(audits, self.familiar, self.judge.verifier)
             for (at, _), audit in zip(turn, audits, strict=True):
                 best[at] = min(best.get(at) or Chosen(audit), Chosen(audit), key=lambda each: each.faults)
         return [best[at] for at in range(len(parts))]
 
     def _in_smaller_parts(self, failed: list[Chosen]) -> list[Chosen]:
-        """A text that only leaves triples out gets a sentence for them. Any other is written anew, in parts."""
+        """A text that only leaves triples out gets a sentence for them. Others are written anew, in parts."""
         plans: list[tuple[list[Chosen], list[Example]]] = []
         for each in failed:
-            example, faults = each.audit.example, each.faults
-            only_omits = not (each.audit.findings or each.audit.cut or faults.doubts or faults.repeats)
-            if only_omits and len(each.audit.missing) < len(example.triples):
-                rest = part_of(example, each.audit.missing)
-                plans.append(([each], self._split(rest, connected_parts(rest))))
+            audit, example = each.audit, each.audit.example
+            only_omits = not (audit.findings or audit.cut or audit.refused or audit.repeated)
+            if only_omits and len(audit.missing) < len(example.triples):
+                rest = part_of(example, audit.missing)
+                kept, parts = [each], self._split(rest, connected_parts(rest))
             else:
-                plans.append(([], self._split(example, _halves(example))) if example.triples[1:] else ([each], []))
+                kept, parts = [], self._split(example, _halves(example)) if example.triples[1:] else []
+            # A model words a relation that it hardly knows even worse alone than among others.
+            known = all(any(t.relation in self.familiar for t in part.triples) for part in parts)
+            plans.append((kept, parts) if parts and known and not _only_suspected(audit) else ([each], []))
         written = iter(self._best([part for _, parts in plans for part in parts], self.settings))
         groups = [kept + [next(written) for _ in parts] for kept, parts in plans]
         return self._join([each.audit.example for each in failed], groups)
@@ -152,7 +159,9 @@ class Chooser:
                 (examples[at], Candidate(joined(examples[at], own, self.wording), any(e.audit.cut for e in groups[at])))
                 for at, own in zip(places, pieces, strict=True)
             ]
-            for at, own, audit in zip(places, pieces, _audited(judge, texts), strict=True):
+            audits = _audited(judge, texts)
+            audits = audits if fallback else with_suspicions(audits, self.familiar, judge.verifier)
+            for at, own, audit in zip(places, pieces, audits, strict=True):
                 results[at] = Chosen(audit, fallback, own)
         return list(filter(None, results))
 
@@ -169,6 +178,10 @@ class Chooser:
 def _audited(judge: Judge, texts: Sequence[tuple[Example, Candidate]]) -> list[PairAudit]:
     audits = judge.audit((example, candidate.text) for example, candidate in texts)
     return [replace(audit, cut=candidate.cut) for audit, (_, candidate) in zip(audits, texts, strict=True)]
+
+
+def _only_suspected(audit: PairAudit) -> bool:
+    return bool(audit.findings) and not (audit.unsupported or audit.omitted)
 
 
 def _halves(example: Example) -> list[list[int]]:

@@ -20,7 +20,7 @@ from dsg.inference.checks import CHECK_KEYWORDS, Checks
 from dsg.inference.model import KEYWORDS, Model
 from dsg.inference.output_files import write_texts
 from dsg.inference.untrained import Template
-from dsg.support.demands import Demands
+from dsg.support.demands import check_fields
 
 
 @checked(passes_on=KEYWORDS)
@@ -77,12 +77,14 @@ def _open(name: StrPath, output: StrPath, device: Device, int8: bool) -> Model |
 
 def _with_fields(examples: Iterable[Example], checks: Checks) -> Iterator[Example]:
     """After the last row, refuse a required or optional field that none has had."""
-    demands, relations = Demands(checks.required, checks.optional), dict[str, None]()
+    telling, seen = list[Example](), set[str]()
     for example in examples:
         if checks.required or checks.optional:
-            relations.update(dict.fromkeys(triple.relation for triple in example.triples))
+            fields = {*example.paths, *(each.relation for each in (*example.triples, *example.unknown))}
+            telling += [example] * (not fields <= seen)
+            seen |= fields
         yield example
-    demands.check(relations)
+    check_fields(telling, {"--required": checks.required, "--optional": checks.optional})
 
 
 def _read_through(examples: Iterable[Example]) -> Iterator[Example]:

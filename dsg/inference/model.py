@@ -279,7 +279,7 @@ class Model:
         judge, waiting = replace(judge, support=self.assets.lexical), iter(examples)
         choose = Chooser(
             lambda parts, own: list(self.candidates(parts, own, batch_size)),
-            *(settings, judge, self.assets.wording, checks.falls_back),
+            *(settings, judge, self.assets.wording, checks.falls_back, self.assets.familiar),
         )
         while window := list(islice(waiting, _VERIFIED_WINDOW)):
             for example, chosen in zip(window, choose(window), strict=True):

@@ -32,7 +32,7 @@ def believing(questions):
 def generate(untrained, monkeypatch, tmp_path):
     def run(triples, texts, wider=(), strays=True, **options):
         model = untrained()
-        model.assets = replace(model.assets, strays=strays)
+        model.assets = replace(model.assets, strays=strays, familiar=tuple(each[1] for each in triples))
 
         def candidates(parts, settings, batch_size, most=None):
             for part in parts:
