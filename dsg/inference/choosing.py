@@ -1,5 +1,6 @@
 """Generate, verify, choose: the best of a model's candidates, a second try for those that fail, then the realiser."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -115,16 +116,19 @@ class Chooser:
         return [best[at] for at in range(len(parts))]
 
     def _in_smaller_parts(self, failed: list[Chosen]) -> list[Chosen]:
-        """A text that only leaves triples out gets a sentence for them. Others are written anew, in parts."""
+        """A text that only leaves out its subject's triples gets a sentence for them. Others are written anew, in parts."""
         plans: list[tuple[list[Chosen], list[Example]]] = []
         for each in failed:
             audit, example = each.audit, each.audit.example
             only_omits = not (audit.findings or audit.cut or audit.refused or audit.repeated)
+            subject = Counter(triple.head for triple in example.triples).most_common(1)
             if only_omits and len(audit.missing) < len(example.triples):
-                rest = part_of(example, audit.missing)
-                kept, parts = [each], self._split(rest, connected_parts(rest))
+                own = all(example.triples[index].head == subject[0][0] for index in audit.missing)
+                kept, parts = [each], [part_of(example, audit.missing)] * own
+            elif example.triples[1:] and (len(by_head(example)) == 1 or audit.verdict == "fail"):
+                kept, parts = [], self._split(example, _halves(example))
             else:
-                kept, parts = [], self._split(example, _halves(example)) if example.triples[1:] else []
+                kept, parts = [], []
             # A model words a relation that it hardly knows even worse alone than among others.
             known = all(any(t.relation in self.familiar for t in part.triples) for part in parts)
             plans.append((kept, parts) if parts and known and not _only_suspected(audit) else ([each], []))
