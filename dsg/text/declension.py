@@ -13,7 +13,17 @@ _ENDING = re.compile(
     r"[aeiouy]{0,3}(?:m|mi|kh|ch|v|vi|w|wi|go|ho|mu|j|je|s|n)?"  # Slavic, Baltic, Greek and Germanic
     r"|[aeiouy]{0,2}(?:ssa|sta|lla|lta|lle|ksi|b[ae]n?|bol|rol|tol|n[ae]k|r[ae]|v[ae]l|h[oe]z)"  # Finnish and Hungarian
 )
-_SOFTENED = {"h": "z", "k": "c|ts|g", "g": "z|dz", "r": "rz", "t": "c", "d": "dz", "ch": "s", "ow": "ov", "iv": "ov|ev"}
+_SOFTENED = {
+    "h": "z",
+    "k": "c|ts|g",
+    "g": "z|dz",
+    "r": "rz",
+    "t": "c",
+    "d": "dz",
+    "ch": "s",
+    "ow": "ov",
+    "iv": "ov|ev|iev",
+}
 _FLEETING = re.compile(r"(?<=[^aeiouy])[eo](?=[^aeiouy]$)")
 _PARTICLES = re.compile(
     "(?:에서|에게|으로|부터|까지|[은는이가을를의에와과도로만])?(?:[은는의도]|다|이다|입니다|였다|이었다|이며|이고)?"

@@ -219,5 +219,5 @@ def test_webnlg_gives_the_published_figures(shared_data, webnlg_test, name, publ
 def test_words_keep_their_combining_marks(text):
     assert all(protocol.words(text) == text.split() for protocol in PROTOCOLS.values())
     output = " ".join(["x", *text.split()[1:]])
-    assert score("rouge_l", [output], [[text]]).rouge_l == pytest.approx(0.8)
-    assert score("length", [output], [[text]]).length == 5
+    assert score("rouge_l", [output], [[text]])["rouge_l"] == pytest.approx(0.8)
+    assert score("length", [output], [[text]])["length"] == 5

@@ -3,6 +3,8 @@
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dsg.analysis.audit import audit_pair
 from dsg.data import Example, Triple
@@ -165,6 +167,8 @@ date=14 juillet 1931
     Орра в Ираке. | Орра в [Иране].
 =Орра; город=Нижний Новгород; автор=Лев Толстой
     Орра в Нижнем Новгороде. | Орра Толстого.
+=Орра; місто=Київ
+    Орра у Києві.
 miasto=Warszawa
     Orra leży w Warszawie. | Orra leży w [Krakowie].
 město=Praha
@@ -196,6 +200,26 @@ state=West Virginia; maker=Zanth Motor Works Ltd
     Orra is in [Virginia]. | Orra is made by Zanth Motor Works.
 author=Gabriel García Márquez
     Orra is by García Márquez.
+platform=Neo Geo Pocket Color
+    Orra is on the [Pocket Color]. | Orra is on the [Neo Geo].
+maker=Zanth; platform=Zanth Game Pocket
+    Orra is on the Game Pocket.
+population=1234567
+    Orra has 1.2M people. | Orra has over a million people. | Orra has under [a million] people.
+battery=10 hours
+    The battery lasts [over 10 hours]. | The battery lasts over 8 hours.
+floors=12; rooms=80
+    Orra has 12 floors and [12 restaurants]. | Orra has [80 conference halls].
+sales January=40; sales February=60
+    Orra had sales of [40] in February. | Orra had sales of 40 in January.
+start=2024-03-04; end=2024-03-09
+    Orra ran from Monday 4 to Saturday 9 March 2024. | Orra ran from the fourth to the ninth of March 2024.
+opens=09:00; closes=17:00
+    Orra is open from nine to five.
+share=three quarters
+    The share is 75%. | The share is three quarters. | The share is [25%].
+=欧拉; 员工=10000
+    欧拉有一万名员工。 | 欧拉有[三]名员工。
 =Orra Kettle Pro; colour=red
     The Orra Kettle is red.
 """
@@ -241,3 +265,17 @@ def test_the_address_of_a_link_is_no_claim():
 def test_a_value_in_other_words_or_inside_a_longer_one_is_not_omitted(cells, text, omitted):
     example = Example("1", tuple(Triple("Orra", *cell) for cell in cells.items()))
     assert audit_pair(example, text).omitted == omitted
+
+
+PIECES = [
+    *("4", "9", "0", "75", "2024", "2.125", "March", "Dezember", "half", "three", "quarters", "a", "million", "zwei"),
+    *("to", "between", "and", "over", "in", "Geo", "Pocket", "Neo", "free", "cheap", "cm", "M", "**", "](a/b)", "<b>"),
+    *"三万点分之百十月日年 -.,:/|$%~+>#[_\n½ßİ",
+]
+
+
+@given(*[st.lists(st.sampled_from(PIECES + [" "] * 20), max_size=16).map("".join)] * 2)
+def test_any_findings_lie_inside_the_text(text, cell):
+    cells = {"on": "Neo Geo Pocket", "share 2023": "75%", "share 2024": "4", "fee": "0", "noise": "low", "note": cell}
+    found = audit_pair(Example("1", tuple(Triple("Orra", *item) for item in cells.items())), text)
+    assert all(0 <= finding.start < finding.end <= len(text) for finding in found.findings)

@@ -9,22 +9,28 @@ _COUNTING = keys_of(["number", "count", "total", "num", "no", "n"])
 
 
 def check_counted(reading: Reading) -> None:
-    """Record the counts whose noun is unknown to the data, in a text that never names their own field."""
+    """Record the counts whose noun is unknown to the data, where nothing else names their own field."""
     words, evidence, roles = reading.words, reading.evidence, reading.roles
     if NOVEL not in roles or words.language != "en":
         return
     counts: dict[tuple[int, int], int] = {}
     for mention in reading.main_mentions():
-        noun = mention.stop
-        if words.breaks[noun] == SPACE and roles[noun] == NOVEL and _is_plural(words.items[noun]):
-            counts[mention.first, noun] = counts.get((mention.first, noun), 0) | mention.tails
+        for noun in (mention.stop, mention.stop + 1):  # One word may stand before the noun.
+            if words.breaks[noun] != SPACE or roles[noun] != NOVEL:
+                break
+            if _is_plural(words.items[noun]):
+                counts[mention.first, noun] = counts.get((mention.first, noun), 0) | mention.tails
+                break
+    if not counts:
+        return
+    # In `12 floors and 12 restaurants`, the first number has the field's name to itself.
+    taken = {mention.stop for mention in reading.mentions if evidence.names[mention.node].figure}
+    free = {item.key for index, item in enumerate(words.items) if index not in taken}
     for (first, noun), tails in counts.items():
         triples = members(tails)
-        if triples and all(
-            _is_count(evidence, t) and evidence.fields[t].pointers.isdisjoint(reading.keys) for t in triples
-        ):
+        if triples and all(_is_count(evidence, t) and evidence.fields[t].pointers.isdisjoint(free) for t in triples):
             reading.fault(first, noun + 1, "field", first_of(tails))
-            reading.stated.difference_update(triples)
+            reading.stated.difference_update(t for t in triples if evidence.fields[t].pointers.isdisjoint(reading.keys))
 
 
 def _is_plural(item: Word) -> bool:

@@ -1,45 +1,44 @@
-"""Checks figures whose fields differ only in a number: `revenue 2023` and `revenue 2024`, or `Q1` and `Q2`."""
+"""Checks figures whose fields name a period: `revenue 2023` and `revenue 2024`, `Q1 sales`, `sales March`."""
 
 from collections import defaultdict
 from itertools import accumulate, pairwise
 
-from dsg.support.facts.evidence import members
+from dsg.support.facts.evidence import first_of, members
 from dsg.support.reading import VALUE, WRONG, Reading
-from dsg.text.words import COLON, SEMICOLON, Span
+from dsg.text.locales import MONTHS
+from dsg.text.words import COLON, SEMICOLON, Span, keys_of
 
+_MONTHS = keys_of([name[:size] for name in MONTHS for size in (3, 9)])
 _COMPARING = frozenset(["from", "than", "versus", "vs", "against", "compared", "on", "by"])
 
 
 def check_periods(reading: Reading) -> None:
-    """Record the figures that the text gives to another year or quarter."""
+    """Record the figures that the text gives to another year, month or quarter."""
     evidence = reading.evidence
-    families: dict[tuple[object, ...], dict[int, str]] = defaultdict(dict)
-    for triple, field in enumerate(evidence.fields):
-        for at, key in enumerate(field.keys if field.values else ()):
-            if key.isdecimal() and evidence.names[evidence.tails[triple]].figure:
-                rest = tuple(other for other in field.keys if not other.isdecimal())
-                families[evidence.heads[triple], rest, at][triple] = key
-    if not families:
-        return
+    # A figure can have one period of each kind, so each kind is checked by itself.
+    kinds: dict[str, set[str]] = defaultdict(set)
+    for field in evidence.fields:
+        if len(field.keys) > 1 and (field.values or not _MONTHS.isdisjoint(field.keys)):
+            for key in field.keys:
+                if key in _MONTHS or key.isdecimal():
+                    kinds["month" if key in _MONTHS else "year" if len(key) == 4 else "number"].add(key)
+    for keys in kinds.values():
+        if len(keys) > 1:
+            _check_kind(reading, keys)
+
+
+def _check_kind(reading: Reading, keys: set[str]) -> None:
+    evidence = reading.evidence
     figures: dict[Span, int] = defaultdict(int)
     for mention in reading.main_mentions():
-        figures[mention.first, mention.stop] |= mention.tails
-    periods = {key for family in families.values() if len(set(family.values())) > 1 for key in family.values()}
-    # Years and quarters are checked apart, since a figure has one of each.
-    for size in {len(key) == 4 for key in periods}:
-        keys = {key for key in periods if (len(key) == 4) == size}
-        own = {
-            span: {key for t in members(tails) for key in evidence.fields[t].keys} & keys
-            for span, tails in figures.items()
-        }
-        dated = [
-            span
-            for span, tails in figures.items()
-            if tails and all(keys & set(evidence.fields[t].keys) for t in members(tails))
-        ]
-        for span, period in _pairs(reading, dated, keys):
-            if reading.words.items[period].key not in own[span] and reading.roles[span[0]] != WRONG:
-                reading.fault(*span, "field", members(figures[span])[0])
+        if mention.tails and evidence.names[mention.node].figure:
+            figures[mention.first, mention.stop] |= mention.tails
+    own = {
+        span: [keys.intersection(evidence.fields[t].keys) for t in members(tails)] for span, tails in figures.items()
+    }
+    for span, period in _pairs(reading, [span for span in figures if all(own[span])], keys):
+        if not any(reading.words.items[period].key in periods for periods in own[span]):
+            reading.fault(*span, "field", first_of(figures[span]))
 
 
 def _pairs(reading: Reading, figures: list[Span], keys: set[str]) -> list[tuple[Span, int]]:

@@ -13,6 +13,7 @@ from dsg.text.language import language_of_date
 from dsg.text.values import MONTHS, Date, Value, find_values
 from dsg.text.values.clock import find_times
 from dsg.text.values.numerals import NUMERAL_STARTS, SCALES
+from dsg.text.values.shares import find_shares
 from dsg.text.values.units import Units, unit_in_name
 from dsg.text.words import COMMA, FUNCTION_WORDS, WORD_LISTS, Word, Words, key_of, keys_of, spaced, word
 
@@ -74,7 +75,7 @@ def name_of(label: str) -> Name:
         return _name(items, [item for item in items if not item.function] or items, answer, None, sizes)
 
     words = Words(plain, language_of_date(plain))
-    values = tuple(find_values(words))
+    values = _values(words)
     days = [day for value in values if isinstance(value, Date) for day in value.readings]
     months = [word(MONTHS[day.month - 1]) for day in days if day.month]
     times = tuple(time.readings for time in find_times(plain)) if values and _TIMED.search(plain) else ()
@@ -86,6 +87,14 @@ def name_of(label: str) -> Name:
     content, dotted = [words.items[place] for place in places], _dotted(words, places) if "." in plain else []
     name = _name(words.items, content, answer, None if is_list or not cuts else cuts[0], dotted)
     return replace(name, values=values, surface=(*name.surface, *months), times=times) if values else name
+
+
+def _values(words: Words) -> tuple[Value, ...]:
+    """A label that is only a fraction, such as `three quarters`, is no count."""
+    for quantity, certain in find_shares(words) if words.items and not words.items[0].digits else ():
+        if certain and quantity.stop - quantity.first == len(words):
+            return (quantity,)
+    return tuple(find_values(words))
 
 
 def _name(

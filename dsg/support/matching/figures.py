@@ -22,6 +22,7 @@ _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 # "The previous", "the next" and "the same".
 _CHINESE_IDIOM = re.compile("(?<=[上前下同])一")
 _BARELY = frozenset(["just", "slightly", "little", "bit", "barely", "marginally"])
+_MEASURE_WORDS = frozenset("个名位家间座台件层")
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _AFTERNOON = re.compile(r"(?::\d\d)?\s?p\.?m\b", re.IGNORECASE)
 
@@ -157,6 +158,9 @@ def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
         english = float(said.written.replace(",", "")) * said.scale
         copied = said._replace(amount=math.copysign(english, said.amount))
         graded += [(_grade(copied, fact, direction), fact) for fact in facts.near(copied)]
+    if said.amount and said.scale == 1 and reading.words.items[said.stop - 1].text == "M":  # `1.2M` is seldom metres.
+        millions = said._replace(amount=said.amount * 1e6, step=said.step * 1e6, scale=1e6, units=())
+        graded += [(_grade(millions, fact, direction), fact) for fact in facts.near(millions)]
     if is_year(said) and said.amount:
         excluded = any(grade == WRONG_SIDE for grade, _ in graded)  # `more than 480` is no year.
         graded += [] if excluded else [(EQUAL, fact) for fact in facts.implying(Day(int(said.amount)))]
@@ -234,7 +238,7 @@ def _direction(reading: Reading, said: Quantity) -> int:
 def _is_bullet(reading: Reading, said: Quantity) -> bool:
     """The `2.` that opens a line of a numbered list."""
     gaps = reading.words.gaps
-    opens = "\n" in gaps[said.first] or (said.first == 0 and said.written == "1")
+    opens = "\n" in gaps[said.first] or (said.first == 0 and (said.written == "1" or "\n" in reading.words.text))
     return (
         opens
         and len(said.written) <= 2
@@ -249,9 +253,11 @@ def _is_idiom(reading: Reading, said: Quantity) -> bool:
     if said.stop - said.first > 1 or not (item.ideograph or item.folded in ("one", "first")):
         return False
     evidence, items = reading.evidence, reading.words.items
-    counted = evidence.pointing.get(items[said.stop].key, 0) if said.stop < len(items) and not said.ordinal else 0
+    # In Chinese, a measure word stands between a count and its noun.
+    at = said.stop + (item.folded != "一" and reading.words.folded(said.stop) in _MEASURE_WORDS)
+    counted = evidence.pointing.get(items[at].key, 0) if at < len(items) and not said.ordinal else 0
     # One Chinese character that a field's name also has is no sign that the field is meant.
-    noun = reading.words.text[(end := reading.words.ends[said.first]) : end + 2] if item.ideograph else ""
+    noun = reading.words.text[(end := reading.words.ends[at - 1]) : end + 2] if item.ideograph else ""
     return not any(evidence.names[evidence.tails[t]].values and noun in evidence.relations[t] for t in members(counted))
 
 

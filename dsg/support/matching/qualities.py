@@ -64,7 +64,7 @@ def check_qualities(reading: Reading) -> None:
             _state(reading, index, stated[0])
         elif own and own[0] in levels:
             reading.fault(index, index + 1, "word", own[0])
-        elif not own and reading.roles[index] == NOVEL and level in levels.values() and level not in reading.keys:
+        elif not own and reading.roles[index] == NOVEL and not reading.keys.issuperset(levels.values()):
             reading.fault(index, index + 1, "word")
 
 

@@ -31,17 +31,21 @@ def check_times(reading: Reading, values: list[Value]) -> list[Value]:
                 reading.fault(first, stop, "number")
     for value in values:
         if isinstance(value, Quantity) and value.first not in taken and _is_bare_time(reading, value):
-            hour, _, minute = value.written.partition(".")
+            hour, _, minute = _in_digits(value).partition(".")
             minutes = 60 * int(hour) + int(minute or 0)
             if _back(reading, value.first, value.stop, (minutes, (minutes + 720) % 1440), nodes_at):
                 taken.add(value.first)
     return [value for value in values if value.first not in taken]
 
 
+def _in_digits(said: Quantity) -> str:
+    return f"{said.amount:g}" if said.written.isalpha() and said.amount and not said.ordinal else said.written
+
+
 def _is_bare_time(reading: Reading, said: Quantity) -> bool:
     """The numbers in `open 9–5` and `until 17.30`."""
     words = reading.words
-    if said.units or not _BARE.fullmatch(said.written):
+    if said.units or not _BARE.fullmatch(_in_digits(said)):
         return False
     dashed = not {"-", "–"}.isdisjoint(words.gaps[at].strip() for at in (said.first, said.stop))
     ranged = dashed and any(words.folded(at)[:1].isdecimal() for at in (said.first - 1, said.stop))

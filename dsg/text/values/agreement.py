@@ -33,7 +33,8 @@ def agreement(said: Quantity, fact: Quantity, dimension: str = "") -> int:
         ):
             plain = CLOSE
     if not said.units:
-        return plain
+        is_share = "/" in said.written and any(unit.dimension == "percent" for unit in fact.units)
+        return _compare(said, said.amount * 100, fact.amount) if is_share else plain
     if not fact.units:
         if said.units[0].dimension == "percent" and abs(fact.amount) <= 1:
             plain = max(plain, _compare(said, said.amount, fact.amount * 100))

@@ -21,10 +21,10 @@ _HAN_DAY = rf"(?P<m>{_HAN})\s?[月월](?:\s?(?P<d>{_HAN})\s?[日号號일])?"
 # The words between the ends of a range of days, and those after which `and` is one.
 _UNTIL = (
     r"(?:\s?[-–—~～〜至到]\s?|から|\s(?:to|through|thru|until|till|bis|bis zum|au|al|a|tot|do|по"
-    r"|(?P<and>and|&|und|et|y|e))\s(?:the\s)?)"
+    r"|(?P<and>and|&|und|et|y|e))\s(?:the\s|\w{3,6}day,?\s)?)"
 )
 _ENDING = r"(?:st|nd|rd|th|er|\.)?"
-_DAY_BEFORE = re.compile(rf"(?<![\w.,:/$€£-])(?P<d>\d\d?){_ENDING}{_UNTIL}$", re.IGNORECASE)
+_DAY_BEFORE = re.compile(rf"(?<![\w.,:/$€£-])(?P<d>\d\d?|{'|'.join(_DAY_WORDS)}){_ENDING}{_UNTIL}$", re.IGNORECASE)
 _DAY_AFTER = re.compile(
     rf"{_UNTIL}(?P<d>\d\d?)(?:st|nd|rd|th|\s?[日号號일])?(?:,?\s(?P<y>\d{{4}}))?(?![\d%]|[.,:/-]\d)", re.IGNORECASE
 )
@@ -168,13 +168,16 @@ def _with_other_end(words: Words, date: Date, done: int) -> list[Date]:
         or not any(item.text.isalpha() or not item.text.isascii() for item in words.items[date.first : date.stop])
     ):
         return [date]
-    if words.items[date.first].digits and (match := _DAY_BEFORE.search(words.text, max(0, start - 16), start)):
-        first, number = words.touching(match.start(), start)[0], int(match["d"])
+    if (words.items[date.first].digits or words.folded(date.first) in ORDINALS) and (
+        match := _DAY_BEFORE.search(words.text, max(0, start - 32), start)
+    ):
+        first, number = words.touching(match.start(), start)[0], _number(match["d"])
         joined = (
             words.folded(first - 1) in _ON if match["and"] else number < day.day or words.folded(first - 1) == "from"
         )
         if first >= done and 0 < number <= 31 and joined:
-            stop = first + 1 + (words.gaps[first + 1] == "" and first + 1 < date.first)
+            stop = words.touching(match.start(), match.end("d"))[1]
+            stop += words.gaps[stop] == "" and stop < date.first
             return [Date(first, stop, (day._replace(day=number),)), date]
     if words.items[date.stop - 1].text != str(day.year) and (match := _DAY_AFTER.match(words.text, end)):
         first, stop = words.touching(match.start("d"), match.end())

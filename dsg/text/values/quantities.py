@@ -184,11 +184,20 @@ def _read(words: Words, index: int, free: int) -> Quantity:
     if named and (not units or set(named) & set(units)):
         units = tuple(unit for unit in named if not units or unit in units)
         quantity = quantity._replace(stop=words.touching(end, end)[1], units=units)
-        if words.folded(quantity.first - 1) == "over" and units[0].dimension == "time":
+        if (
+            words.folded(quantity.first - 1) == "over"
+            and units[0].dimension == "time"
+            and not _lasts(words, quantity.first - 2)
+        ):
             return quantity._replace(strict=False)  # `over 5 years` may be how long it took.
         if not quantity.hedge and (hedge := hedge_after(words, quantity.stop)).kind:
             return quantity._replace(hedge=hedge.kind, strict=hedge.strict)
     return quantity
+
+
+def _lasts(words: Words, index: int) -> bool:
+    """Whether word `index` makes a bound of the `over` that follows: `for over`, `lasts over`."""
+    return index >= 0 and (words.items[index].function or words.items[index].key in ("last", "take", "took"))
 
 
 @cache

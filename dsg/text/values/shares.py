@@ -57,7 +57,7 @@ def _english(words: Words, match: re.Match[str]) -> Share | None:
         return None
     if match["many"]:
         amount = SCALES.get(match["many"].lower(), 12.0)
-        return _share(words, first, stop, amount, match.end(), certain=False)
+        return _share(words, first, stop, amount, match.end(), certain=amount > 12)
     if not match["part"]:
         top, bottom = _count(match["some"] or match["over"]), _count(match["all"] or match["under"])
         certain = (bool(match["some"]) and bottom not in (5, 10, 100)) or " in " in match[0]
