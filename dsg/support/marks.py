@@ -40,6 +40,7 @@ class Marked(Protocol):
     repeated: list[tuple[int, int]]
     findings: list[Finding]
     backing: list[tuple[int, int, int]]
+    required: list[int]
 
     @property
     def missing(self) -> list[int]:
@@ -72,6 +73,11 @@ def invented_phrases(audit: Marked) -> list[str]:
 def phrase_of(audit: Marked, finding: Finding) -> str:
     """A finding's words, on one line."""
     return " ".join(audit.text[finding.start : finding.end].split())
+
+
+def faulty_omissions(example: Example, audit: Marked) -> list[int]:
+    """The omitted triples that count against a text. The fields of nested data are optional unless required."""
+    return audit.missing if example.data is None else sorted(set(audit.missing) & set(audit.required))
 
 
 def parts(audit: Marked) -> list[Part]:
@@ -127,4 +133,5 @@ def highlight(example: Example, audit: Marked) -> str:
         reason = finding.reason or REASONS.get(finding.kind, _GENERAL_REASON)
         reasons.append(": ".join(filter(None, [finding.severity.capitalize(), reason, finding.path, fact])))
     fragment = TEMPLATES.get_template("fragment.html")
-    return fragment.render(parts=parts(audit), triples=triples, audit=audit, reasons=reasons, general=_GENERAL_REASON)
+    values = {"parts": parts(audit), "omitted": faulty_omissions(example, audit), "findings": audit.findings}
+    return fragment.render(values, triples=triples, reasons=reasons, general=_GENERAL_REASON)

@@ -7,7 +7,7 @@ from typing import Any
 from dsg.analysis.report.counts import KINDS
 from dsg.analysis.report.field_tree import field_tree
 from dsg.data import Example, Triple
-from dsg.support.marks import REASONS, Part, parts, phrase_of
+from dsg.support.marks import REASONS, Part, faulty_omissions, parts, phrase_of
 from dsg.support.pair import VERDICTS, PairAudit
 from dsg.support.reading import Finding
 
@@ -28,7 +28,7 @@ def example_data(example: Example, texts: Iterable[Json], other_references: Sequ
 
 def text_data(system: int, audit: PairAudit, parent: float | None = None, corrected: str | None = None) -> Json:
     """One text of the system with that index, in the order of `unpackText` in data.js."""
-    missing, required = set(audit.missing), set(audit.required)
+    missing, required = set(faulty_omissions(audit.example, audit)), set(audit.required)
     return [
         system,
         VERDICTS.index(audit.verdict),

@@ -452,6 +452,14 @@ def test_nested_data_is_a_tree_with_the_field_at_fault_beside_the_words(visit):
     assert "K-secret" not in page.content()
 
 
+def test_required_omissions_are_shown_and_optional_ones_are_folded(visit):
+    lot = cafe().example.paths.index("attributes.Parking.lot")
+    page = visit(write_audit_page, Audit([replace(cafe(), omitted=[lot, lot + 1, lot + 2], required=[lot])]))
+    expect(page.locator("#cards .omitted")).to_have_text(["attributes.Parking.lot · true"])
+    page.get_by_text("2 optional fields left out").click()
+    expect(page.locator("#cards .omitted")).to_have_count(3)
+
+
 def test_a_phone_hides_no_column(visit):
     for arguments in (write_report, PEOPLE, SYSTEMS), (write_audit_page, Audit([cafe(), *MIXED.pairs[:4]])):
         page = visit(*arguments)
