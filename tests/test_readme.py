@@ -15,6 +15,8 @@ import pytest
 import tomllib
 from packaging.specifiers import SpecifierSet
 
+from tests.models.test_pretrained import save_backbone
+
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
@@ -28,15 +30,12 @@ from dsg.data.download import ORIGINS
 url = {url!r}
 ORIGINS["wita"] = replace(ORIGINS["wita"], repository="o/r", commit="c", folder="d", pinned={{}}, api=url, raw=url)
 arguments = sys.argv[1:]
-if "--minutes" in arguments:
-    at = arguments.index("--minutes")
-    arguments[at : at + 2] = {length!r}
-sys.exit(main(arguments))
+sys.exit(main(arguments + {length!r} * (arguments[0] == "train")))
 """
 
 
 def real_run(files, folder, length):
-    """Runs the README's block in `folder`, where `files` are WITA and the flags `length` stand for `--minutes N`."""
+    """Runs the README's block in `folder`, where `files` are WITA and `dsg train` also gets the flags `length`."""
     [block] = [block for block in re.findall(r"^```shell\n(.*?)^```$", README, re.M | re.S) if "dsg download" in block]
     tree = [
         {"path": f"d/{name}", "type": "blob", "sha": hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()}
@@ -73,11 +72,14 @@ def as_wita(split, examples):
 
 def test_the_real_run_ends_with_a_report(toy, tmp_path):
     tested = toy[40:46]
-    done = real_run(as_wita("train", toy[:40]) | as_wita("test", tested), tmp_path, ["--updates", "5"])
+    save_backbone("t5", tmp_path / "backbone")
+    flags = ["--updates", "5", "--backbone", str(tmp_path / "backbone"), "--max-length", "8"]
+    done = real_run(as_wita("train", toy[:40]) | as_wita("test", tested), tmp_path, flags)
     assert done.returncode == 0, done.stderr[-2000:]
     assert "wita: 4 files, checksums verified" in done.stdout
     assert "BLEU" in done.stdout
-    assert (tmp_path / "outputs.txt").read_text(encoding="utf-8").count("\n") == len(tested)
+    records = list(map(json.loads, (tmp_path / "outputs.jsonl").read_bytes().splitlines()))
+    assert [record["verdict"] for record in records] == ["pass"] * len(tested)
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     shown = json.loads(re.search(r'<script type="application/json" id="data">(.*?)</script>', report)[1])["examples"]
     assert [row[1] for row in shown] == [[list(triple) for triple in example.triples] for example in tested]

@@ -116,7 +116,7 @@ class Chooser:
         return [best[at] for at in range(len(parts))]
 
     def _in_smaller_parts(self, failed: list[Chosen]) -> list[Chosen]:
-        """A text that only leaves out its subject's triples gets a sentence for them. Others are written anew, in parts."""
+        """A text that only omits its subject's triples gets a sentence for them. Others are written anew, in parts."""
         plans: list[tuple[list[Chosen], list[Example]]] = []
         for each in failed:
             audit, example = each.audit, each.audit.example
