@@ -220,6 +220,8 @@ share=three quarters
     The share is 75%. | The share is three quarters. | The share is [25%].
 =欧拉; 员工=10000
     欧拉有一万名员工。 | 欧拉有[三]名员工。
+status=Available. Released 2023, October 23
+    Orra was released in October 2023.
 =Orra Kettle Pro; colour=red
     The Orra Kettle is red.
 """

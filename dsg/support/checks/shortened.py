@@ -1,7 +1,10 @@
 """Finds names that are cut short at either end: `Geo Pocket Color` for the Neo Geo Pocket Color."""
 
+from collections import Counter
+
 from dsg.support.facts.evidence import first_of
 from dsg.support.reading import Mention, Reading
+from dsg.text.values import Date
 from dsg.text.words import SPACE, WORD_LISTS, Word, Words, keys_of
 
 # A name can do without these, and is another name without those.
@@ -18,9 +21,9 @@ def check_shortened(reading: Reading) -> None:
     named: dict[int, int] = {}
     for mention in reading.mentions:
         named[mention.node] = named.get(mention.node, 0) | mention.bits
-    shared = [mention.first for mention in mentions]
+    shared = Counter(mention.first for mention in mentions)
     for mention in partial:
-        if named[mention.node] == mention.bits and shared.count(mention.first) == 1 and _is_cut(reading, mention):
+        if named[mention.node] == mention.bits and shared[mention.first] == 1 and _is_cut(reading, mention):
             reading.fault(mention.first, mention.stop, "name", first_of(mention.tails))
 
 
@@ -28,7 +31,7 @@ def _is_cut(reading: Reading, mention: Mention) -> bool:
     evidence, words = reading.evidence, reading.words
     name, field = evidence.names[mention.node], evidence.fields[first_of(mention.tails)]
     said = [item for item in words.items[mention.first : mention.stop] if not item.function]
-    if not said or any(getattr(value, "units", ()) for value in name.values):
+    if not said or any(isinstance(value, Date) or value.units for value in name.values):
         return False
     if not all((item.capital or item.digits) and item.key in name.keys for item in said):
         return False

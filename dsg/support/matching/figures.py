@@ -103,6 +103,10 @@ def accept(reading: Reading, value: Date | Quantity, facts: list[Fact]) -> None:
         if fact.node is not None:
             tails[fact.node] = tails.get(fact.node, 0) | fact.tails
     reading.back(value.first, value.stop, VALUE if tails else RELATION)
+    if isinstance(value, Quantity) and value.hedge:
+        for index in range(value.first - hedge_before(reading.words, value.first).words, value.first):
+            if reading.roles[index] == NOVEL:
+                reading.back(index, index + 1, FRAMING)
     for node, bits in tails.items():
         if reading.evidence.names[node].figure:
             reading.mentions.append(Mention(value.first, value.stop, node, 1, bits, True))
@@ -166,7 +170,7 @@ def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
         graded += [] if excluded else [(EQUAL, fact) for fact in facts.implying(Day(int(said.amount)))]
     best = max((grade for grade, _ in graded), default=DIFFERENT)
     chosen = [fact for grade, fact in graded if grade == best]
-    if best == DIFFERENT and (bounded := _bounded(reading, said, facts)):
+    if best < CLOSE and (bounded := _bounded(reading, said, facts)):
         best, chosen = CLOSE, bounded
     if best < CLOSE and (back_saving(reading, said) or _back_age(reading, said)):
         return
@@ -181,9 +185,7 @@ def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
         triple = min(members(chosen[0].tails), default=None)
         exact = not (getattr(chosen[0].value, "hedge", "") or getattr(chosen[0].value, "edge", ""))
         # In `more than 480` for 480, the number is right and its bound is not.
-        first = said.first - (
-            hedge_before(reading.words.unmarked(), said.first).words if best == WRONG_SIDE and exact else 0
-        )
+        first = said.first - (hedge_before(reading.words, said.first).words if best == WRONG_SIDE and exact else 0)
         reading.fault(first, said.stop, "unit" if best == WRONG_UNIT else "number", triple)
     elif _is_idiom(reading, said):
         reading.back(said.first, said.stop, NOVEL if said.ordinal else FRAMING)

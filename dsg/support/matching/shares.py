@@ -19,8 +19,9 @@ def check_shares(reading: Reading, values: list[Value]) -> list[Value]:
         return values
     facts, taken = Facts(reading.evidence), set[int]()
     parts = [(fact, part) for fact in facts.all if (part := _as_part(fact)) is not None]
+    owners = {index: value for value in values for index in range(value.first, value.stop)}
     for said, certain in shares:
-        inside = [value for value in values if said.first < value.stop and value.first < said.stop]
+        inside = [owners[index] for index in range(said.first, said.stop) if index in owners]
         # The words may be a name's, or state a number as they stand: the `three quarters` of a year.
         if VALUE in reading.roles[said.first : said.stop] or (
             inside and all(_is_given(value, facts) for value in inside) and not said.units
