@@ -17,6 +17,13 @@ _ENGLISH = re.compile(
     r"\b(?:the|and|with|from|its?|has|are|were|which|that|this|born|(?:is|was) (?:an?|of|\w+ed|\w+ (?:of|by|to)))\b",
     re.IGNORECASE,
 )
+# Signs of another language in a text without accents: its commonest words, a decimal comma, a capitalised month.
+_SMALL_WORDS = frozenset(
+    """der das und ist hat ein eine im mit von vom bis wurde kostet le les du des une est et au avec el los las es en y
+    tiene una del con il di ha della em com uma tem foi het een heeft met og er har och med w z ze jest je v na se ve
+    ja oli yang dan""".split()  # noqa: SIM905
+)
+_FOREIGN_FIGURE = re.compile(r"\d,\d\d?(?!\d)|\d\.\d{3} [A-Z]|\d\. [A-Z][a-z]+\W*$|[a-z] [A-Z][a-z]+ \d{4}\W*$")
 # The languages whose months are known without being named. Of two that fit a date alike, the first is taken.
 _DATED = (
     "de fr es it pt nl ru pl uk cs sv da no fi tr hu ro el id bg sk hr sl sr lt lv et ca ar he hi bn fa ta te ur sw"
@@ -50,12 +57,11 @@ def language_of_date(text: str) -> str:
     return next(iter(_with_month(names)), "en") if names else "en"
 
 
-def language_of(words: Words, telling: Iterable[str]) -> str:
+def language_of(text: str, telling: Iterable[str]) -> str:
     """The language in which to read a text's values. `telling` are the words that show it: no names."""
-    text = words.text
-    if _is_plainly_english(words) or not (sample := " ".join(telling).lower()):
+    if _ENGLISH.search(text) or not _may_be_foreign(text, sample := " ".join(telling)):
         return language_of_date(text)
-    chances = dict(_identifier().rank(sample))
+    chances = dict(_identifier().rank(sample.lower()))
     best = max(chances, key=chances.__getitem__)
     if best == "en":
         return language_of_date(text)
@@ -64,11 +70,11 @@ def language_of(words: Words, telling: Iterable[str]) -> str:
     return best if chances[best] > _READING_ODDS * chances["en"] else "en"
 
 
-def _is_plainly_english(words: Words) -> bool:
-    """Loading the identifier takes a second, which most English corpora need not wait for."""
-    if _ENGLISH.search(words.text):
+def _may_be_foreign(text: str, sample: str) -> bool:
+    """The identifier takes a second and 115 MB to load, which an English corpus should seldom pay."""
+    if not sample.isascii() or not _SMALL_WORDS.isdisjoint(sample.split()):
         return True
-    return words.text.isascii() and 4 * sum(item.function for item in words.items) > max(len(words), 4)
+    return bool(sample and _FOREIGN_FIGURE.search(text)) and _ENGLISH_MONTHS.isdisjoint(sample.lower().split())
 
 
 def _with_month(names: Iterable[str]) -> list[str]:

@@ -21,7 +21,7 @@ _MOST_COMPARED = 64
 
 def find_language(reading: Reading) -> None:
     """Note the language in which the text writes its values."""
-    reading.words.language = language_of(reading.words, _telling(reading))
+    reading.words.language = language_of(reading.words.text, _telling(reading))
 
 
 def _telling(reading: Reading) -> Iterator[str]:

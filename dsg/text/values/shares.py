@@ -1,6 +1,7 @@
 """Fractions in words, and other amounts whose words may also be no number: `half`, `one in four`, `a dozen`."""
 
 import re
+from operator import attrgetter
 from typing import NamedTuple
 
 from dsg.text.values import ideographs
@@ -26,6 +27,7 @@ _HAN_SHARE = re.compile(
 _CLUES = frozenset(["dozen", "hundred", "thousand", "million", "billion", "out", "分", "成", "割", "半"])
 _CLUES |= {name + ending for name in _PARTS for ending in ("", "s")}
 _RATIO = re.compile(rf"(?:/|[\s-]in[\s-](?:every\s)?){_COUNT}\b", re.IGNORECASE)
+_FOLDED = attrgetter("folded")
 _OF_ONE = re.compile(r"(?: of)?[ -]an?(?=[ -])", re.IGNORECASE)
 _NO_SHARE_AFTER = frozenset(["the", "each", "other", "last", "per", "every", *ORDINALS])
 
@@ -39,7 +41,7 @@ class Share(NamedTuple):
 
 def find_shares(words: Words) -> list[Share]:
     """Those of a text. They may overlap what `find_values` reads, which is the other way to take their words."""
-    if _CLUES.isdisjoint([item.folded for item in words.items]) and not _RATIO.search(words.text):
+    if _CLUES.isdisjoint(map(_FOLDED, words.items)) and not _RATIO.search(words.text):
         return []
     words = words.unmarked()
     found = [_english(words, match) for match in _SHARE.finditer(words.text)]
