@@ -65,7 +65,7 @@ def span_scores(audited: list[PairAudit], flag: Flagger = lambda pair: pair.unsu
 
 
 def is_caught(error: Planted, pair: PairAudit) -> bool:
-    return any(touches(pair.unsupported, *place) for place in error.places)
+    return any(touches([found[:2] for found in pair.errors], *place) for place in error.places)
 
 
 def planted_scores(corpus: list[Example], auditor: Auditor, clean: int, planted: int) -> str:

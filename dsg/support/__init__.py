@@ -11,8 +11,10 @@ What decides what:
     number, unit, date   matching/figures.py, and matching/times.py for times of day
     name, word           checks/wrong_words.py
     field                checks/fields.py; checks/axes.py for `W x H`, and checks/prices.py for `was ... now`
-    polarity             checks/polarity.py
+    polarity             checks/polarity.py, which verifier/answers.py may overrule
     phrase               checks/phrases.py
     relation             verifier/triples.py, which also revises omitted; verifier/wordings.py clears phrases
     repeated             checks/repetition.py
+
+For nested data, `nested/` then revises these findings, and adds its own.
 """

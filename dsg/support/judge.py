@@ -10,14 +10,18 @@ from dsg.data.example import Example
 from dsg.support.base import Support
 from dsg.support.demands import Demands
 from dsg.support.lexical import LexicalSupport, match
-from dsg.support.pair import PairAudit, flag_words, sum_up
-from dsg.support.reading import Reading
+from dsg.support.nested.audit import revise
+from dsg.support.pair import PairAudit, flag_words, is_selective, sum_up
+from dsg.support.reading import Finding, Reading
 from dsg.support.verifier import Verifier
+from dsg.support.verifier.answers import verify_answers
 from dsg.support.verifier.triples import verify_triples
 from dsg.support.verifier.wordings import clear_paraphrases
 
 # The verifier sorts the questions of this many texts into its batches.
 _TOGETHER = 128
+# Of a nested record with more triples, it is asked only about the yes, no and null fields that a text touches.
+_MOST_ASKED = 12
 
 
 @dataclass(frozen=True)
@@ -42,15 +46,21 @@ class Judge:
     def _conclude(self, batch: list[tuple[Example, Reading]]) -> Iterator[PairAudit]:
         verifier = self.verifier
         known = [at for at, (_, r) in enumerate(batch) if verifier and verifier.reads(r.words.text, r.evidence.labels)]
-        verified = [batch[at][1] for at in known]
+        selective = {at for at, (example, _) in enumerate(batch) if is_selective(example, self.support)}
         if verifier:
-            for reading in verified if isinstance(self.support, LexicalSupport) else ():
+            asked = [batch[at][1] for at in known if at not in selective or len(batch[at][0].triples) <= _MOST_ASKED]
+            for reading in asked if isinstance(self.support, LexicalSupport) else ():
                 self.support.wordings.apply(reading)  # type: ignore[attr-defined]
-            verify_triples(verified, verifier)
+            verify_triples(asked, verifier)
+            verify_answers([batch[at][1] for at in known if at not in selective], verifier)
         flags = [flag_words(example, reading, self.support) for example, reading in batch]
         if verifier:
-            clear_paraphrases(verified, [flags[at] for at in known], verifier)
-        for (example, reading), flagged in zip(batch, flags, strict=True):
-            audit = sum_up(example, reading, flagged)
+            flat = [at for at in known if at not in selective]
+            clear_paraphrases([batch[at][1] for at in flat], [flags[at] for at in flat], verifier)
+        revised: dict[int, tuple[list[bool], list[Finding]]] = {}
+        for places, asking in ((sorted(selective.intersection(known)), verifier), (selective.difference(known), None)):
+            revised.update(zip(places, revise([batch[at] for at in places], asking), strict=True))
+        for at, (example, reading) in enumerate(batch):
+            audit = sum_up(example, reading, *revised[at]) if at in revised else sum_up(example, reading, flags[at])
             audit.required, audit.optional = self.demands.of(example)
             yield audit

@@ -1,6 +1,5 @@
 """The audit of one text."""
 
-import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,11 +9,13 @@ from typing import Any
 
 from dsg.data.example import Example
 from dsg.support.base import Support, project
+from dsg.support.checks.phrases import spare_names
 from dsg.support.checks.repetition import repeated_words
 from dsg.support.corrections import correct
 from dsg.support.facts.evidence import members
 from dsg.support.lexical import LexicalSupport, match
 from dsg.support.marks import highlight
+from dsg.support.nested.audit import revise
 from dsg.support.reading import RELATION, WRONG, Finding, Reading
 from dsg.text.words import SENTENCE, Span, Words, runs
 
@@ -22,7 +23,6 @@ from dsg.text.words import SENTENCE, Span, Words, runs
 THRESHOLD = 0.5
 VERDICTS = ("pass", "review", "fail")
 
-_CURRENCY = re.compile(r"[$€£¥₹]\.?$")
 _REASONS = {"phrase": "not in the data", "entailment": "not entailed", "banned": "a banned phrase"}
 _CONTRADICTIONS = {"field": "said of the wrong field", "polarity": "the wrong way round"}
 
@@ -84,7 +84,9 @@ class PairAudit:
         """`fail` for an error, an empty or cut text, or a required field left out; `review` for any lesser fault."""
         if self.feedback:
             return "fail"
-        return "review" if self.findings or self.repeated or self.missing else "pass"
+        # A text about nested data picks its fields.
+        is_short = self.missing and self.example.data is None
+        return "review" if self.findings or self.repeated or is_short else "pass"
 
     @property
     def feedback(self) -> str:
@@ -180,31 +182,42 @@ def audit_pair(example: Example, text: str, support: Support | None = None) -> P
 
 def conclude(example: Example, reading: Reading, support: Support) -> PairAudit:
     """Finish the audit of a reading that `match` began."""
-    return sum_up(example, reading, flag_words(example, reading, support))
+    flags = flag_words(example, reading, support)
+    if is_selective(example, support):
+        return sum_up(example, reading, *revise([(example, reading)])[0])
+    return sum_up(example, reading, flags)
+
+
+def is_selective(example: Example, support: Support) -> bool:
+    """Whether harmless wording passes, as it does for nested data unless the support is strict or learned."""
+    return example.data is not None and isinstance(support, LexicalSupport) and not support.strict
 
 
 def flag_words(example: Example, reading: Reading, support: Support) -> list[bool]:
     """Whether each word is unsupported."""
     if isinstance(support, LexicalSupport):
-        return support.judge(reading)
+        flags = support.judge(reading)
+        return flags if support.strict else spare_names(reading, flags)
     LexicalSupport().judge(reading)
     words = reading.words
     weights = project(support.weigh(example, words.text), list(zip(words.starts, words.ends, strict=True)))
     return [weight < THRESHOLD for weight in weights]
 
 
-def sum_up(example: Example, reading: Reading, flags: list[bool]) -> PairAudit:
-    """The audit of a finished reading."""
+def sum_up(example: Example, reading: Reading, flags: list[bool], findings: list[Finding] | None = None) -> PairAudit:
+    """The audit of a finished reading. Unless they are given, its `findings` follow from its faults and flags."""
     words = reading.words
     stretches = _stretches(words, flags)
     repeats = repeated_words(reading)
+    if findings is None:
+        findings = [_placed(example, finding) for finding in _findings(reading, stretches)]
     return PairAudit(
         example=example,
         text=words.text,
         words=len(words),
-        unsupported=[_characters(words, *stretch) for stretch in stretches],
+        unsupported=[reading.characters(*stretch) for stretch in stretches],
         unsupported_words=sum(flags),
-        findings=[_placed(example, finding) for finding in _findings(reading, stretches)],
+        findings=findings,
         omitted=[triple for triple in range(len(example.triples)) if triple not in reading.stated],
         repeated=[words.span(*stretch) for stretch in _stretches(words, repeats)],
         repeated_words=sum(repeats),
@@ -228,20 +241,6 @@ def _stretches(words: Words, flags: list[bool]) -> list[Span]:
     return found
 
 
-def _characters(words: Words, first: int, stop: int) -> Span:
-    """The characters of some words, with the signs that belong to a number at either end."""
-    start, end = words.starts[first], words.ends[stop - 1]
-    if words.items[first].digits and (sign := _CURRENCY.search(words.gaps[first][-2:])):
-        start -= len(sign[0])
-    if (
-        words.items[stop - 1].digits
-        and words.gaps[stop].startswith(("%", "€"))
-        and (len(words.gaps[stop]) > 1 or stop == len(words) or words.gaps[stop] == "%")
-    ):
-        end += 1
-    return start, end
-
-
 def _findings(reading: Reading, stretches: list[Span]) -> list[Finding]:
     """The errors inside each unsupported span. A span that is mostly other words is also a finding itself."""
     starts = [first for first, _ in stretches]
@@ -258,7 +257,7 @@ def _findings(reading: Reading, stretches: list[Span]) -> list[Finding]:
     for (first, stop), faults in zip(stretches, inside, strict=True):
         if not faults or 2 * sum(fault[1] - fault[0] for fault in faults) < stop - first:
             faults.insert(0, (first, stop, "phrase", None))
-        found += [Finding(*_characters(reading.words, a, b), kind, triple) for a, b, kind, triple in faults]
+        found += [Finding(*reading.characters(a, b), kind, triple) for a, b, kind, triple in faults]
     return found
 
 
@@ -275,7 +274,7 @@ def _backing(reading: Reading, flags: list[bool]) -> list[tuple[int, int, int]]:
             mention.tails & stated & ~shown if mention.nested else (mention.tails | heads) & stated or heads & -heads
         )
         shown |= mention.tails
-        start, end = _characters(words, mention.first, mention.stop)
+        start, end = reading.characters(mention.first, mention.stop)
         for triple in members(triples):
             found.add((start, end, triple))
     for index, role in enumerate(roles):

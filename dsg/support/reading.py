@@ -1,15 +1,17 @@
 """One text being read against one example's data: what the checks fill in, step by step."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from dsg.support.facts.evidence import Evidence
-from dsg.text.words import Words
+from dsg.text.words import Span, Words
 
 # The part that a word plays.
 FUNCTION, FRAMING, RELATION, VALUE, NOVEL, WRONG = range(6)
+_CURRENCY = re.compile(r"[$€£¥₹]\.?$")
 
 KINDS = (
     *("name", "number", "unit", "date", "field", "polarity", "relation"),
@@ -116,6 +118,22 @@ class Reading:
         """Record that words `[first, stop)` are wrong."""
         self.back(first, stop, WRONG)
         self.faults.append((first, stop, kind, triple))
+
+    def characters(self, first: int, stop: int) -> Span:
+        """The characters of some words, with the signs that belong to a number at either end."""
+        words = self.words
+        start, end = words.starts[first], words.ends[stop - 1]
+        if words.items[first].digits and (sign := _CURRENCY.search(words.gaps[first][-2:])):
+            start -= len(sign[0])
+        elif words.items[first].digits and words.gaps[first].endswith((" -", " −", "(-")):
+            start -= 1
+        if (
+            words.items[stop - 1].digits
+            and words.gaps[stop].startswith(("%", "€"))
+            and (len(words.gaps[stop]) > 1 or stop == len(words) or words.gaps[stop] == "%")
+        ):
+            end += 1
+        return start, end
 
     def main_mentions(self) -> list[Mention]:
         """The mentions that are inside no other and have not been found wrong, in text order."""

@@ -159,6 +159,8 @@ class Words:
             return self.gaps[index] == " . "
         if after.function and after.capital and len(after.text) > 1:
             return False
+        if self.gaps[index - 1].endswith(("°", "º")):
+            return False
         if before.folded == "no":
             return after.digits
         return (len(before.text) == 1 and before.capital) or before.folded in _ABBREVIATIONS

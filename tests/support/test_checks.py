@@ -210,3 +210,33 @@ def test_a_relation_that_is_a_verb_has_a_direction():
     example = Example("1", (Triple("Orra Rising", "follows", "Tarn Lights"),))
     assert audit_pair(example, "Orra Rising follows Tarn Lights.").findings == []
     assert [found.kind for found in audit_pair(example, "Tarn Lights follows Orra Rising.").findings] == ["field"]
+
+
+@pytest.mark.parametrize(
+    ("relation", "value", "text", "wrong"),
+    [
+        ("Comms NFC", "No", "Orra supports NFC.", ["supports NFC"]),
+        ("Comms NFC", "No", "Orra does not support NFC.", []),
+        ("amenities_pool", "No", "Orra has a pool.", ["has a pool"]),
+        ("Memory Card slot", "No", "Orra has a card slot.", ["has a card slot"]),
+        ("outdoor seating", "No", "Orra has seating.", []),
+        ("NFC", "No", "NFC is not present on Orra.", []),
+        ("battery", "5000 mAh, non-removable", "Orra has a removable 5000 mAh battery.", ["removable"]),
+        ("battery", "5000 mAh, non-removable", "Orra's 5000 mAh battery is not removable.", []),
+        ("battery", "5000 mAh, removable", "Orra has a non-removable 5000 mAh battery.", ["non-removable"]),
+        ("state", "unfurnished", "Orra is furnished.", ["furnished"]),
+    ],
+)
+def test_prefixed_keys_and_denials_inside_values(relation, value, text, wrong):
+    pair = audit_pair(Example("1", (Triple("Orra", relation, value),)), text)
+    found = [text[error.start : error.end] for error in pair.errors]
+    assert len(found) == len(wrong)
+    assert all(words in whole for words, whole in zip(found, wrong, strict=True))
+
+
+def test_a_phrase_spares_the_names_that_the_data_has():
+    example = Example("1", (Triple("Orra Naval Museum", "country", "Malta"),))
+    pair = audit_pair(example, "The Orra Naval Museum is dedicated to documenting forgotten shipwrecks.")
+    assert [pair.text[start:end] for start, end in pair.unsupported] == [
+        "is dedicated to documenting forgotten shipwrecks"
+    ]

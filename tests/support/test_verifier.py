@@ -159,3 +159,17 @@ def test_the_flags_and_the_keys(tmp_path, capsys):
     assert main(["audit", str(data), "--required", "directr"]) == 2
     assert "no row has a field 'directr'" in capsys.readouterr().err
     assert main(["audit", str(data), "--verifier", str(tmp_path)]) == 2
+
+
+def test_a_thing_is_not_its_maker():
+    maker = ("Orra", "production company", "Halvane Pictures")
+    [error] = audited(always("stated"), "Orra is a Halvane Pictures.", maker).errors
+    assert error == (5, 9, "relation", 0)
+    assert not audited(always("stated"), "Orra is a Halvane Pictures film.", maker).errors
+
+
+def test_an_unexplained_word_can_deny_a_yes_no_field():
+    text = "Orra skips NFC."
+    assert not audited(always("denied"), text, ("Orra", "NFC", "No")).errors
+    assert audited(always("denied"), text, ("Orra", "NFC", "Yes")).errors == [(11, 14, "polarity", 0)]
+    assert not audited(always("denied"), "Orra has NFC.", ("Orra", "NFC", "Yes")).errors

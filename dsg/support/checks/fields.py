@@ -139,6 +139,9 @@ def _is_modifier(reading: Reading, mention: Mention, owner: dict[int, Mention]) 
 def _points_ahead(reading: Reading, cue: int, triples: int, owner: dict[int, Mention]) -> bool:
     """In `was designed by X`, the cue is not about what stands before it, unless X is the subject of its field."""
     words = reading.words
+    if words.folded(cue).endswith("ed") and words.folded(cue + 1) == "and":
+        # `directed and produced by X`.
+        return "by" in map(words.folded, range(cue + 3, cue + 5))
     if not words.folded(cue).endswith(("ed", "born", "written", "known")) or words.folded(cue + 1) not in _PREPOSITIONS:
         return False
     after = owner.get(cue + 2) or owner.get(cue + 3)

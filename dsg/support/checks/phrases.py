@@ -143,3 +143,27 @@ def _close_gaps(reading: Reading, flags: list[bool]) -> None:
         near = following and following - stop <= 3 and max(words.breaks[stop : following + 1], default=0) < SEMICOLON
         if near and all(role in (FUNCTION, FRAMING, NOVEL) for role in roles[stop:following]):
             flags[stop:following] = [True] * (following - stop)
+
+
+def spare_names(reading: Reading, flags: list[bool]) -> list[bool]:
+    """Take out of the phrases each name or figure that is just as the data has it, and what only leads up to it."""
+    if True not in flags:
+        return flags
+    roles, names, spared = reading.roles, reading.evidence.names, flags.copy()
+    for mention in reading.main_mentions():
+        first, stop, name = mention.first, mention.stop, names[mention.node]
+        is_exact = mention.whole and (name.figure or reading.words.items[first].capital or stop - first > 2)
+        if is_exact and WRONG not in roles[first:stop] and _is_apart(reading, first, stop):
+            spared[first:stop] = [False] * (stop - first)
+    for first, stop in runs(spared) if spared != flags else ():
+        if NOVEL not in roles[first:stop] and WRONG not in roles[first:stop]:
+            spared[first:stop] = [False] * (stop - first)
+    return spared
+
+
+def _is_apart(reading: Reading, first: int, stop: int) -> bool:
+    """Whether no wrong word is joined to some words, as in `X200`."""
+    breaks, roles = reading.words.breaks, reading.roles
+    return not (breaks[first] == JOINED and roles[first - 1] == WRONG) and not (
+        breaks[stop] == JOINED and roles[stop] == WRONG
+    )

@@ -1,14 +1,19 @@
 """Checks that yes/no fields are said the right way round, and that no plain fact is denied."""
 
+import re
+from functools import lru_cache
+
 from msgspec.structs import replace
 
 from dsg.support.facts.evidence import members
 from dsg.support.facts.labels import Field
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
 from dsg.text.thesaurus import OPPOSITES
-from dsg.text.words import COLON, COMMA, SPACE, WORD_LISTS, Span, Words, key_of, keys_of
+from dsg.text.words import COLON, COMMA, SENTENCE, SPACE, WORD_LISTS, Span, Words, key_of, keys_of
 
 _REACH = 6
+_DENIED = re.compile(r"\b(?:(?:[Nn]on[\s-]?|[Nn]ot? |[Ww]ithout )([a-z]{4,})|[Uu]n(?!der|i)([a-z]{3,}(?:ed|able)))\b")
+_PATH = re.compile(r"\w ?[.:/>] ?[^\W\d]")
 _NEGATORS = keys_of(WORD_LISTS["negator"])
 # After `not`, these turn back on what went before: `batteries are not included`.
 _PREDICATES = keys_of(
@@ -25,6 +30,21 @@ _PREDICATES = keys_of(
         "offer",
         "provide",
         "supply",
+    ]
+)
+_THERE = keys_of(
+    [
+        "present",
+        "exist",
+        "found",
+        "fitted",
+        "built",
+        "installed",
+        "equipped",
+        "featured",
+        "accepted",
+        "possible",
+        "option",
     ]
 )
 _LINKS = frozenset(["is", "are", "was", "were", "s", "has", "have", "can", "with", "do", "does", "ll", "will"])
@@ -45,6 +65,7 @@ def check_polarity(reading: Reading) -> None:
         _add_compounds(reading, places)
         for triple, answer in evidence.answers.items():
             _check_answer(reading, triple, answer, places)
+    _check_qualities(reading)
     if not _NEGATORS.isdisjoint(reading.keys):
         for mention in reading.main_mentions():
             _check_denial(reading, mention)
@@ -82,6 +103,7 @@ def _unaffixed(reading: Reading, index: int) -> str:
 def _check_answer(reading: Reading, triple: int, answer: bool, places: dict[str, list[int]]) -> None:
     field = reading.evidence.fields[triple]
     spots = [(i, False) for key in field.topic for i in places.get(key, ()) if _is_about(reading, i, triple)]
+    spots = spots or [(i, False) for i in _after_prefix(reading, triple, places)]
     spots = spots or [
         (i, True) for key in field.keys for other in OPPOSITES.get(key, ()) for i in places.get(other, ())
     ]
@@ -102,6 +124,28 @@ def _check_answer(reading: Reading, triple: int, answer: bool, places: dict[str,
         reading.stated.add(triple)
         reading.back(*right[0])
         reading.answered.append(Mention(*right[0], node, 1, 1 << triple, True))
+
+
+def _after_prefix(reading: Reading, triple: int, places: dict[str, list[int]]) -> list[int]:
+    """Where the text has the last word of a name like `Comms NFC`, whose first only says what group it is in."""
+    evidence, words = reading.evidence, reading.words
+    field = evidence.fields[triple]
+    if len(field.keys) < 2 or field.asks or not (spots := places.get(field.keys[-1])):
+        return []
+    if any(other != triple for other in members(evidence.pointing.get(field.keys[-1], 0))):
+        return []
+    is_shared = evidence.pointing.get(field.keys[0], 0) & ~(1 << triple)
+    is_plural = field.surface[0].folded.endswith("s") and not field.surface[0].folded.endswith("ss")
+    if is_shared or is_plural or _PATH.search(evidence.relations[triple]):
+        return spots
+
+    def is_whole(at: int) -> bool:
+        """As a name, or with the word before it: `card slot`."""
+        item = words.items[at]
+        is_name = reading.cased and item.capital and (words.breaks[at] < SENTENCE or item.text.isupper())
+        return is_name or (len(field.keys) > 2 and words.items[at - 1].key == field.keys[-2])
+
+    return list(filter(is_whole, spots))
 
 
 def _is_done(reading: Reading, index: int, field: Field) -> bool:
@@ -212,7 +256,8 @@ def _negator_after(reading: Reading, stop: int, field: Field) -> int:
                 end += 1
             if words.breaks[end] > SPACE or items[end].opener:
                 return at + 1
-            return end + 1 if items[end].key in _PREDICATES or items[end].key in field.pointers else 0
+            is_predicate = items[end].key in _PREDICATES or (items[end].key in _THERE and at > stop)
+            return end + 1 if is_predicate or items[end].key in field.pointers else 0
         if not item.function and not item.framing and words.folded(at + 1) != "extra":
             break
     return 0
@@ -220,6 +265,32 @@ def _negator_after(reading: Reading, stop: int, field: Field) -> int:
 
 def _costs_extra(words: Words, index: int) -> bool:
     return words.folded(index) == "extra" and words.breaks[index + 1] > SPACE
+
+
+def _check_qualities(reading: Reading) -> None:
+    """`removable` for a value that says `non-removable` or `unfurnished`, and the other way round."""
+    evidence, words = reading.evidence, reading.words
+    denied = {key: triple for triple, tail in enumerate(evidence.tails) for key in _denied_in(evidence.labels[tail])}
+    if denied.keys() & reading.keys:
+        for at, item in enumerate(words.items):
+            if (triple := denied.get(item.key)) is None or triple in evidence.answers:
+                continue
+            others = evidence.naming.get(item.key, 0) & ~(1 << evidence.tails[triple])
+            if not (others or item.key in evidence.pointing or _claim(reading, at, evidence.fields[triple])[2]):
+                reading.fault(at, at + 1, "polarity", triple)
+    for at, item in enumerate(words.items if "non" in reading.keys else ()):
+        if words.folded(at - 1) == "non" and item.key not in denied and item.key not in evidence.pointing:
+            holders = (t for t, tail in enumerate(evidence.tails) if item in evidence.names[tail].surface)
+            if (triple := next(holders, None)) is not None and "non" not in evidence.labels[
+                evidence.tails[triple]
+            ].lower():
+                reading.fault(at - 1, at + 1, "polarity", triple)
+
+
+@lru_cache(maxsize=1 << 13)
+def _denied_in(label: str) -> tuple[str, ...]:
+    """The keys of the ordinary words that a value denies."""
+    return tuple(key_of(match[1] or match[2]) for match in _DENIED.finditer(label))
 
 
 def _check_absences(reading: Reading) -> None:
@@ -255,7 +326,7 @@ def _check_denial(reading: Reading, mention: Mention) -> None:
         if words.breaks[at + 1] > SPACE or item.opener or item.folded in ("only", "just", "than"):
             return
         if item.negator:
-            own = item.key in evidence.names[mention.node].index or item.key in evidence.allowed
+            own = item.key in evidence.allowed or not _NEGATORS.isdisjoint(evidence.names[mention.node].index)
             if reading.roles[at] == FUNCTION and not own and not (item.folded == "no" and words.items[at + 1].digits):
                 reading.fault(at, mention.stop, "polarity", triple)
             return

@@ -1,17 +1,20 @@
 """Asks whether a text states each triple, and the right way round."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
 from dsg.support.reading import NOVEL, RELATION, VALUE, WRONG, Mention, Reading
-from dsg.support.verifier.claims import is_worded, main_mention, other_questions, question, with_stand_ins
+from dsg.support.verifier.claims import is_worded, main_mention, other_questions, plain, question, with_stand_ins
 from dsg.support.verifier.seam import Question, Verifier
-from dsg.text.words import SPACE, Span, Words
+from dsg.text.words import SPACE, Span, Words, spaced
 
 # Limits on the chance that a triple is stated. Below the first, other words beside its tail are a wrong relation.
 CONTRADICTED, UNSTATED, PARAPHRASED = 0.05, 0.3, 0.9
 # How much likelier than a triple its reverse must be.
 REVERSED = 0.8
+# The value of such a relation is someone or somewhere else, and never a kind of thing.
+_OTHER_PARTY = re.compile(r"(?:\w{3}[eo]r|artist|company|organi[sz]ation|team|club|label|place|location|city|country)$")
 
 
 def verify_triples(readings: Sequence[Reading], verifier: Verifier) -> None:
@@ -25,6 +28,7 @@ def verify_triples(readings: Sequence[Reading], verifier: Verifier) -> None:
     _check_directions(asked, verifier)
     for reading in readings:
         _revise(reading)
+        _check_identities(reading)
 
 
 def _is_about_another(reading: Reading) -> bool:
@@ -97,6 +101,24 @@ def _revise(reading: Reading) -> None:
         denied = reading.chances[triple] < CONTRADICTED and not is_worded(reading, triple)
         if mention and denied and (wording := _other_wording(reading, mention)):
             reading.fault(*wording, "relation", triple)
+
+
+def _check_identities(reading: Reading) -> None:
+    """`Orra is a Halvane Pictures` makes a thing into its maker. The model reads on, and supplies `film`."""
+    evidence, words = reading.evidence, reading.words
+    for mention in reading.main_mentions():
+        triple, first = mention.tails.bit_length() - 1, mention.first - 2
+        if mention.tails.bit_count() != 1 or triple not in reading.stated or not mention.whole:
+            continue
+        field, name = evidence.fields[triple], evidence.names[mention.node]
+        is_class = words.folded(first) in ("is", "was") and words.folded(first + 1) in ("a", "an")
+        ends = words.breaks[mention.stop] > SPACE or words.items[mention.stop].function
+        is_other = field.link in ("by", "in") or _OTHER_PARTY.search(spaced(evidence.relations[triple]).lower())
+        is_spelt = plain(evidence.labels[mention.node]).endswith(words.items[mention.stop - 1].text)
+        if is_class and ends and is_other and is_spelt and name.proper and "brand" not in field.concepts:
+            reading.stated.discard(triple)
+            reading.refused.append(triple)
+            reading.fault(first, mention.first, "relation", triple)
 
 
 def _other_wording(reading: Reading, mention: Mention) -> Span | None:
