@@ -53,6 +53,15 @@ MATCH = {
         {"minute": 77, "player": "Cleo Vinter", "team": "Orra", "type": "Goal"},
     ],
 }
+YEARS = {
+    "title": "Life expectancy",
+    "series": [
+        {"date": 1950, "value": 65.8},
+        {"date": 1980, "value": 71.2},
+        {"date": 2010, "value": 83.9},
+        {"date": 2020, "value": 83.2},
+    ],
+}
 RADIO = {
     "name": "Orra Mini",
     "specs": [
@@ -94,6 +103,9 @@ def errors(pair):
         (MATCH, "Orra beat Zanth 2-1. Ann Tolby scored in the 12th minute, and Bea Marsk made it 1-1 in the 40th."),
         (MATCH, "The match had three goals. Orra scored two goals and was the winner."),
         (RADIO, "The red Orra Mini has GPS, a non-removable battery and 200 hours of standby. NFC is not present."),
+        (MATCH, "Zanth got one card, with Bea Marsk booked in the 55th minute. Cleo Vinter scored for Orra."),
+        (YEARS, "It rose from 65.8 years in 1950 to 83.2 years in 2020, an increase of 17.4 years."),
+        (YEARS, "It peaked at 83.9 years in 2010, when it first exceeded 80 years."),
         (RADIO, "Notably absent is NFC."),
     ],
 )
@@ -128,6 +140,10 @@ def test_a_right_text_has_nothing_unsupported(data, text):
         (MATCH, "Orra beat Zanth 3-1.", "3-1", "score.home"),
         (MATCH, "The match had four goals.", "four", None),
         (MATCH, "Zanth was the winner.", "winner", "teams.away.winner"),
+        (MATCH, "Ann Tolby scored for Zanth.", "Zanth", "events[0].team"),
+        (MATCH, "Bea Marsk scored two goals.", "two", None),
+        (YEARS, "In 1950 it was 71.2 years.", "71.2 years", "series[0].value"),
+        (YEARS, "It peaked at 71.2 years in 1980.", "71.2 years", "series[2].value"),
         (RADIO, "It supports NFC.", "NFC", "specs.NFC"),
         (RADIO, "It lacks NFC and GPS.", "GPS", "specs.Positioning"),
         (RADIO, "It has three hours of standby.", "three hours", "specs.Stand-by"),
@@ -225,7 +241,7 @@ def test_any_mix_of_words_gives_spans_inside_the_text():
     rng = random.Random(0)
     rows = [
         {"data": data, "text": " ".join(rng.choices(words, k=rng.randrange(25)))}
-        for data in (INN, FORECAST, MATCH, RADIO, {"a": [], "b": [{}], "": None})
+        for data in (INN, FORECAST, MATCH, YEARS, RADIO, {"a": [], "b": [{}], "": None})
         for _ in range(60)
     ]
     for pair in dsg.audit(rows):

@@ -10,6 +10,7 @@ are no fault here unless they make a specific claim.
     scopes.py      which members of a list some words speak of
     series.py      a figure's field and member; highest, lowest, ranges, means and sums
     counts.py      how many members there are, and pairs such as a score
+    derived.py     differences, and other figures that follow from two
     members.py     a value, a day or a rank said of the wrong member
     measures.py    a figure with a unit against the field that is named beside it
     values.py      which of the flat reading's faults stand

@@ -30,8 +30,8 @@ SURE = 0.7
 class Topic(NamedTuple):
     """Something that a record has, lacks or does not know of (`answer` None).
 
-    A `plain` field has some other value, so it can only be wrongly denied. `group` has the keys of what its siblings
-    answer together, as `parking` for `street` and `garage`.
+    A `plain` field has some other value, so it can only be wrongly denied. `group` names what it and its siblings
+    answer together, as `parking` for `street` and `garage`. A `whole` topic is such a group.
     """
 
     leaf: Leaf
@@ -39,7 +39,7 @@ class Topic(NamedTuple):
     answer: bool | None
     group: tuple[Word, ...] = ()
     plain: bool = False
-    parts: tuple["Topic", ...] = ()
+    whole: bool = False
 
 
 class Touch(NamedTuple):
@@ -89,7 +89,7 @@ def find_touches(case: Case, scopes: Scopes) -> list[Touch]:
     return [
         each
         for each in touches
-        if not each.topic.parts or (case.clauses.sentence(each.first), each.topic.leaf.column.parent) not in parted
+        if not each.topic.whole or (case.clauses.sentence(each.first), each.topic.leaf.column.parent) not in parted
     ]
 
 
@@ -105,21 +105,25 @@ def _topics(record: Record) -> list[Topic]:
             return name
         return tuple(item for item in name if item.key not in _ASKING) or name
 
-    topics, groups = [], dict[str, list[Topic]]()
+    groups: dict[str, list[Topic]] = {}
     for leaf in record.leaves:
         answer, plain = _answer(leaf)
         if (name := telling(leaf.column.own)) and not (plain and (leaf.member or leaf.value.figure)):
-            topics.append(Topic(leaf, name, answer, plain=plain))
-            groups.setdefault(leaf.column.parent, []).append(topics[-1])
-    for parts in groups.values():
+            groups.setdefault(leaf.column.parent, []).append(Topic(leaf, name, answer, plain=plain))
+    topics: list[Topic] = []
+    sizes = Counter(column.parent for column in columns)
+    figures = {leaf.column.name for leaf in record.leaves if leaf.value.figure}
+    for parent, parts in groups.items():
         group = tuple(item for item in telling(parts[0].leaf.column.shared) if item.folded not in WRAPPERS)
-        is_whole = len(parts) == sum(column.parent == parts[0].leaf.column.parent for column in columns)
-        if group and is_whole and len(parts) > 1 and not any(part.plain for part in parts):
-            topics = [topic._replace(group=group) if topic in parts else topic for topic in topics]
-            best = max(parts, key=lambda part: (part.answer is True, part.answer is None))
-            topics.append(Topic(best.leaf, group, best.answer, parts=tuple(parts)))
-        elif group and (held := [part for part in parts if part.answer and not part.leaf.member]):
-            topics.append(Topic(held[0].leaf, group, True, plain=True))
+        best = max(parts, key=lambda part: (part.answer is True, part.answer is None))
+        if group and not best.leaf.member:
+            if len(parts) == sizes[parent] > 1 and not any(part.plain for part in parts):
+                parts = [part._replace(group=group) for part in parts]
+                topics.append(Topic(best.leaf, group, best.answer, whole=True))
+            elif best.answer:
+                topics.append(Topic(best.leaf, group, True, plain=True))
+        # A null is no question where the same key holds figures, nor in one member of many.
+        topics += [p for p in parts if p.answer is not None or not (p.leaf.member or p.leaf.column.name in figures)]
     return topics
 
 
@@ -156,7 +160,7 @@ def _choose(case: Case, named: list[Topic], first: int, scopes: Scopes) -> Topic
     if len(named) > 1 or named[0].leaf.member:
         scope = scopes.certain(first)
         said = set(case.keys[slice(*case.clauses.clause(first))])
-        named = [topic for topic in named if scope is None or not topic.leaf.member or scope.holds(topic.leaf)]
+        named = [topic for topic in named if not topic.leaf.member or (scope and scope.holds(topic.leaf))]
         named = [topic for topic in named if said & {item.key for item in topic.leaf.column.shared}] or named
     return named[0] if len({topic.answer for topic in named}) == 1 else None
 
@@ -165,6 +169,8 @@ def _is_meant(case: Case, topic: Topic, first: int, stop: int) -> bool:
     """The `street` of `State Street` or `street food` is part of another value, and `a lot of` is no thing at all."""
     words, reading = case.words, case.reading
     if topic.group and words.folded(stop) == "of":
+        return False
+    if (triple := topic.leaf.triple) is not None and not topic.leaf.member and not _names_owner(case, triple, first):
         return False
     figures = {item.folded for item in words.items[max(0, first - _APART) : first] if item.digits}
     if figures and (own := {item.folded for item in topic.name if item.digits}) and not own & figures:
@@ -182,6 +188,14 @@ def _is_meant(case: Case, topic: Topic, first: int, stop: int) -> bool:
                 return False
     named = words.items[first].capital and words.breaks[first] <= SPACE and words.breaks[first - 1] != SENTENCE
     return not (named and beside.capital and reading.roles[first - 1] == VALUE and topic.group)
+
+
+def _names_owner(case: Case, triple: int, first: int) -> bool:
+    """A field of some named object inside the record is meant only in a sentence that names it."""
+    example, head = case.example, case.reading.evidence.heads[triple]
+    if not example.heads.get(example.triples[triple].head):
+        return True
+    return any(each.node == head for at in range(*case.clauses.sentence(first)) for each in case.mentions_at(at))
 
 
 def _names_group(case: Case, topic: Topic, first: int) -> bool:
@@ -224,7 +238,7 @@ def _says_yes(touch: Touch) -> bool:
 
 def _is_open(touch: Touch) -> bool:
     """A plain yes to a field that is true needs no question, unless a word beside it is unexplained."""
-    if touch.topic.plain or touch.topic.parts:
+    if touch.topic.plain or touch.topic.whole:
         return touch.negator is not None
     first, stop = touch.case.clauses.phrase(touch.first)
     around = touch.case.reading.roles[max(first, touch.first - _APART) : min(stop, touch.stop + _APART)]
@@ -246,11 +260,11 @@ def _decide(touch: Touch, chances: Chances | None) -> None:
     if clauses.has("unsure", *clauses.clause(first)) and (negator is not None or topic.answer is None):
         return
     overruled = _favours(chances, not said)
-    if said != overruled and (topic.parts or topic.plain):
+    if said != overruled and (topic.whole or topic.plain):
         # A group whose listed parts are all false may have another.
         return
     if (said != overruled) == topic.answer:
-        case.accept(first, stop, *(() if topic.plain or topic.parts else (topic.leaf,)))
+        case.accept(first, stop, *(() if topic.plain or topic.whole else (topic.leaf,)))
     elif (grade := _grade(touch, said != overruled, chances)) is not None:
         start, end = clauses.trimmed(*clauses.phrase(first))
         if negator is not None and start <= negator < end:
@@ -275,6 +289,7 @@ def _is_denied_outright(touch: Touch, confirmed: bool) -> bool:
     case, _, first, stop, negator, _ = touch
     start, end = case.clauses.phrase(first)
     items = case.words.items
+    end = next((at for at in range(stop, end) if items[at].folded in ("for", "to")), end)
     around = [*range(max(start, min(first, negator or 0)), first), *(() if confirmed else range(stop, end))]
     is_noun = (
         items[stop - 1].folded.removesuffix("s") == touch.topic.name[-1].folded.removesuffix("s") or stop > first + 1

@@ -6,6 +6,7 @@ from dsg.data.example import Example
 from dsg.support.nested.answers import Touch, check_answers, find_touches
 from dsg.support.nested.case import DOUBT, ERROR, Case, Fault
 from dsg.support.nested.counts import check_counts
+from dsg.support.nested.derived import back_derived
 from dsg.support.nested.hours import check_hours, schedule_of
 from dsg.support.nested.measures import check_measures
 from dsg.support.nested.members import check_members
@@ -39,6 +40,7 @@ def _check_exactly(case: Case) -> list[Touch]:
         check_hours(case, schedule)
     scopes = Scopes(case, bool(schedule))
     check_counts(case, scopes)
+    back_derived(case, scopes)
     check_series(case, scopes)
     check_members(case, scopes)
     check_measures(case)

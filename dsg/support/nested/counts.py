@@ -8,7 +8,7 @@ from dsg.support.nested.scopes import Scopes
 from dsg.text.values import Quantity
 from dsg.text.values.quantities import OVER
 from dsg.text.values.units import UNITS
-from dsg.text.words import SPACE, Words, spaced
+from dsg.text.words import SPACE, Words, key_of, spaced
 
 # The noun that is counted may follow this many words after its number.
 _REACH = 3
@@ -88,8 +88,9 @@ def _check_count(case: Case, scopes: Scopes, said: Quantity, lists: dict[str, li
     partly = is_subject or is_narrowed or amount == 1 or said.hedge == OVER or words.folded(said.first - 1) in _PARTLY
     if any(size == amount for size, _ in sizes) or (partly and amount < most):
         case.accept(said.first, said.stop)
-    elif not fields:
-        reason = f"{path.replace('[*]', '')} has {most}"
+    elif not fields or (scopes.certain(said.first) and not clauses.has("change", said.first - 1, said.first)):
+        is_some = not path.endswith("]") or scopes.certain(said.first)
+        reason = f"{path.partition('[')[0]} has {most}{' of these' if is_some else ''}"
         case.refuse(Fault(said.first, said.stop, "number", None, reason, claim=(said.first, noun + 1)))
 
 
@@ -122,6 +123,15 @@ def _check_pair(case: Case, left: Quantity, right: Quantity) -> None:
     said = (left.amount or 0, right.amount or 0)
     if not pairs or max(said) > 999 or left.step != 1 or not case.is_open(left.first, right.stop):
         return
+    keys = case.keys[slice(*case.clauses.phrase(left.first))]
+    keys += [
+        key_of(one + other) for one, other in pairwise(case.clauses.folded[slice(*case.clauses.phrase(left.first))])
+    ]
+    named = [
+        pair for pair in pairs if pair[0].column.parent.count(".") and pair[0].column.shared == pair[1].column.shared
+    ]
+    named = [pair for pair in named if all(item.key in keys for item in pair[0].column.shared)]
+    pairs = named or pairs
     if same := [pair for pair in pairs if (int(pair[0].text), int(pair[1].text)) == said]:
         case.accept(left.first, right.stop, *same[0])
         return
@@ -129,7 +139,7 @@ def _check_pair(case: Case, left: Quantity, right: Quantity) -> None:
     is_later = any(
         isinstance(value, Quantity) and case.settled[value.first] for value in case.values if value.stop < left.first
     )
-    if is_later and max(said) <= int(one.text) and min(said) <= int(other.text):
+    if is_later and not named and max(said) <= int(one.text) and min(said) <= int(other.text):
         case.accept(left.first, right.stop)
     elif max(said) <= 2 * int(one.text) + 2:
         case.refuse(Fault(left.first, right.stop, "number", one, f"{one} and {other}"))

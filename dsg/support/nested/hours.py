@@ -70,6 +70,7 @@ def weekday_of(name: str) -> int | None:
     return next((n for n, day in enumerate(WEEKDAYS) if len(name) > 2 and f"{day}s".startswith(name)), None)
 
 
+@lru_cache(maxsize=1 << 8)
 def _times(text: str) -> list[tuple[int, int, Readings]]:
     """Also `17:0`, as some services write it."""
     found = {time.start: (time.start, time.end, time.readings) for time in find_times(text)}

@@ -1,12 +1,14 @@
 """Checks what a text says of one member of a list in words: a value, a rank, or that the member is there at all."""
 
+from itertools import pairwise
+
 from dsg.support.nested.case import ERROR, LIKELY, Case, Fault
 from dsg.support.nested.record import Leaf
 from dsg.support.nested.scopes import Scope, Scopes
 from dsg.support.nested.series import Columns
 from dsg.text.clauses import CUES
 
-_SUPERLATIVES = {word: rank for rank in ("highest", "lowest") for word in CUES[rank] if word.endswith(("est", "mum"))}
+_SUPERLATIVES = {word: rank for rank in ("highest", "lowest") for word in CUES[rank] if word.endswith(("st", "mum"))}
 
 
 def check_members(case: Case, scopes: Scopes) -> None:
@@ -18,7 +20,8 @@ def check_members(case: Case, scopes: Scopes) -> None:
             case.accept(anchor.first, anchor.stop)
     if scopes.anchors:
         _check_values(case, scopes)
-        _check_ranks(case, scopes)
+        _check_owners(case, scopes)
+    _check_ranks(case, scopes)
 
 
 def _check_values(case: Case, scopes: Scopes) -> None:
@@ -80,14 +83,33 @@ def _each(scope: Scope) -> list[frozenset[str]]:
     return days if len(days) > 1 else [scope.members]
 
 
+def _check_owners(case: Case, scopes: Scopes) -> None:
+    """`Tolby scored for Zanth` and `Zanth's Tolby`, where no member has both names."""
+    record, words = case.record, case.words
+    for one, other in pairwise(scopes.anchors):
+        if case.clauses.phrase(one.first) != case.clauses.phrase(other.first) or one.members & other.members:
+            continue
+        link = words.folded(other.first - 1)
+        owner, owned = (one, other) if link == "s" and other.first == one.stop + 1 else (other, one)
+        column = record.columns.get(owner.kind, [])
+        is_group = 1 < len({leaf.text for leaf in column}) < len(column) and owned.kind in record.columns
+        is_linked = owner is one or link == "for" or (link == "of" and other.first == one.stop + 1)
+        own = [leaf for leaf in column if leaf.member in owned.members]
+        if is_linked and is_group and owner.kind != owned.kind and len({leaf.text for leaf in own}) == 1:
+            case.refuse(Fault(owner.first, owner.stop, "field", own[0], claim=(one.first, other.stop)))
+
+
 def _check_ranks(case: Case, scopes: Scopes) -> None:
     """`the highest temperature is on Friday`."""
     columns, clauses = Columns(case), case.clauses
     for at, word in enumerate(clauses.folded):
-        if word not in _SUPERLATIVES or not (scope := scopes.certain(at)) or clauses.folded[at - 1] != "the":
+        if word not in _SUPERLATIVES or not columns.series:
+            continue
+        case.settle(at, at + 1)
+        if not (scope := scopes.certain(at)) or clauses.folded[at - 1] != "the":
             continue
         first, stop = clauses.phrase(at)
-        paths = columns.meant(at, at + 1)[0] | columns.at(at)[0]
+        paths = columns.meant(at, at + 1)[0] or columns.at(at)[0]
         choose = max if _SUPERLATIVES[word] == "highest" else min
         ends = []
         for path in sorted(paths):

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from dsg.data.example import Example, FieldPath
 from dsg.data.nested.prose import column_of
+from dsg.data.tables.names import ID
 from dsg.support.facts.labels import Name, field_of, name_of
 from dsg.text.values import Date, Quantity, Value, find_values
 from dsg.text.values.agreement import CLOSE, agreement
@@ -74,6 +75,11 @@ class Leaf(Struct, frozen=True, gc=False):
         """The value, if it is one number."""
         return _quantity(self.text, self.column.name) if self.value.figure else None
 
+    @property
+    def is_year(self) -> bool:
+        is_dated = any(item.folded in ("year", "date", "season", "time") for item in self.column.own)
+        return is_dated and len(self.text) == 4 and self.text.isdecimal() and self.text[0] in "12"
+
     def __str__(self) -> str:
         return f"{self.path} is {self.text or 'unknown'}"
 
@@ -116,13 +122,17 @@ class Record:
         found = {
             path: [(leaf, quantity) for leaf in leaves if (quantity := leaf.quantity)]
             for path, leaves in self.columns.items()
-            if leaves[0].member or "[*]" in path
+            if (leaves[0].member or "[*]" in path) and not leaves[0].is_year and not _is_id(leaves[0].column)
         }
         return {path: numbers for path, numbers in found.items() if numbers}
 
     @cached_property
     def prose(self) -> "Prose":
         return _prose(tuple(passage.text for passage in self.example.prose))
+
+
+def _is_id(column: Column) -> bool:
+    return bool(column.own) and column.own[-1].folded in ID
 
 
 def _lists(example: Example) -> dict[str, list[str]]:
@@ -134,10 +144,14 @@ def _lists(example: Example) -> dict[str, list[str]]:
     for path in example.heads.values():
         if path.endswith("]"):
             lists.setdefault(column_of(path), []).append(path)
-    named = {path: frozenset(shapes[head]) for head, path in example.heads.items() if head in shapes and path}
+    named = {
+        path: frozenset(shapes[head])
+        for head, path in example.heads.items()
+        if head in shapes and path and "[" not in path
+    }
     twins = Counter((path.rpartition(".")[0], shape) for path, shape in named.items())
     for path, shape in named.items():
-        if not path.endswith("]") and twins[parent := path.rpartition(".")[0], shape] > 1:
+        if twins[parent := path.rpartition(".")[0], shape] > 1:
             lists.setdefault(f"{column_of(parent)}[*]", []).append(path)
     return lists
 

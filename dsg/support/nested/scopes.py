@@ -4,6 +4,7 @@ import calendar
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from statistics import mode
 from typing import NamedTuple
 
 from dsg.support.facts.evidence import members
@@ -92,7 +93,7 @@ class Scopes:
                     if leaf := leaves.get(triple):
                         named.setdefault((mention.first, mention.stop), []).append(leaf)
         for span, found in named.items():
-            kind = min(leaf.column.path for leaf in found)
+            kind = mode(leaf.column.path for leaf in found)
             yield Anchor(*span, kind, self._with_inner({leaf.member for leaf in found}))
 
     def _days(self, schedule: bool) -> list[Anchor]:
@@ -162,15 +163,17 @@ class Scopes:
         clauses = self._case.clauses
         first, stop = clauses.phrase(index)
         found, end = self.within(first, stop), clauses.sentence(index)[1]
-        while found and stop < end and self._is_only_anchors(*(span := clauses.phrase(stop))):
+        while found and stop < end and self._is_only_anchors(*(span := clauses.phrase(stop)), found):
             found, stop = found + self.within(*span), span[1]
         start = clauses.sentence(index)[0]
-        while found and first > start and self._is_only_anchors(*(span := clauses.phrase(first - 1))):
+        while found and first > start and self._is_only_anchors(*(span := clauses.phrase(first - 1)), found):
             found, first = self.within(*span) + found, span[0]
         return found
 
-    def _is_only_anchors(self, first: int, stop: int) -> bool:
+    def _is_only_anchors(self, first: int, stop: int, beside: list[Anchor]) -> bool:
         anchors, items = self.within(first, stop), self._case.words.items
+        if not {each.kind for each in anchors} <= {"day", *HOURS, *(each.kind for each in beside)}:
+            return False
         rest = set(range(first, stop)).difference(*(range(each.first, each.stop) for each in anchors))
         return (
             bool(anchors)
@@ -218,7 +221,9 @@ def scope_of(anchors: list[Anchor]) -> Scope | None:
 def _readings(value: Date | Quantity) -> tuple[Day, ...]:
     if isinstance(value, Date):
         return value.readings
-    return (Day(int(value.amount or 0)),) if is_year(value) else ()
+    # In `from 1950 to 83 years`, the year seems to share a unit.
+    alone = value._replace(units=()) if value.stop == value.first + 1 else value
+    return (Day(int(value.amount or 0)),) if is_year(alone) else ()
 
 
 def _moment(leaves: list[Leaf]) -> Moment:
@@ -231,7 +236,7 @@ def _moment(leaves: list[Leaf]) -> Moment:
         elif leaf.value.times:
             minute = leaf.value.times[0][0] if minute is None else minute
         elif leaf.value.values:
-            is_date = isinstance(leaf.value.values[0], Date) or leaf.column.name.lower() == "year"
+            is_date = isinstance(leaf.value.values[0], Date) or leaf.is_year
             day = day or (next(iter(_readings(leaf.value.values[0])), None) if is_date else None)
         elif weekday is None and leaf.value.proper:
             weekday = weekday_of(leaf.text)

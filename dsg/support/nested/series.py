@@ -13,7 +13,7 @@ from dsg.text.clauses import CUES
 from dsg.text.values import Quantity
 from dsg.text.values.agreement import CLOSE, agreement
 from dsg.text.values.quantities import ABOUT, OVER, UNDER, UP_TO
-from dsg.text.words import key_of
+from dsg.text.words import SPACE, key_of
 
 Numbers = list[tuple[Leaf, Quantity]]
 # What a unit measures, where that has another name.
@@ -101,7 +101,7 @@ def check_series(case: Case, scopes: Scopes) -> None:
     if not columns.series:
         return
     timed = {at for anchor in scopes.anchors for at in range(anchor.first, anchor.stop)}
-    figures = [each for each in case.values if isinstance(each, Quantity) and _is_figure(case, each, timed)]
+    figures = [each for each in case.values if isinstance(each, Quantity) and _is_figure(case, columns, each, timed)]
     for place, said in enumerate(figures):
         before, after = (figures[at] if 0 <= at < len(figures) else None for at in (place - 1, place + 1))
         if before and "(" in case.words.gaps[said.first] and said.units and agreement(said, before) >= CLOSE:
@@ -112,11 +112,17 @@ def check_series(case: Case, scopes: Scopes) -> None:
         said = said._replace(units=said.units or (other.units if other else ()))
         if other and other.hedge == ABOUT and other is before:
             said = said._replace(hedge=ABOUT)
+        if case.clauses.has("passing", said.first - 1, said.first):
+            said = said._replace(hedge=OVER)
         _check(case, scopes, columns, said, other)
 
 
-def _is_figure(case: Case, said: Quantity, timed: set[int]) -> bool:
-    spelt = not any(item.digits for item in case.words.items[said.first : said.stop])
+def _is_figure(case: Case, columns: Columns, said: Quantity, timed: set[int]) -> bool:
+    # A number in words counts only straight before its field's name: `four assists`.
+    is_named = (
+        case.words.breaks[said.stop] == SPACE and columns.at(said.stop)[0] and said.amount != 1 and not said.ordinal
+    )
+    spelt = not any(item.digits for item in case.words.items[said.first : said.stop]) and not is_named
     joined = (not case.words.gaps[said.first] and said.first > 0) or case.words.folded(said.stop) == "s"
     return (
         said.amount is not None and not (spelt or joined or said.first in timed) and case.is_open(said.first, said.stop)
@@ -159,9 +165,14 @@ def _check(case: Case, scopes: Scopes, columns: Columns, said: Quantity, other: 
     if _is_a_single_fields(case, said):
         return
     possible = _possible(case, scopes, said, other)
-    if not paths:
-        paths = {leaf.column.path for leaf in columns.holding(said)} if possible != [None] else set()
     rank = _rank(case, said, other)
+    if not paths and (possible != [None] or rank):
+        paths = {leaf.column.path for leaf in columns.holding(said)}
+        # A list of dates and one figure is about nothing else.
+        is_only = len(columns.series) == 1 and scopes.moments and None not in possible
+        paths = paths or (set(columns.series) if is_only else set())
+    if rank in ("highest", "lowest") and not other and _is_overall(said, paths, columns, possible[0]):
+        possible = [None]
     judged = [
         _judge(said, rank, numbers)
         for path in sorted(paths)
@@ -189,6 +200,15 @@ def _possible(case: Case, scopes: Scopes, said: Quantity, other: Quantity | None
         possible.append(scope_of([each for each in scope.anchors if each.kind not in HOURS]) or scope)
     # In `from 20 to 34 on Friday`, so may the day be.
     return [*possible, None] if other and scope.anchors[0].first >= max(said.stop, other.stop) else possible
+
+
+def _is_overall(said: Quantity, paths: set[str], columns: Columns, scope: Scope | None) -> bool:
+    """In `peaked at 83 in 2021`, one figure is set against all the others."""
+    if not scope or len(paths) != 1 or scope.anchors[0].first < said.first or scope.anchors[0].kind != "day":
+        return False
+    numbers = columns.series[min(paths)]
+    is_ranked = any(item.folded in CUES["highest"] | CUES["lowest"] for item in numbers[0][0].column.own)
+    return len(scope.anchors) == len(_inside(numbers, scope)) == 1 and not is_ranked
 
 
 def _gap(said: Quantity, leaf: Leaf) -> float:

@@ -22,6 +22,9 @@ def sift_faults(case: Case) -> None:
     reading = case.reading
     for first, stop, kind, triple in reading.faults:
         leaf = case.record.by_triple.get(triple) if triple is not None else None
+        if kind == "word" and (other := _same_but_for(case, first)):
+            case.faults += [Fault(first, stop, kind, other)] * case.is_open(first, stop)
+            continue
         grade = _grade(case, first, stop, kind, leaf) if case.is_open(first, stop) else None
         if grade is not None:
             claim = case.clauses.trimmed(*case.clauses.phrase(first)) if kind in ("number", "unit", "date") else None
@@ -83,6 +86,20 @@ def _grade(case: Case, first: int, stop: int, kind: str, leaf: Leaf | None) -> i
     if is_spelt_out(case, first):
         return None
     return ERROR if case.clauses.negator(first, stop) is None else DOUBT
+
+
+def _same_but_for(case: Case, index: int) -> Leaf | None:
+    """The member's `Yellow Card`, for a text's `red card`."""
+    kind, following = ALTERNATIVES.get(case.keys[index]), case.keys[index + 1 : index + 2]
+    for leaf in case.record.leaves if kind and case.clauses.negator(index, index + 1) is None else ():
+        if (
+            leaf.member
+            and following
+            and list(leaf.value.keys[1:]) == following
+            and ALTERNATIVES.get(leaf.value.keys[0]) == kind
+        ):
+            return leaf
+    return None
 
 
 def _grade_claim(case: Case, index: int) -> int | None:
