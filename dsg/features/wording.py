@@ -52,17 +52,20 @@ class Wording:
         """Choose the spellings that the texts use most."""
         dates: Counter[DateStyle] = Counter({"day-first": 0, "month-first": 0, "iso": 0})
         articles: Counter[tuple[str, bool]] = Counter()
-        underscores = spaced = 0
+        underscores = spaced = definite = 0
         for pair in pairs:
             text = pair.texts[0]
             spaced += bool(_STRAY_SPACE.search(text))
+            definite += "the" in text.lower().split()
             articles.update((article.lower(), bool(vowel)) for article, vowel in _ARTICLE.findall(text))
             for label in map(pair.label, pair.nodes()):
                 if _ISO_DATE.fullmatch(label):
                     dates.update([style for style in dates if spell_date(label, style) in text])
                 elif "_" in label:
                     underscores += (label in text) - (label.replace("_", " ") in text)
-        english = articles["an", True] > 4 * (articles["a", True] + articles["an", False])
+        misfits = articles["a", True] + articles["an", False]
+        # A table's texts may have had no occasion for "an".
+        english = articles["an", True] > 4 * misfits or (not misfits and min(articles["a", False], definite) >= 10)
         return cls(dates.most_common(1)[0][0], underscores > 0, 2 * spaced > len(pairs), english)
 
     def node(self, label: str) -> str:

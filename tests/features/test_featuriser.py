@@ -63,3 +63,11 @@ def test_relation_words():
 
 def test_an_overlong_item_gets_its_own_batch():
     assert list(group_by_length(range(5), [3, 3, 4, 50, 2], max_tokens=9, max_size=9)) == [[0, 1], [2], [3], [4]]
+
+
+def test_texts_that_never_needed_an_are_still_known_as_english():
+    def learned(text):
+        return Wording.learn([Example("1", (), (text,))] * 10).english_articles
+
+    assert learned("The Orra is a red phone.")
+    assert not learned("Orra va a Madrid.")
