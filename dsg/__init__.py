@@ -12,6 +12,7 @@ from dsg.moved import MovedModules
 if TYPE_CHECKING:
     from dsg.analysis.audit import audit
     from dsg.analysis.auditor import Auditor
+    from dsg.analysis.learn import learn
     from dsg.data import Columns, Example, Triple, read_examples
     from dsg.errors import DSGError
     from dsg.inference.generation import generate
@@ -34,6 +35,7 @@ __all__ = [
     "evaluate",
     "export",
     "generate",
+    "learn",
     "load",
     "prepare",
     "read_examples",
@@ -48,6 +50,7 @@ _MODULES = {
     "evaluate": "dsg.metrics",
     "export": "dsg.training.export",
     "generate": "dsg.inference.generation",
+    "learn": "dsg.analysis.learn",
     "load": "dsg.inference.model_folder",
     "prepare": "dsg.training.prepare",
     "train": "dsg.training.run",

@@ -1,7 +1,6 @@
 """The audit of a corpus, or of a system's outputs."""
 
 import json
-import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -11,11 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from dsg.analysis import exports, gate
-from dsg.analysis.auditor import audit_rows, demands_of
+from dsg.analysis.auditor import audit_rows, demands_of, outputs_for
 from dsg.analysis.entailment import Entailment
 from dsg.analysis.summary import Summary, summarise
-from dsg.data import Source, input_files, iter_examples, read_outputs
-from dsg.data.cells import cell_text
+from dsg.data import Source, input_files, iter_examples
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.errors import DSGError, checked
 from dsg.files import StrPath, atomic_text, refuse_overwrite
@@ -29,7 +27,6 @@ from dsg.support.verifier import open_verifier
 
 __all__ = ["Audit", "PairAudit", "audit", "audit_pair"]
 
-logger = logging.getLogger(__name__)
 
 _SHOWN_IN_NOTEBOOKS = 20
 
@@ -164,7 +161,7 @@ def audit(
         from dsg.analysis.report import page, write_audit_page  # The pages are slow to import.
 
     examples = page.read_rows(source) if html else list(source)
-    texts = None if outputs is None else _outputs(outputs, len(examples))
+    texts = None if outputs is None else outputs_for(outputs, len(examples))
     demands = demands_of(known, required, optional)
     check_fields(
         examples, {"--required": required, "--optional": optional, "The glossary's `required`": known.required}
@@ -207,18 +204,3 @@ def _check_paths(
         refuse_overwrite(path, inputs)
         if os.path.realpath(path) in map(os.path.realpath, paths[:number]):
             raise DSGError(f"Two outputs would both go to {path}. Give each its own file; -o is `-` unless you set it.")
-
-
-def _outputs(outputs: StrPath | Iterable[str], rows: int) -> list[str]:
-    if isinstance(outputs, str | os.PathLike):
-        texts, name = read_outputs(outputs, [rows]), f" in {outputs}"
-    else:
-        texts, name = [cell_text(output) for output in outputs], ""
-    if len(texts) != rows:
-        raise DSGError(
-            f"There are {len(texts):,} outputs{name} for {rows:,} rows of data. "
-            "Give one output for each row, in order; an empty line stands for a missing one."
-        )
-    if empty := sum(not text.strip() for text in texts):
-        logger.warning("warning: %s of the %s outputs%s are empty.", f"{empty:,}", f"{rows:,}", name)
-    return texts

@@ -1,16 +1,20 @@
 """An audit that is set up once, and then checks any number of texts."""
 
 import gc
-from collections.abc import Iterator, Mapping, Sequence
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from dsg.analysis.entailment import Entailment, second_opinion
-from dsg.data import Example, read_examples
+from dsg.data import Example, read_examples, read_outputs
+from dsg.data.cells import cell_text
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.errors import DSGError, checked
+from dsg.files import StrPath
 from dsg.support.base import Support
 from dsg.support.demands import Demands
 from dsg.support.glossary import Glossary, GlossarySource, read_glossary
@@ -19,6 +23,8 @@ from dsg.support.lexical import LexicalSupport, match
 from dsg.support.pair import PairAudit
 from dsg.support.reading import Reading
 from dsg.support.verifier import open_verifier
+
+logger = logging.getLogger(__name__)
 
 
 class Auditor:
@@ -59,7 +65,7 @@ class Auditor:
             record = record.to_dict()
         if not isinstance(record, Example | Mapping):
             raise DSGError(f"`record` cannot be a {type(record).__name__}. Give one dict; dsg.audit takes many.")
-        examples = read_examples([record], self._columns, need_texts=text is None)
+        examples = read_examples([record], self._columns)
         return audit_rows(examples, None if text is None else [text], self._judge, self._glossary, self._support)[0][0]
 
 
@@ -68,11 +74,30 @@ def demands_of(glossary: Glossary, required: Sequence[str], optional: Sequence[s
     return Demands((*required, *glossary.required), (*optional, *glossary.optional))
 
 
+def outputs_for(outputs: StrPath | Iterable[str], rows: int) -> list[str]:
+    """A system's texts, from a file or as given, which must be one for each row."""
+    if isinstance(outputs, str | os.PathLike):
+        texts, name = read_outputs(outputs, [rows]), f" in {outputs}"
+    else:
+        texts, name = [cell_text(output) for output in outputs], ""
+    if len(texts) != rows:
+        raise DSGError(
+            f"There are {len(texts):,} outputs{name} for {rows:,} rows of data. "
+            "Give one output for each row, in order; an empty line stands for a missing one."
+        )
+    if empty := sum(not text.strip() for text in texts):
+        logger.warning("warning: %s of the %s outputs%s are empty.", f"{empty:,}", f"{rows:,}", name)
+    return texts
+
+
 def fitted_support(
     examples: Sequence[Example], judge: Judge, strict: bool, kept: dict[tuple[int, str], Reading] | None = None
 ) -> LexicalSupport:
-    """Taught by the examples' texts."""
-    return LexicalSupport.fit(examples, strict=strict, kept=kept)
+    """Taught by the examples' texts, and by those that the verifier has learned from."""
+    support = LexicalSupport.fit(examples, strict=strict, kept=kept)
+    if lessons := judge.verifier and judge.verifier.lessons:
+        support.wordings.add(lessons.wordings)
+    return support
 
 
 def audit_rows(
@@ -99,6 +124,8 @@ def audit_rows(
         found = replace(judge, support=support).conclude(readings, len(texts))
     found = second_opinion(found, nli) if nli else found
     audited = (glossary.revise(each.restore(pair)) for pair, (_, each) in zip(found, texts, strict=True))
+    if lessons := judge.verifier and judge.verifier.lessons:
+        audited = (lessons.decide(pair) for pair in audited)  # People decided about the texts with their aliases.
     pairs = []
     for row in rows:
         first, *first.others = islice(audited, len(row))

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from dsg.analysis.review_sheet import review_sheet
 from dsg.analysis.summary import pair_key
 from dsg.data import Example, is_table_path, write_records, write_rows
 from dsg.data.streams import plain_name
@@ -38,6 +39,7 @@ def write_results(path: StrPath, rows: Sequence[PairAudit], of_outputs: bool) ->
             path,
             (row.example for row in rows),
             (({GENERATED: r.text} if of_outputs else {}) | r.to_cells() for r in rows),
+            map(review_sheet, [[pair for row in rows for pair in (row, *row.others)]]),  # Made only for a workbook.
         )
         return
     encoder = json.JSONEncoder(ensure_ascii=False)

@@ -12,7 +12,7 @@ from dsg.data.streams import plain_name
 from dsg.data.tables.delimited import write_delimited
 from dsg.data.tables.facts import Row
 from dsg.data.tables.names import PREFIX
-from dsg.data.tables.table import Style
+from dsg.data.tables.table import Sheet, Style
 from dsg.errors import DSGError
 from dsg.files import StrPath, scratch_file
 
@@ -22,12 +22,14 @@ def is_table_path(path: StrPath) -> bool:
     return plain_name(path).suffix.lower() in (".csv", ".tsv") or str(path).lower().endswith(".xlsx")
 
 
-def write_rows(path: StrPath, examples: Iterable[Example], added: Iterable[Mapping[str, Any]]) -> int:
+def write_rows(
+    path: StrPath, examples: Iterable[Example], added: Iterable[Mapping[str, Any]], sheets: Iterable[Sheet] = ()
+) -> int:
     """Write each example's row as typed, then its dict of `added` columns; return the number of rows.
 
     Examples that came from no table get `id`, `triples` and `text`, and nested ones their other keys too. An added
     `id` is left out, lists are written as JSON, and an added name that the table has already gets `dsg_` before it.
-    The file appears only when it is whole.
+    A workbook gets `sheets` after that of the rows. The file appears only when it is whole.
     """
     if not is_table_path(path):
         raise DSGError(f"{path}: rows can be written as .csv, .tsv or .xlsx. Choose one of these suffixes.")
@@ -48,7 +50,7 @@ def write_rows(path: StrPath, examples: Iterable[Example], added: Iterable[Mappi
             count += 1
         names = [*header.values(), *(_free_name(key, header) for key in ours)]
         rows = ([*map(cells.get, header), *map(more.get, ours)] for cells, more in _unspool(spool, count))
-        write_table(path, chain([names], rows), style)
+        write_table(path, chain([names], rows), style, sheets)
     return count
 
 
@@ -73,14 +75,16 @@ def _unspool(spool: IO[bytes], count: int) -> Iterator[Any]:
     return (pickle.load(spool) for _ in range(count))
 
 
-def write_table(path: StrPath, rows: Iterable[Sequence[Any]], style: Style | None = None) -> None:
+def write_table(
+    path: StrPath, rows: Iterable[Sequence[Any]], style: Style | None = None, sheets: Iterable[Sheet] = ()
+) -> None:
     """Write plain rows, the header first, as .csv, .tsv or .xlsx."""
     style = style or Style()
     suffix = plain_name(path).suffix.lower()
     if suffix == ".xlsx":
         from dsg.data.tables.workbook_writer import write_workbook  # openpyxl is slow to import.
 
-        write_workbook(path, rows)
+        write_workbook(path, rows, sheets)
     else:
         # Where a spreadsheet saves semicolons, it also expects them.
         delimiter = "\t" if suffix == ".tsv" else ";" if style.delimiter == ";" else ","

@@ -22,6 +22,8 @@ from dsg.support.verifier.wordings import clear_paraphrases
 _TOGETHER = 128
 # Of a nested record with more triples, it is asked only about the yes, no and null fields that a text touches.
 _MOST_ASKED = 12
+# With fewer, a progress bar moves every few seconds.
+_TOGETHER_IN_SIGHT = 32
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,10 @@ class Judge:
     def conclude(self, readings: Iterable[tuple[Example, Reading]], total: int | None = None) -> list[PairAudit]:
         """Finish what `match` began. Given their `total`, a long run shows its progress."""
         waiting, audits = iter(readings), list[PairAudit]()
-        with tqdm(total=total, unit=" texts", leave=False, delay=2, disable=None if total else True) as bar:
-            while batch := list(islice(waiting, _TOGETHER)):
-                audits += self._conclude(batch)
+        lessons = self.verifier and self.verifier.lessons
+        with tqdm(None, "Auditing", total, unit=" texts", leave=False, delay=2, disable=None if total else True) as bar:
+            while batch := list(islice(waiting, _TOGETHER_IN_SIGHT if total else _TOGETHER)):
+                audits += map(lessons.revise, self._conclude(batch)) if lessons else self._conclude(batch)
                 bar.update(len(batch))
         return audits
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
+from tqdm import tqdm
+
 from dsg.data.example import Example
 from dsg.errors import DSGError
 from dsg.support.base import WeightedSpan
@@ -99,7 +101,9 @@ class LexicalSupport:
                 kept[place, text] = reading
             return reading
 
-        frame, readings = FrameWords(), (read(*texts[at]) for at in lesson_places(len(texts)))
+        places = lesson_places(len(texts))
+        shown = tqdm(places, "Reading", unit=" texts", leave=False, delay=2, disable=None) if places else places
+        frame, readings = FrameWords(), (read(*texts[at]) for at in shown)
         wordings = learn_wordings(map(frame.add, readings) if strict else readings)
         wordings.frame = frame.learned()
         # A strict support reports every unbacked word already.

@@ -18,5 +18,7 @@ MARKED = "marked"
 #: The column in which `dsg generate` writes its texts, and one that `dsg audit` always adds.
 GENERATED = "generated"
 AUDITED = "unsupported_share"
+#: The sheet that follows the rows in an audit's workbook.
+REVIEW_SHEET = "Findings to review"
 #: Goes before the name of a column that we add, if the table has that name already.
 PREFIX = "dsg_"

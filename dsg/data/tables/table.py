@@ -29,6 +29,15 @@ class Style(NamedTuple):
     has_bom: bool = False
 
 
+class Sheet(NamedTuple):
+    """A further sheet of a workbook, for people to fill in. `choices` are drop-down lists, by the column's index."""
+
+    title: str
+    rows: Sequence[Sequence[Any]]
+    widths: Sequence[int]
+    choices: Mapping[int, Sequence[str]]
+
+
 @dataclass
 class Table:
     """Rows whose keys are those of `header`, which maps each to the name as typed (that may be blank, or repeat)."""

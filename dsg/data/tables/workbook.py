@@ -23,6 +23,7 @@ from dsg.data.columns import Columns, fold
 from dsg.data.number_formats.sections import parse
 from dsg.data.places import Oddities
 from dsg.data.streams import Stream
+from dsg.data.tables.names import REVIEW_SHEET
 from dsg.data.tables.table import SAMPLE_ROWS, Grid, Table, table_of_grid
 from dsg.errors import DSGError
 from dsg.files import printable
@@ -53,6 +54,14 @@ def open_workbook(stream: Stream, columns: Columns) -> Iterator[Table]:
             _place(stream.name, row): [span for span, _ in cells if len(span) > 1] for row, cells in merged.items()
         }
         yield table_of_grid(stream.name, grid, columns, spans=spans)
+
+
+def sheet_names(stream: Stream) -> list[str]:
+    """The titles of a workbook's sheets."""
+    with stream.seekable() as file, _reading(stream.name):
+        with zipfile.ZipFile(file) as archive:
+            stream.check_unpacked(sum(member.file_size for member in archive.infolist()))
+        return list(_load(file, results=False).sheetnames)
 
 
 def _place(name: str, row: int) -> str:
@@ -97,7 +106,8 @@ def _choose_sheet(book: Any, name: str, wanted: str | None) -> Any:
             if fold(sheet.title) == fold(wanted):
                 return sheet
         raise DSGError(f"{name} has no sheet {wanted!r}. Its sheets are: {printable(', '.join(book.sheetnames))}.")
-    widths = {sheet: _width(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    widths = {sheet: _width(sheet) for sheet in visible if sheet.title != REVIEW_SHEET or len(visible) == 1}
     # A cover sheet has one or two columns of notes.
     chosen = next(sheet for sheet, width in widths.items() if width >= min(3, max(widths.values())))
     if others := [printable(sheet.title) for sheet, width in widths.items() if width and sheet is not chosen]:

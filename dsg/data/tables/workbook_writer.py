@@ -10,10 +10,14 @@ from typing import Any
 
 import openpyxl
 from lxml.etree import SerialisationError
-from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell import Cell, WriteOnlyCell
+from openpyxl.styles import Alignment, Font
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.writer.excel import ExcelWriter
 
 from dsg.data.cells import Formatted, cell_text, excerpt, plain
+from dsg.data.tables.table import Sheet
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_path
 from dsg.files.failures import write_error
@@ -25,7 +29,7 @@ _NOT_IN_XML = r"\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff"
 _ESCAPED = re.compile(rf"[{_NOT_IN_XML}]|_(?=x[0-9A-Fa-f]{{4}}[_{_NOT_IN_XML}])")
 
 
-def write_workbook(path: StrPath, rows: Iterable[Sequence[Any]]) -> None:
+def write_workbook(path: StrPath, rows: Iterable[Sequence[Any]], sheets: Iterable[Sheet] = ()) -> None:
     """Write rows atomically. Numbers and dates keep their types and formats, and text is never a formula."""
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Sheet1")
@@ -41,12 +45,35 @@ def write_workbook(path: StrPath, rows: Iterable[Sequence[Any]]) -> None:
                 if number > _MAX_ROWS:
                     raise DSGError(f"{path}: a sheet holds only {_MAX_ROWS:,} rows. Write .csv instead.")
                 sheet.append([_cell(sheet, value, f"{path}, row {number}") for value in row])
+            for further in sheets:
+                _fill(book.create_sheet(further.title), further, path)
             ExcelWriter(book, archive).save()
         except SerialisationError as error:  # lxml's own word for the system's error, such as IO_ENOSPC.
             raise write_error(getattr(errno, str(error).removeprefix("IO_"), errno.EIO), path) from error
         finally:
-            with suppress(Exception):  # It is closed already, or its file has failed.
-                sheet.close()
+            for each in book.worksheets:
+                with suppress(Exception):  # It is closed already, or its file has failed.
+                    each.close()
+
+
+def _fill(sheet: Any, content: Sheet, path: StrPath) -> None:
+    sheet.freeze_panes, sheet.sheet_properties.tabColor = "A2", "C00000"
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(content.widths))}{len(content.rows)}"
+    for column, width in enumerate(content.widths, 1):
+        sheet.column_dimensions[get_column_letter(column)].width = width
+    for index, choices in content.choices.items():
+        column_range = "{0}2:{0}{1}".format(get_column_letter(index + 1), _MAX_ROWS)
+        listed = DataValidation(type="list", formula1=f'"{",".join(choices)}"', allow_blank=True, sqref=column_range)
+        sheet.data_validations.append(listed)
+    wrapped, bold = Alignment(wrap_text=True, vertical="top"), Font(bold=True)
+    for number, row in enumerate(content.rows, 1):
+        values = (_cell(sheet, value, f"{path}, {content.title}, row {number}") for value in row)
+        cells = [value if value is None or isinstance(value, Cell) else WriteOnlyCell(sheet, value) for value in values]
+        for cell in filter(None, cells):
+            cell.alignment = wrapped
+            if number == 1:
+                cell.font = bold
+        sheet.append(cells)
 
 
 def _cell(sheet: Any, value: Any, place: str) -> Any:

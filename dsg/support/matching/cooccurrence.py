@@ -33,6 +33,12 @@ class Wordings:
         """The wordings of a triple's relation, and those of its value."""
         return self.relations.get(relation, []), self.values.get(relation, {}).get(value, [])
 
+    def add(self, other: "Wordings") -> None:
+        """Take in another corpus's wordings."""
+        groups = [(self.values.setdefault(relation, {}), theirs) for relation, theirs in other.values.items()]
+        for ours, theirs in [(self.relations, other.relations), *groups]:
+            ours.update({name: sorted({*ours.get(name, ()), *words}) for name, words in theirs.items()})
+
     def apply(self, reading: Reading) -> None:
         """Back the unbacked words that are wordings of the reading's triples."""
         if NOVEL not in reading.roles or not (self.relations or self.values or self.frame):

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from numbers import Real
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
@@ -14,6 +14,9 @@ from dsg.errors import DSGError
 from dsg.files import StrPath
 from dsg.support.verifier.classifier import DEFAULT_VERIFIER, Classifier
 from dsg.text.language import is_foreign
+
+if TYPE_CHECKING:
+    from dsg.support.lessons.folder import Lessons
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +45,9 @@ Answerer = Callable[[list[Question]], Iterable[Any]]
 class Verifier:
     """Asks an answerer each distinct question once, in batches of like length."""
 
-    def __init__(self, answerer: Answerer, english_only: bool = False) -> None:
+    def __init__(self, answerer: Answerer, english_only: bool = False, lessons: "Lessons | None" = None) -> None:
+        #: What `dsg learn` has added.
+        self.lessons = lessons
         self._answerer, self._english_only = answerer, english_only
         self._answers: LRUCache[Question, Chances | None] = LRUCache(_REMEMBERED)
         self._lock, self._warned = Lock(), False
@@ -107,12 +112,16 @@ VerifierSource = StrPath | Answerer | Verifier
 
 
 def open_verifier(source: VerifierSource | None = None, device: Any = "auto") -> Verifier:
-    """The default verifier, a model by its hub name or folder, or any function that answers questions."""
+    """The default verifier, a model by its hub name or folder, a folder from `dsg learn`, or any answering function."""
     if isinstance(source, Verifier):
         return source
     if callable(source):
         return Verifier(source)
     if not (source is None or isinstance(source, str | os.PathLike)):
         raise DSGError(f"The verifier cannot be {source!r}. Give a model's name or folder, or a function.")
+    from dsg.support.lessons.folder import Lessons  # They revise audits, which ask a verifier.
+
     name = DEFAULT_VERIFIER if source is None else os.fspath(source)
-    return Verifier(Classifier(name, device), english_only=name == DEFAULT_VERIFIER)
+    lessons = Lessons.load(name) if Lessons.are_in(name) else None
+    name = lessons.model if lessons else name
+    return Verifier(Classifier(name, device), name == DEFAULT_VERIFIER, lessons)

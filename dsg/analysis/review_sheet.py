@@ -1,0 +1,188 @@
+"""The sheet of an audit's workbook on which a person accepts or rejects each finding."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from dsg.data import Columns, Example, read_examples
+from dsg.data.cells import cell_text, excerpt
+from dsg.data.formats import Format, declared_format, open_table
+from dsg.data.nested.record import DATA
+from dsg.data.objects import decode_json
+from dsg.data.places import Oddities
+from dsg.data.streams import open_stream, source_name
+from dsg.data.tables.names import GENERATED, PREFIX, REVIEW_SHEET
+from dsg.data.tables.table import Sheet
+from dsg.errors import DSGError
+from dsg.files import StrPath
+from dsg.support.lessons.decisions import OMITTED, Decision, digest_of, fact_of, fact_of_triple
+from dsg.support.marks import REASONS
+from dsg.support.pair import PairAudit
+from dsg.text.words import SENTENCE, Span, Words
+
+logger = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+_DECISION = "decision (accept = the text is fine as it is; reject = the text is wrong)"
+_CHOICES = "accept: the text is fine", "reject: the text is wrong"
+_WIDTHS = {
+    **{"id": 12, "severity": 9, "words": 28, "problem": 32, "the data says": 28, "sentence": 64, _DECISION: 30},
+    **{"kind": 10, f"start (format {FORMAT_VERSION})": 10},
+}
+_MOST_ROWS, _MOST_CHARACTERS, _CONTEXT = 1_000_000, 2000, 40
+
+
+def review_sheet(pairs: Sequence[PairAudit]) -> Sheet:
+    """One row for each fault: first all that fail a text, and then the doubts, each in the order of the input."""
+    rows = sorted((row for pair in pairs for row in _rows(pair)), key=lambda row: row[1] != "error")
+    if len(rows) > _MOST_ROWS:
+        logger.warning("warning: the sheet %r lists %d of the %d findings.", REVIEW_SHEET, _MOST_ROWS, len(rows))
+    choices = {list(_WIDTHS).index(_DECISION): _CHOICES}
+    return Sheet(REVIEW_SHEET, [list(_WIDTHS), *rows[:_MOST_ROWS]], list(_WIDTHS.values()), choices)
+
+
+def _rows(pair: PairAudit) -> Iterator[list[Any]]:
+    words = Words(pair.text if pair.findings else "")
+    if not pair.words:
+        yield [pair.id, "error", None, "The text is empty", None, None, None, "empty", None]
+    for finding in pair.findings:
+        start, end, kind, _ = finding
+        said, sentence = (pair.text[a:b][:_MOST_CHARACTERS] for a, b in ((start, end), _sentence(words, start, end)))
+        fact = fact_of(pair, finding)
+        problem = REASONS.get(kind, "The data does not back this")
+        if fact and kind not in ("field", "unit"):
+            problem = "The data does not say this" if finding.triple is None else "The data says otherwise"
+        yield [pair.id, finding.severity, said, problem, fact[:_MOST_CHARACTERS], sentence, None, kind, start]
+    for triple in sorted(set(pair.omitted) & set(pair.required)) if pair.words else ():
+        fact, text = (each[:_MOST_CHARACTERS] for each in (fact_of_triple(pair, triple), pair.text))
+        yield [pair.id, "error", None, "A required field is left out", fact, text, None, OMITTED, None]
+
+
+def _sentence(words: Words, start: int, end: int) -> Span:
+    first, stop = words.touching(start, end)
+    if first >= stop:
+        return start, end
+    left = next(at for at in range(first, -1, -1) if words.breaks[at] == SENTENCE or first - at == _CONTEXT)
+    right = next(at for at in range(stop, len(words) + 1) if words.breaks[at] == SENTENCE or at - stop == _CONTEXT)
+    left, right = words.span(left, right)
+    return min(left, start), max(right, end)
+
+
+def has_review_sheet(path: StrPath) -> bool:
+    """Whether a file is a workbook with the sheet."""
+    with open_stream(path) as stream:
+        if declared_format(stream) is not Format.WORKBOOK:
+            return False
+        from dsg.data.tables.workbook import sheet_names  # openpyxl is slow to import.
+
+        return REVIEW_SHEET in sheet_names(stream)
+
+
+def read_reviewed_rows(path: StrPath, columns: Columns) -> list[Example]:
+    """The rows of an audit's workbook, with the texts that were audited. Nested records are nested again."""
+    with open_stream(path) as stream, open_table(stream, Format.WORKBOOK, columns) as table:
+        rows = list(table.rows)
+    ours = list(table.header)[::-1]
+    audited = next((at for at, key in enumerate(ours) if key.replace(PREFIX, "") == "unsupported"), len(ours))
+    generated = next((key for key in ours[audited + 1 : audited + 2] if key.replace(PREFIX, "") == GENERATED), None)
+    if {"id", "triples", DATA} <= set(ours):
+        records = [
+            {key: cell_text(row.get(key)) for key in ours[audited + 1 :] if key != "triples"}
+            | {DATA: decode_json(cell_text(row.get(DATA)) or "null", place, 1)}
+            for place, row in rows
+        ]
+        examples = read_examples(records, replace(columns, sheet=None), need_texts=not generated)
+    else:
+        examples = read_examples(path, columns, need_texts=not generated)
+    if not generated:
+        return examples
+    texts = [cell_text(row.get(generated)) for _, row in rows]
+    if len(texts) != len(examples):
+        raise DSGError(f"{source_name(path)} has rows that are no examples. Give the data, --outputs and --review.")
+    return [replace(example, texts=(text,), extra={}) for example, text in zip(examples, texts, strict=True)]
+
+
+def read_decisions(path: StrPath, texts: Sequence[tuple[str, str]]) -> list[Decision]:
+    """The filled rows of the sheet, or of a table saved from it, each placed among the (id, text) that were audited."""
+    by_id: dict[str, list[str]] = defaultdict(list)
+    for identifier, text in texts:
+        by_id[_loose(identifier)].append(text)
+    decisions, oddities = [], Oddities()
+    for place, row in _filled_rows(path):
+        accepted, kind, said = _choice(place, row["decision"]), row["kind"], row["words"]
+        if not said and kind != OMITTED:
+            oddities.add(place, "the row names no words, so its decision is not used.")
+            continue
+        found = [(text, span) for text in by_id.get(_loose(row["id"]), ()) if (span := _locate(text, row))]
+        if not found:
+            oddities.add(place, "no text with this id has these words, so the decision holds only for their wording.")
+        for text, span in found or [("", (0, 0))]:
+            wording = "" if kind in (OMITTED, "banned") else _wording(row)
+            fact = " ".join(row["the data says"].split())
+            decisions.append(Decision(accepted, kind, fact, wording, text and digest_of(text), *span))
+    oddities.warn()
+    return decisions
+
+
+def _filled_rows(path: StrPath) -> Iterator[tuple[str, dict[str, str]]]:
+    columns = Columns(sheet=REVIEW_SHEET if has_review_sheet(path) else None)
+    names = [name.partition(" (")[0] for name in _WIDTHS]
+    with open_stream(path) as stream, open_table(stream, declared_format(stream) or Format.DELIMITED, columns) as table:
+        keys = {key.partition(" (")[0].lower(): key for key in reversed(table.header)}
+        if lost := [name for name in names if name not in (*keys, "severity", "problem")]:
+            raise DSGError(
+                f"{source_name(path)} has no column {lost[0]!r}. Give the workbook that `dsg audit -o FILE.xlsx` "
+                f"wrote, with the columns of its sheet {REVIEW_SHEET!r} as they were."
+            )
+        if (version := re.search(r"\d+", keys["start"])) and int(version[0]) > FORMAT_VERSION:
+            raise DSGError(f"{table.name} has format {version[0]}, and this DSG reads {FORMAT_VERSION}. Upgrade DSG.")
+        for place, row in table.rows:
+            cells = {name: cell_text(row.get(keys.get(name, ""))).strip() for name in names}
+            if cells["decision"]:
+                yield place, cells
+
+
+def _choice(place: str, cell: str) -> bool:
+    """A "yes" could mean either."""
+    if not cell.lower().startswith(("accept", "reject")):
+        raise DSGError(
+            f"{place}: the decision is {excerpt(cell)}. "
+            "Write accept if the text is fine as it is, reject if it is wrong, or nothing."
+        )
+    return cell.lower().startswith("accept")
+
+
+def _loose(identifier: str) -> str:
+    """A spreadsheet makes 7 of 007."""
+    return identifier.strip().lstrip("0")
+
+
+def _pattern(words: str) -> re.Pattern[str]:
+    return re.compile(r"\s+".join(map(re.escape, words.split())))
+
+
+def _locate(text: str, row: Mapping[str, str]) -> Span | None:
+    """Where the words are, nearest to where they were, if the text still has their sentence."""
+    if not _pattern(row["sentence"]).search(text):
+        return None
+    start = int(row["start"]) if row["start"].isdecimal() else 0
+    spans = [match.span() for match in _pattern(row["words"]).finditer(text)] if row["words"] else [(0, 0)]
+    return min(spans, key=lambda span: abs(span[0] - start), default=None)
+
+
+def _wording(row: Mapping[str, str]) -> str:
+    """A figure that the data merely lacks means little alone, so it takes a word from beside it: "2 years"."""
+    said, words = row["words"], Words(row["sentence"])
+    if row["the data says"] or (row["kind"] not in ("number", "date") and not said[-1].isdecimal()):
+        return said
+    matches = [m for m in _pattern(said).finditer(words.text) if m.end() in words.ends or not said[-1].isalnum()]
+    if len(matches) != 1:
+        return ""
+    (start, end), (first, stop) = matches[0].span(), words.touching(*matches[0].span())
+    if stop < len(words) and not words.items[stop].function:
+        return words.text[start : words.ends[stop]]
+    before = next((at for at in range(first - 1, -1, -1) if not words.items[at].function), None)
+    return "" if before is None else words.text[words.starts[before] : end]
