@@ -34,14 +34,16 @@ _BESIDE_A_NUMBER = re.compile(
     rf"(?<![\d.,])\d\d?(?:\.|er|º)? (?:de )?{_NAME}|(?<!\w){_NAME} (?=(?:del? )?\d{{4}}|\d\d?\.)"
 )
 _ENGLISH_MONTHS = frozenset(name.lower()[:size] for name in MONTHS for size in (3, 4, 9))
-# Two of these settle it, even in a text that quotes another language.
+# Two of these settle it, even in a text that quotes another language. So does one, among English function words.
 _ONLY_ENGLISH = frozenset(["the", "and", "is", "with", "by", "from"])
 
 
 def is_foreign(text: str, names: Iterable[str] = ()) -> bool:
     """Whether a text is clearly in another language. Capitalised words, and those of `names`, belong to none."""
     items = Words(text).items
-    if len(_ONLY_ENGLISH.intersection(item.text for item in items)) > 1:
+    signs = len(_ONLY_ENGLISH.intersection(item.text for item in items))
+    lower = [item for item in items if item.text.islower()]
+    if signs > 1 or (signs and 2 * sum(item.function for item in lower) >= len(lower)):
         return False
     known = {item.folded for name in names for item in Words(name).items}
     words = [item.text for item in items if not (item.digits or item.capital) and item.folded not in known]
