@@ -181,7 +181,8 @@ def _labelled(
             own = decided.get(digest_of(pair.text), {})
             rejected = [span for span, accepted in own.items() if not accepted]
             if pair is row and marked is not None:
-                found.append(Labelled(pair, [*marked, *rejected]))
+                kept = [span for span in marked if not any(overlap(span, each) for each in own if own[each])]
+                found.append(Labelled(pair, kept + [s for s in rejected if not any(overlap(s, each) for each in kept)]))
             elif own:
                 # A claim falls with its rejected word, though only that is on the sheet.
                 wrong = [span for span in pair.unsupported if any(overlap(span, each) for each in rejected)]

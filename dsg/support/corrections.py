@@ -12,7 +12,7 @@ from dsg.support.reading import Finding
 from dsg.text.locales import MONTHS
 from dsg.text.thesaurus import ALTERNATIVES
 from dsg.text.values import Quantity, Value, find_values
-from dsg.text.words import COMMA, Words
+from dsg.text.words import COMMA, Words, key_of
 
 if TYPE_CHECKING:
     from dsg.support.pair import PairAudit
@@ -67,14 +67,15 @@ def _meant(pair: "PairAudit", error: Finding, evidence: Evidence, words: Words) 
     triple, name = pair.example.triples[found[0]], names[found[0]]
     if any(each.relation == triple.relation and each.tail != triple.tail for each in pair.example.triples):
         return None
-    return found[0] if name.figure or _stands_alone(words, first, stop, name, error.kind) else None
+    if error.kind == "word":
+        # An ordinary word is surely a value only where it is of the class that the field is named for, as a colour is.
+        classes = {ALTERNATIVES.get(key, "") for key in (*name.keys, *(item.key for item in words.items[first:stop]))}
+        return found[0] if len(classes) == 1 and key_of(*classes) in evidence.fields[found[0]].pointers else None
+    return found[0] if name.figure or _stands_alone(words, first, stop, name) else None
 
 
-def _stands_alone(words: Words, first: int, stop: int, right: Name, kind: str) -> bool:
-    """Whether the words are all of a wrong name, or one word of the right one's class, such as a colour."""
-    if kind == "word":
-        classes = {ALTERNATIVES.get(key) for key in (*right.keys, *(item.key for item in words.items[first:stop]))}
-        return len(classes) == 1 and None not in classes
+def _stands_alone(words: Words, first: int, stop: int, right: Name) -> bool:
+    """Whether the words are all of a wrong name."""
     beside = [words.items[at] for at in _near(words, first, stop, 1)]
     is_abbreviated = words.gaps[stop].startswith(".") and stop < len(words) and not words.items[stop].capital
     return not is_abbreviated and not any(item.capital or item.digits or item.key in right.keys for item in beside)

@@ -25,6 +25,7 @@ VERDICTS = ("pass", "review", "fail")
 
 _REASONS = {"phrase": "not in the data", "entailment": "not entailed", "banned": "a banned phrase"}
 _CONTRADICTIONS = {"field": "said of the wrong field", "polarity": "the wrong way round"}
+_PREDICATES = {"field": "mixes up two fields", "polarity": "contradicts the data"}
 
 
 @dataclass
@@ -97,13 +98,14 @@ class PairAudit:
             words = " ".join(self.text[start:end].split())
             if kind == "banned":
                 said.append(f'"{words}" must not be used.')
+            elif finding.reason and finding.reason.endswith(" is unknown"):
+                said.append(f'"{words}" cannot be said either way: {finding.reason}.')
             elif finding.reason:
                 said.append(f'"{words}" is not what the data says: {finding.reason}.')
             elif index is None:
                 said.append(f'"{words}" is not in the data.')
             else:
-                how = _CONTRADICTIONS.get(kind, "wrong")
-                said.append(f'"{words}" is {how}: {self._fact(index)}.')
+                said.append(f'"{words}" {_PREDICATES.get(kind, "is wrong")}: {self._fact(index)}.')
         said += [f"The text must say that {self._fact(index)}." for index in self.omitted if index in self.required]
         return " ".join(dict.fromkeys(said))
 
@@ -115,7 +117,7 @@ class PairAudit:
     def _fact(self, index: int) -> str:
         head, relation, tail = self.example.triples[index]
         owner = f" for {self.example.label(head)}" if head else ""
-        return f"{relation} is {self.example.label(tail)}{owner}"
+        return " ".join(f"{relation} is {self.example.label(tail)}{owner}".split())
 
     def explain(self, *findings: Finding) -> str:
         """Findings in words: `$59 (wrong number; price is $49)`."""

@@ -44,11 +44,13 @@ def cleared(pair: PairAudit, spans: Sequence[Span], stands: Callable[[Finding], 
     words = Words(pair.text)
     fine = covered(words, spans)
     findings: list[Finding] = []
+    changed: list[Span] = []
     for finding in pair.findings:
         first, stop = words.touching(finding.start, finding.end)
         if True not in fine[first:stop] or stands(finding):
             findings.append(finding)
             continue
+        changed.append((finding.start, finding.end))
         # As elsewhere, one ordinary word makes no doubt.
         least = 1 if finding.severity == "error" else 2
         for left, right in runs([not flag for flag in fine[first:stop]]):
@@ -56,11 +58,13 @@ def cleared(pair: PairAudit, spans: Sequence[Span], stands: Callable[[Finding], 
             if sum(not (item.function or item.framing) for item in items) >= least:
                 start, end = words.span(first + left, first + right)
                 findings.append(finding._replace(start=start, end=end))
+    if not changed:
+        return pair
     held = covered(words, findings)
     unsupported: list[Span] = []
     for span in pair.unsupported:
         first, stop = words.touching(*span)
-        if True not in fine[first:stop]:
+        if True not in fine[first:stop] or not any(overlap(span, each) for each in changed):
             unsupported.append(span)
         else:
             unsupported += [words.span(first + left, first + right) for left, right in runs(held[first:stop])]

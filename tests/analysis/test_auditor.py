@@ -23,12 +23,14 @@ SIZES = {"name": "Orra", "width": "40 cm", "height": "45 cm"}
         ({"name": "Orra", "weight (kg)": "12.0"}, "Orra weighs 17 kg.", "Orra weighs 12 kg."),
         ({"name": "Orra", "weight (kg)": "12"}, "Orra weighs 12 lb.", None),
         ({"name": "Orra", "near": "Zanth Mill"}, "Orra is near The Tolby Arms.", None),
+        ({"name": "Orra", "color": "red"}, "Orra is blue.", "Orra is red."),
         (ROW, "The Orra Kettle costs $49.", None),
         (ROW, "The Orra Kettle costs $59 and is made by Zanth.", None),
         (ROW, "The Orra Kettle costs $49, and its lid costs $59.", None),
         (SIZES, "Orra is 42 cm.", None),
         ({"triples": [["Orra", "colour", "red"], ["Orra", "colour", "green"]]}, "Orra is blue.", None),
         ({"name": "Orra", "waterproof": "no"}, "Orra is waterproof.", None),
+        ({"name": "Orra", "WiFi": "free"}, "Orra has dishes for vegans.", None),
     ],
 )
 def test_a_text_is_corrected_only_where_every_right_value_is_certain(row, text, corrected):
@@ -44,6 +46,14 @@ def test_threads_share_an_auditor_and_get_what_a_whole_audit_gives():
         checked = list(pool.map(dsg.Auditor(**options).check, rows))
     assert [pair.feedback for pair in checked] == [pair.feedback for pair in dsg.audit(rows, learn=False, **options)]
     assert [len(pair.errors) for pair in checked] == [1, 2] * 20
+
+
+def test_feedback_says_what_the_data_has():
+    record = {"data": {"name": "Orra", "garden": False, "parking": None}}
+    assert dsg.Auditor().check(record, "Orra has a garden. It has parking.").feedback == (
+        '"garden" contradicts the data: garden is false for Orra. '
+        '"parking" cannot be said either way: parking is unknown.'
+    )
 
 
 def test_what_a_record_may_be():

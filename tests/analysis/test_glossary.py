@@ -59,6 +59,11 @@ def test_an_allowed_phrase_needs_no_backing_but_hides_nothing_else():
     assert [error.kind for error in audited("The Orra Kettle has free shipping.", glossary).errors] == ["polarity"]
 
 
+def test_a_finding_that_stands_keeps_its_whole_claim():
+    row, text = {"data": {"name": "Orra", "garden": False}}, "Orra also has a large garden."
+    assert audited(text, {"allowed": "garden"}, row).unsupported == audited(text, None, row).unsupported != []
+
+
 def test_a_banned_phrase_fails_unless_it_is_part_of_a_value():
     pair = audited("The Orra Kettle is Guaranteed.", {"banned": ["guarantee", "orra"]})
     assert (found(pair), pair.feedback) == ([("Guaranteed", "banned")], '"Guaranteed" must not be used.')

@@ -43,7 +43,7 @@ class Quality(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """The audit without and with a tagger, by cross-validation. The `tagger` is None unless it did better."""
+    """The audit without and with a tagger, by cross-validation. The `tagger` is None unless it did clearly better."""
 
     before: Quality
     after: Quality
@@ -79,8 +79,11 @@ def fit_tagger(labelled: Sequence[Labelled]) -> Trial | None:
     weights, bias = _regress(texts, rows)
     tagger = Tagger(_count(texts), weights.tolist(), bias, _best_limit(texts, scored), _NEVER, _disputed(labelled))
     tagger.error = _error_limit(_tried(tagger, texts, scored), scored, tagger.unsupported)
-    before, after = quality(labelled), quality(_tried(tagger, texts, scored))
-    return Trial(before, after, tagger if after.f1 >= before.f1 + _MIN_GAIN else None)
+    tried = _tried(tagger, texts, scored)
+    before, after = quality(labelled), quality(tried)
+    parts = [[at for at, each in enumerate(folds) if each == fold] for fold in range(_FOLDS)]
+    losses = sum(quality([tried[at] for at in part]).f1 < quality([labelled[at] for at in part]).f1 for part in parts)
+    return Trial(before, after, tagger if after.f1 >= before.f1 + _MIN_GAIN and losses <= 1 else None)
 
 
 def quality(labelled: Sequence[Labelled]) -> Quality:
