@@ -118,8 +118,8 @@ def audit_rows(
     with nullcontext() if judge.verifier or len(rows) == 1 else _without_cycle_collection():
         support = support or fitted_support(examples if learn else (), judge, strict, read if outputs is None else None)
         readings = (
-            (examples[place], read.pop((place, each.text), None) or match(examples[place], each.text))
-            for place, each in texts
+            (examples[place], read.pop((place, text)) if (place, text) in read else match(examples[place], text))
+            for place, (text, *_) in texts
         )
         found = replace(judge, support=support).conclude(readings, len(texts))
     found = second_opinion(found, nli) if nli else found

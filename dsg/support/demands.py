@@ -76,7 +76,7 @@ def check_fields(examples: Sequence[Example], names: Mapping[str, Sequence[str]]
 
 
 def _fields(example: Example) -> Iterator[tuple[str, FieldPath | None]]:
-    return zip_longest((triple.relation for triple in example.triples), example.paths)  # type: ignore[return-value]
+    return zip_longest((triple.relation for triple in example.triples), example.paths)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from dsg.support.pair import PairAudit
 from dsg.support.reading import Finding
@@ -13,7 +14,7 @@ def overlap(one: Sequence[int], other: Sequence[int]) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
-def covered(words: Words, spans: Iterable[Sequence[int]]) -> list[bool]:
+def covered(words: Words, spans: Iterable[tuple[Any, ...]]) -> list[bool]:
     """Whether each word is touched by a span."""
     flags = [False] * len(words)
     for span in spans:

@@ -95,7 +95,7 @@ class Aliases:
     def _held_by(self, example: Example) -> dict[str, str]:
         """The phrases that a record's values or fields hold, each as a text would write it."""
         held: dict[str, str] = {}
-        for name in dict.fromkeys(each.relation for each in (*example.triples, *example.unknown)):
+        for name in dict.fromkeys(relation for _, relation, _ in (*example.triples, *example.unknown)):
             for match in (*self._phrases.find_all(name), *self._phrases.find_all(spaced(name))):
                 held[match.phrase] = spaced(match.phrase).lower()
         for label in map(example.label, example.nodes()):

@@ -63,7 +63,7 @@ class Decisions:
                 wordings.append(each.wording)
         self._facts: dict[str, list[tuple[str, bool]]] = defaultdict(list)
         for (wording, fact), given in opinions.items():
-            self._facts[wording] += [(fact, *given)] if len(given) == 1 else []
+            self._facts[wording] += [(fact, True in given)] if len(given) == 1 else []
         self._wordings = Phrases(wordings)
 
     def apply(self, pair: PairAudit) -> PairAudit:
@@ -85,7 +85,7 @@ class Decisions:
                 pair = _without_demand(pair, each.fact)
             elif each.accepted:
                 span = each.start, each.end
-                wider = [(f.start, f.end) for f in pair.findings if f.kind == "learned" and overlap(f, span)]  # type: ignore[arg-type]
+                wider = [(f.start, f.end) for f in pair.findings if f.kind == "learned" and overlap(f[:2], span)]
                 pair = _cleared(pair, [span, *wider], {"", each.fact}, banned=each.kind == "banned")
         return pair
 

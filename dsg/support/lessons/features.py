@@ -143,7 +143,7 @@ class Described:
 def sort_of(pair: PairAudit, finding: Finding) -> str:
     """A finding's kind, severity and field."""
     field = pair.example.triples[finding.triple].relation if finding.triple is not None else ""
-    return f"{finding.kind} {finding.severity} {column_of(finding.path) if finding.path else field}".strip()  # type: ignore[arg-type]
+    return f"{finding.kind} {finding.severity} {column_of(finding.path) if finding.path else field}".strip()
 
 
 def _over(values: Array, parts: Sequence[Span]) -> list[Array]:

@@ -59,7 +59,7 @@ class Tagger:
 
     def _stretches(self, text: Described, scored: Array) -> list[Span]:
         """The runs of high scores, cut at the ends of sentences. Each has a word that says something."""
-        found = []
+        found: list[Span] = []
         for first, stop in runs((scored >= self.unsupported).tolist()):
             cuts = [at for at in range(first + 1, stop) if text.words.breaks[at] == SENTENCE]
             found += zip([first, *cuts], [*cuts, stop], strict=True)
