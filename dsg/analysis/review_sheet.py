@@ -156,8 +156,8 @@ def _choice(place: str, cell: str) -> bool:
 
 
 def _loose(identifier: str) -> str:
-    """A spreadsheet makes 7 of 007."""
-    return identifier.strip().lstrip("0")
+    """A spreadsheet makes 7, or 7.0, of 007."""
+    return identifier.strip().removesuffix(".0").lstrip("0")
 
 
 def _pattern(words: str) -> re.Pattern[str]:
@@ -168,7 +168,7 @@ def _locate(text: str, row: Mapping[str, str]) -> Span | None:
     """Where the words are, nearest to where they were, if the text still has their sentence."""
     if not _pattern(row["sentence"]).search(text):
         return None
-    start = int(row["start"]) if row["start"].isdecimal() else 0
+    start = int(start_cell) if (start_cell := row["start"].removesuffix(".0")).isdecimal() else 0
     spans = [match.span() for match in _pattern(row["words"]).finditer(text)] if row["words"] else [(0, 0)]
     return min(spans, key=lambda span: abs(span[0] - start), default=None)
 
