@@ -36,6 +36,10 @@ _REMEDIES = {
     "its valid.src, valid.tgt, test.src and test.tgt in {data}/numeric/weathergov.",
     "ratings": "From https://github.com/WebNLG/challenge-2020, write {data}/ratings/webnlg2020.jsonl as "
     "benchmarks/README.md says.",
+    **dict.fromkeys(
+        ("spans/businesses", "spans/phones", "spans/weather"),
+        "Write it from the published marks, as benchmarks/README.md says.",
+    ),
     "spans": "Run: git clone https://github.com/kasnerz/quintd {data}/spans/quintd && "
     "git -C {data}/spans/quintd checkout fcf62248e5eb6d4b29065520db33cdc069cdb7c3",
     "wiki/enwiki-xml": "Save enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2, from "

@@ -30,12 +30,16 @@ def check_statements(case: Case) -> None:
             case.faults.append(Fault(first, stop, "phrase", grade=LIKELY))
             novel[first:stop] = [False] * (stop - first)
     for first, stop in _asides(case):
-        unbacked = sum(novel[first:stop])
-        is_purpose = clauses.folded[first] in ("for", "to") or clauses.folded[first].endswith("ing")
+        unbacked, enough = sum(novel[first:stop]), _LIKELY_PURPOSE if _is_purpose(case, first) else _LIKELY_OTHER
         # A text that sums up prose does so in words of its own.
-        is_likely = not case.example.prose and unbacked >= (_LIKELY_PURPOSE if is_purpose else _LIKELY_OTHER)
+        is_likely = unbacked >= enough and not case.example.prose
         if is_likely or unbacked >= _FEWEST_UNBACKED:
             case.faults.append(Fault(*clauses.trimmed(first, stop), "phrase", grade=LIKELY if is_likely else DOUBT))
+
+
+def _is_purpose(case: Case, first: int) -> bool:
+    """`for sharp photos`, or `making it ideal`."""
+    return case.clauses.folded[first] in ("for", "to") or case.clauses.folded[first].endswith("ing")
 
 
 def _asides(case: Case) -> Iterator[Span]:
