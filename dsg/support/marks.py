@@ -83,7 +83,8 @@ def faulty_omissions(example: Example, audit: Marked) -> list[int]:
 def parts(audit: Marked) -> list[Part]:
     """Parts that join to give the text. The page gets no offsets, as Python's and JavaScript's differ."""
     text = audit.text
-    spans = [*audit.unsupported, *audit.repeated, *(entry[:2] for entry in (*audit.backing, *audit.findings))]
+    spans = [*audit.unsupported, *audit.repeated, *(entry[:2] for entry in audit.backing)]
+    spans += [(finding.start, finding.end) for finding in audit.findings]
     cuts = sorted({0, len(text), *(cut for span in spans for cut in span)})
     place = {cut: index for index, cut in enumerate(cuts)}
     pieces = [text[start:end] for start, end in pairwise(cuts)]

@@ -20,7 +20,10 @@ _CODE = re.compile(r"(?:^|(?<=, ))[A-Z]{2,3}(?=,|$)")
 def sift_faults(case: Case) -> None:
     """Keep those that no other check has decided, and that neither prose nor a code in the data explains."""
     reading = case.reading
+    claimed = {at for fault in case.faults if fault.grade == ERROR for at in range(*(fault.claim or fault[:2]))}
     for first, stop, kind, triple in reading.faults:
+        if kind == "word" and triple is None and first in claimed:
+            continue
         leaf = case.record.by_triple.get(triple) if triple is not None else None
         if kind == "word" and (other := _same_but_for(case, first)):
             case.faults += [Fault(first, stop, kind, other)] * case.is_open(first, stop)
