@@ -72,6 +72,11 @@ def read_amr(stream: Stream) -> Iterator[Example]:
         yield Example(identifier, triples, to_texts(text), labels, root=tree.node[0], extra=extra)
 
 
+def is_amr(example: Example) -> bool:
+    """Whether an example was read as AMR. Its triples are then one sentence's grammar, and no separate facts."""
+    return example.root in example.labels and "amr" in example.extra
+
+
 def _blocks(stream: Stream) -> Iterator[_Block]:
     """Split the file ourselves: penman's own reader stops without a word at the first stray token."""
     block = previous = _Block()

@@ -8,6 +8,7 @@ from typing import Any
 
 from dsg.data import Example
 from dsg.errors import DSGError
+from dsg.inference.checks import Checks
 from dsg.inference.choosing import Candidate
 from dsg.inference.model import Model
 from dsg.inference.verdicts import Written
@@ -25,17 +26,17 @@ _MOST = 25
 class Alternatives:
     """Finds up to `nbest - 1` further texts for each row, in a wider search than that for its first."""
 
-    def __init__(self, model: Model, nbest: int, options: Mapping[str, Any]) -> None:
+    def __init__(self, model: Model, nbest: int, checks: Checks, options: Mapping[str, Any]) -> None:
         if not 1 <= nbest <= _MOST:
             raise DSGError(f"--nbest cannot be {nbest}. It must be from 1 to {_MOST}.")
         settings = GenerationSettings.of(model.search_settings, options)
+        self.spoken = model.assets.demands(checks.required, checks.optional).spoken
         self.model, self.nbest, self.settings = model, nbest, replace(settings, beam=max(settings.beam, _SPARE * nbest))
 
     def added_to(self, texts: Iterable[Written]) -> Iterator[Written]:
         """The texts, with their `alternatives`."""
         texts, ahead = tee(texts)
-        spoken = self.model.assets.demands().spoken
-        found, short = self.model.candidates((spoken(each.example) for each in ahead), self.settings), 0
+        found, short = self.model.candidates((self.spoken(each.example) for each in ahead), self.settings), 0
         for each, candidates in zip(texts, found, strict=True):
             others = list(islice(_as_good(each.example, each.text, candidates), self.nbest - 1))
             short += len(others) < self.nbest - 1

@@ -31,6 +31,8 @@ class Checks:
         """The checks in `options`, which are taken out of it."""
         taken = {each: options.pop(each.name, None) for each in fields(cls)}
         given = {each.name: conform(v, each.type, f"`{each.name}`") for each, v in taken.items() if v is not None}
+        if "verifier" in given and options.get("verify") is False:
+            raise DSGError("--verifier names a verifier, and --no-verify asks for none. Leave one out.")
         return cls(**given)
 
     def __post_init__(self) -> None:

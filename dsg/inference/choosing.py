@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from dsg.data import Example
+from dsg.data.amr import is_amr
 from dsg.data.parts import by_head, connected_parts, part_of
 from dsg.features.wording import Wording
 from dsg.inference.joining import joined
@@ -118,11 +119,15 @@ class Chooser:
     def _in_smaller_parts(self, failed: list[Chosen]) -> list[Chosen]:
         """A text that only omits its subject's triples gets a sentence for them. Others are written anew, in parts."""
         plans: list[tuple[list[Chosen], list[Example]]] = []
+        kept: list[Chosen]
+        parts: list[Example]
         for each in failed:
             audit, example = each.audit, each.audit.example
             only_omits = not (audit.findings or audit.cut or audit.refused or audit.repeated)
             subject = Counter(triple.head for triple in example.triples).most_common(1)
-            if only_omits and len(audit.missing) < len(example.triples):
+            if is_amr(example):
+                kept, parts = [], []
+            elif only_omits and len(audit.missing) < len(example.triples):
                 own = all(example.triples[index].head == subject[0][0] for index in audit.missing)
                 kept, parts = [each], [part_of(example, audit.missing)] * own
             elif example.triples[1:] and (len(by_head(example)) == 1 or audit.verdict == "fail"):
@@ -137,11 +142,13 @@ class Chooser:
         return self._join([each.audit.example for each in failed], groups)
 
     def _realised(self, failed: list[Chosen]) -> list[Chosen]:
-        """The realiser's texts. It writes English, so it does not replace a text in another language."""
+        """The realiser's texts. It writes English from facts, so it replaces none in another language, or of AMR."""
         wanted = [
             at
             for at, each in enumerate(failed)
-            if self.falls_back(each.audit) and not is_foreign(each.audit.text, _labels(each.audit.example))
+            if self.falls_back(each.audit)
+            and not is_amr(each.audit.example)
+            and not is_foreign(each.audit.text, _labels(each.audit.example))
         ]
         examples = [failed[at].audit.example for at in wanted]
         audits = self._lenient.audit((example, render(example, self.wording)) for example in examples)

@@ -16,7 +16,7 @@ from dsg.errors import DSGError, checked
 from dsg.files import StrPath, refuse_overwrite
 from dsg.inference import model_folder
 from dsg.inference.alternatives import Alternatives
-from dsg.inference.checks import CHECK_KEYWORDS, Checks
+from dsg.inference.checks import Checks
 from dsg.inference.model import KEYWORDS, Model
 from dsg.inference.output_files import write_texts
 from dsg.inference.untrained import Template
@@ -44,8 +44,8 @@ def generate(
     and `int8` are for loading a folder. `nbest` asks for several different texts a row.
     Other keywords are those of `Model.stream`.
     """
-    checks = Checks.take(options | {"fallback": fallback})
-    options = {name: value for name, value in options.items() if name not in CHECK_KEYWORDS}
+    options["fallback"] = fallback
+    checks = Checks.take(options)
     refuse_overwrite(output, [] if isinstance(data, Example) else input_files(data))
     if isinstance(model, Model) and (int8 or device != "auto"):
         raise DSGError("`device` and `int8` say how to load a model, and this one is loaded. Give them to `dsg.load`.")
@@ -62,7 +62,7 @@ def generate(
         if nbest != 1:
             if not isinstance(writer, Model):
                 raise DSGError("--nbest needs a model: a template has one text for each row.")
-            written = Alternatives(writer, nbest, options).added_to(written)
+            written = Alternatives(writer, nbest, checks, options).added_to(written)
         return write_texts(tqdm(written, unit=" texts", leave=False, delay=2, disable=None), output, as_records, nbest)
 
 

@@ -14,10 +14,10 @@ def joined(example: Example, pieces: Sequence[tuple[Example, str]], wording: Wor
     """One text for `example`. Where two pieces in a row open with one name, the second does not say it again."""
     entities, names = entities_of(example, wording), list(map(example.label, example.nodes()))
     texts: list[str] = []
-    before = None
+    before: str | None = None
     for part, text in pieces:
         head, rest = _opening(part, text, wording) or (None, "")
-        if head == before and head in entities and not is_foreign(text, names):
+        if head and head == before and head in entities and not is_foreign(text, names):
             referent, owns = referent_of(entities[head]), rest.startswith("'s ")
             if referent.pronoun and not referent.many:
                 text = (referent.possessive if owns else referent.pronoun).capitalize() + rest[2 * owns :]

@@ -143,8 +143,6 @@ class Model:
             raise DSGError(f"--min-length cannot be {settings.min_length}. It must be at most {MAX_TEXT_SUBWORDS}.")
         judge = Judge(demands=self.assets.demands(checks.required, checks.optional))
         if checks.verifier is not None:
-            if search.get("verify") is False:
-                raise DSGError("--verifier names a verifier, and --no-verify asks for none. Leave one out.")
             judge = replace(judge, verifier=open_verifier(checks.verifier, self._device))
         elif settings.verify:
             judge = replace(judge, verifier=self._default_verifier.get(self._device, bool(search.get("verify"))))

@@ -55,13 +55,15 @@ def with_audits(texts: Iterable[Written], judge: Judge) -> Iterator[Written]:
 
 def with_fallback(texts: Iterable[Written], judge: Judge, checks: Checks, wording: Wording) -> Iterator[Written]:
     """Replace each text that fails, unless it is the realiser's already."""
-    warned = False
+    # A stray that is left out is a fault of the text, and an unspoken field is none.
+    spoken, warned = replace(judge.demands, strays=True).spoken, False
     for each in with_audits(texts, judge):
         if each.audit and each.example.nodes() and not each.fallback and checks.falls_back(each.audit):
             foreign = is_foreign(each.text, map(each.example.label, each.example.nodes()))
             if foreign and not warned:
                 warn_of_language()
                 warned = True
-            yield Written(each.example, (render_plain if foreign else render)(each.example, wording), fallback=True)
+            text = (render_plain if foreign else render)(spoken(each.example), wording)
+            yield Written(each.example, text, fallback=True)
         else:
             yield each._replace(fallback=bool(each.fallback))

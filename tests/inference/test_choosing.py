@@ -30,9 +30,14 @@ def believing(questions):
 
 @pytest.fixture
 def generate(untrained, monkeypatch, tmp_path):
-    def run(triples, texts, wider=(), strays=True, **options):
+    def run(triples, texts, wider=(), strays=True, unspoken=(), **options):
         model = untrained()
-        model.assets = replace(model.assets, strays=strays, familiar=tuple(each[1] for each in triples))
+        model.assets = replace(
+            model.assets,
+            strays=strays,
+            unspoken=dict.fromkeys(unspoken, False),
+            familiar=tuple(each[1] for each in triples),
+        )
 
         def candidates(parts, settings, batch_size, most=None):
             for part in parts:
@@ -101,6 +106,33 @@ def test_a_model_whose_texts_left_strays_out_lists_them_as_omitted(generate):
     assert generate([stray, KIND, AUTHOR], texts, strays=False, required="*")[1] == "pass"
 
 
+def test_the_fallback_leaves_out_an_unspoken_column(generate):
+    triples = [KIND, AUTHOR, ("Dusk", "supplier code", "X7")]
+    assert generate(triples, {}, unspoken=["supplier code"], verifier=None, fallback="template") == (GOOD, "pass", True)
+
+
+def test_further_texts_are_written_with_the_required_fields(untrained, tmp_path):
+    model, other = untrained(), "Dusk is a novel written by Ann Tolby."
+    model.assets = replace(model.assets, unspoken={"author": False})
+    model.candidates = lambda parts, *_, **__: (
+        [Candidate(text, False) for text in ([GOOD, other] if part.triples[1:] else ["Dusk is a novel."])]
+        for part in parts
+    )
+    dsg.generate(model, [example(KIND, AUTHOR)], tmp_path / "out.txt", nbest=2, required="author")
+    assert (tmp_path / "out.txt").read_text() == f"{GOOD}\t{other}\n"
+
+
+def test_an_amr_graph_keeps_the_models_text(untrained, tmp_path):
+    (tmp_path / "in.amr").write_text("(s / sleep-01 :polarity - :ARG0 (b / boy) :time (t / today))")
+    model, asked = untrained(), []
+    model.assets = replace(model.assets, familiar=("polarity", "ARG0", "time"))
+    model.candidates = lambda parts, *_: (
+        asked.append(part) or [Candidate("The boy is up 2.", False)] for part in parts
+    )
+    assert model.generate(tmp_path / "in.amr", verifier=believing) == ["The boy is up 2."]
+    assert {len(part.triples) for part in asked} == {3}
+
+
 @given(st.lists(st.tuples(*[st.sampled_from("abcdef")] * 3), max_size=8))
 def test_parts_hold_each_triple_once_and_no_link_crosses_them(triples):
     parts = connected_parts(example(*triples))
@@ -132,6 +164,8 @@ def test_texts_with_no_training(untrained, tmp_path, monkeypatch, capsys):
         (row,) = csv.DictReader(file)
     assert (row["verdict"], row["omitted"]) == ("fail", "author: Ann Tolby") and "300" in row["reasons"]
     assert main(["generate", "template", "in.csv", "--beam", "3"]) == 2
+    with pytest.raises(DSGError, match="--no-verify"):
+        dsg.generate("template", "in.csv", verifier=believing, verify=False)
     model_folder.save(untrained(), "template", {})
     assert main(["generate", "template", "in.csv"]) == 0 and GOOD not in capsys.readouterr().out
 

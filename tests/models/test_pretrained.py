@@ -163,6 +163,13 @@ def test_bfloat16_halves_the_stored_matrices_and_keeps_the_scores(backbone, toy,
     assert loaded.generate(toy[:1])[0] == pickle.loads(pickle.dumps(loaded)).generate(toy[:1])[0]
 
 
+def test_a_halved_folder_runs_in_int8_and_pickles(backbone, toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(bfloat16, "_NARROWEST", 8)
+    model_folder.save(start_from(backbone[1]), tmp_path / "model", {})
+    loaded = dsg.load(tmp_path / "model", int8=True)
+    assert loaded.generate(toy[:1]) == pickle.loads(pickle.dumps(loaded)).generate(toy[:1]) != [""]
+
+
 def test_a_backbone_that_cannot_serve_is_named(toy, tmp_path):
     transformers.GPT2Config().save_pretrained(tmp_path / "gpt")
     (tmp_path / "empty").mkdir()
