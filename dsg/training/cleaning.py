@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from dsg.data import Example
+from dsg.data.amr import is_amr
 from dsg.data.parts import connected_parts, part_of
 from dsg.features.wording import Wording
 from dsg.support.facts.evidence import Evidence
@@ -16,6 +17,7 @@ from dsg.support.pair import PairAudit, audit_pair
 from dsg.support.reading import Reading
 from dsg.support.verifier import Verifier
 from dsg.support.verifier.wordings import sentences
+from dsg.text.language import is_foreign
 from dsg.training.cutting import cut_text, without_flagged_sentences
 
 logger = logging.getLogger(__name__)
@@ -62,7 +64,8 @@ class Cleaner:
         stated, given = (
             sum(map(len, sets)) for sets in zip(*((r.stated, r.evidence.tails) for r in sample), strict=True)
         )
-        self.can_read = stated > _READABLE * given
+        self.obstacle = _obstacle(pairs, stated > _READABLE * given)
+        """Why these pairs must stay as they are, if they must."""
         self._strays = self._strays_said = 0
         self._said: Counter[tuple[str, bool]] = Counter()
         self._given: Counter[tuple[str, bool]] = Counter()
@@ -139,6 +142,17 @@ class Cleaner:
         each.noise = (unbacked + _flaws(each.pair, reading)) / max(audit.words, 1)
         if by_verifier and not each.noise:
             each.pair = verified(each.pair)
+
+
+def _obstacle(pairs: Sequence[Example], readable: bool) -> str | None:
+    sample = pairs[:: 1 + len(pairs) // 50]
+    if not readable:
+        return "their texts share too few words with their data"
+    if 2 * sum(map(is_amr, sample)) > len(sample):
+        return "the edges of AMR graphs are no separate facts"
+    if 2 * sum(is_foreign(pair.texts[0], map(pair.label, pair.nodes())) for pair in sample) > len(sample):
+        return "their texts are not in English"
+    return None
 
 
 def _without(example: Example, triples: set[int]) -> Example:

@@ -7,9 +7,11 @@ from typing import Any
 
 from dsg.data import Example
 from dsg.data.example import pairs
+from dsg.data.parts import connected_parts
 from dsg.errors import DSGError
 from dsg.inference.model import Model
 from dsg.settings import DataSettings
+from dsg.support.demands import Demands
 from dsg.support.verifier import Verifier
 from dsg.training.cleaning import Cleaner
 from dsg.training.corpus import Corpus
@@ -25,38 +27,53 @@ def cleaned(corpus: Corpus, settings: DataSettings, verifier: Verifier | None = 
     train, valid = ([pair for pair in pairs(split) if pair.texts[0].strip()] for split in corpus.splits[:2])
     if not (settings.clean and train):
         return corpus
-    if 0 < settings.most_pairs < len(train):
-        message = "Taking a sample of %s of the %s training pairs. For a longer run, --most-pairs 0 takes them all."
-        logger.warning(message, f"{settings.most_pairs:,}", f"{len(train):,}")
+    given = len(train)
+    if 0 < settings.most_pairs < given:
         train = [train[at] for at in sorted(random.Random(0).sample(range(len(train)), settings.most_pairs))]
     cleaner = Cleaner(train, verifier)
-    if not cleaner.can_read:
-        logger.warning("warning: the pairs are not cleaned, since their texts share too few words with their data.")
+    if cleaner.obstacle:
+        logger.warning("warning: the pairs are not cleaned, since %s.", cleaner.obstacle)
         return corpus
+    if len(train) < given:
+        message = "Taking a sample of %s of the %s training pairs. For a longer run, --most-pairs 0 takes them all."
+        logger.warning(message, f"{len(train):,}", f"{given:,}")
     keep = max(settings.keep_pairs, min(1, _FEWEST_PAIRS / len(train)))
     train = cleaner.clean(train, keep, "training")
     # Only a table has a fixed set of fields. Among open relations, one that goes unsaid may be wanted later.
-    if unspoken := cleaner.unspoken() if corpus.roles else {}:
-        names = ", ".join(name + ' (when "no")' * denied for name, denied in unspoken.items())
-        logger.info("The texts hardly ever state these columns, so the model will leave them out: %s.", names)
-    if not (strays := cleaner.says_strays):
-        logger.info(
-            "The texts seldom state a triple with no link to their subject, so the model will list it as omitted."
-        )
+    unspoken, strays = cleaner.unspoken() if corpus.roles else {}, cleaner.says_strays
     valid = cleaner.clean(valid, keep, "validation") if valid else valid
-    return corpus._replace(splits=[train, valid, *corpus.splits[2:]], unspoken=unspoken, strays=strays)
+    return _leaving_out(corpus._replace(splits=[train, valid, *corpus.splits[2:]]), unspoken, strays, "The texts")
 
 
 def taught(corpus: Corpus, teacher: Model, verifier: Any, folder: Path) -> Corpus:
     """The corpus with the teacher's passing text for each input, beside its own pairs."""
-    train, valid = corpus.splits[:2]
-    held = {example.data_key() for example in corpus.held_out}
+    train, valid = ([each for each in split if each.texts] for split in corpus.splits[:2])
+    held, demands = {example.data_key() for example in corpus.held_out}, teacher.assets.demands()
     lessons: list[list[Example]] = [[], []]
     for pair in taught_pairs(teacher, corpus.sources[0][1], verifier, folder):
-        lessons[pair.data_key() in held].append(pair)
-    splits = [[each for each in own if each.texts] + added for own, added in zip((train, valid), lessons, strict=True)]
-    if not splits[0]:
+        lessons[pair.data_key() in held].append(demands.spoken(pair))
+    if not (train or lessons[0]):
         raise DSGError(
             "None of the teacher's texts passes, and the data has none of its own. Choose another --teacher."
         )
-    return corpus._replace(splits=[splits[0], splits[1] or splits[0][-1:], *corpus.splits[2:]])
+    # What the teacher leaves out, the student can learn only from the data's own texts.
+    unspoken = {
+        name: denied
+        for name, denied in demands.unspoken.items()
+        if name not in corpus.unspoken and not any(map(Demands(unspoken={name: denied}).unsaid, train))
+    }
+    strays = demands.strays or any(connected_parts(each)[1:] for each in train)
+    train, valid = train + lessons[0], valid + lessons[1]
+    corpus = corpus._replace(splits=[train, valid or train[-1:], *corpus.splits[2:]])
+    return _leaving_out(corpus, unspoken, strays, "The teacher's texts")
+
+
+def _leaving_out(corpus: Corpus, unspoken: dict[str, bool], strays: bool, whose: str) -> Corpus:
+    """Add to what the model will leave out, and say so."""
+    if unspoken:
+        names = ", ".join(name + ' (when "no")' * denied for name, denied in unspoken.items())
+        logger.info("%s hardly ever state these columns, so the model will leave them out: %s.", whose, names)
+    if corpus.strays and not strays:
+        message = "%s seldom state a triple with no link to their subject, so the model will list it as omitted."
+        logger.info(message, whose)
+    return corpus._replace(unspoken={**corpus.unspoken, **unspoken}, strays=corpus.strays and strays)

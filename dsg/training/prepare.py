@@ -9,7 +9,7 @@ import torch
 from dsg.data import Source, input_files, write_records
 from dsg.data.example import pairs
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
-from dsg.errors import checked
+from dsg.errors import DSGError, checked
 from dsg.features.featuriser import Featuriser, LeviFeaturiser
 from dsg.files import StrPath, atomic_folder, check_output_folder, refuse_overwrite
 from dsg.inference.assets import Assets
@@ -38,6 +38,8 @@ def prepare(
 ) -> None:
     """Learn the subwords and write the splits for `fairseq-train` and `fairseq-generate`. `verify` helps `clean`."""
     columns, chosen = take_columns(columns, settings), DataSettings().updated(settings)
+    if verify and not chosen.clean:
+        raise DSGError("--verify helps to clean the pairs, and that is off. Add --clean.")
     check_output_folder(output, (*_SPLITS, *Assets.FILES), overwrite)
     for name in _SPLITS:
         refuse_overwrite(
@@ -45,7 +47,7 @@ def prepare(
             [file for source in (data, valid, test) if source is not None for file in input_files(source)],
         )
     corpus = read_corpus(data, valid, columns, test)
-    write_prepared(cleaned(corpus, chosen, open_verifier() if verify and chosen.clean else None), output, chosen)
+    write_prepared(cleaned(corpus, chosen, open_verifier() if verify else None), output, chosen)
 
 
 def write_prepared(corpus: Corpus, output: StrPath, settings: DataSettings, model: ModelSettings | None = None) -> None:

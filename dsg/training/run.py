@@ -24,6 +24,7 @@ from dsg.features.featuriser import Featuriser
 from dsg.files import StrPath, check_output_folder
 from dsg.inference import model_folder
 from dsg.inference.assets import Assets
+from dsg.inference.checks import DefaultVerifier
 from dsg.inference.model import Model
 from dsg.settings import GROUPS, Schedule, Settings, names_of
 from dsg.stored import read_stored, write_stored
@@ -35,10 +36,13 @@ from dsg.training.lessons import cleaned, taught
 from dsg.training.prepare import write_prepared
 from dsg.training.presets import DEFAULT, preset_settings
 from dsg.training.stage import Stage
+from dsg.training.teacher import teacher_name
 
 logger = logging.getLogger(__name__)
 
 _PLAN, _VERSION = "plan.json", 1
+_TAUGHT = "teacher-texts"
+_KEPT = ("lock", _TAUGHT)
 _ESTIMATOR_SHARE = 0.06
 _FEWEST_PAIRS = 400
 # Of the time that is left, what the timed updates are planned to fill. The rest is for checkpoints and slow spells.
@@ -86,11 +90,14 @@ def train(
     check_output_folder(output, model_folder.FILES, overwrite)
     work = Path(f"{Path(output).resolve()}.training")
     stages = _stages(work, preset, settings, seed, device, threads)
-    corpus = read_corpus(data, valid, columns, taught=teacher is not None)
+    if verifier is not None and teacher is None and not settings.data.clean:
+        raise DSGError("--verifier is for cleaning and for a --teacher, and this run has neither. Add --clean.")
     mentor = teacher if teacher is None or isinstance(teacher, Model) else model_folder.load(teacher, device)
-    helpers = [
-        os.fspath(each) if isinstance(each, str | os.PathLike) else each is not None for each in (teacher, verifier)
-    ]
+    columns = columns.with_saved(mentor.assets.columns) if mentor else columns
+    corpus = read_corpus(data, valid, columns, taught=mentor is not None)
+    verifier_name = os.fspath(verifier) if isinstance(verifier, str | os.PathLike) else verifier is not None
+    mentor_name = teacher_name(mentor, verifier_name) if mentor else ""
+    helpers = [mentor_name or False, verifier_name]
 
     try:
         lock = FileLock(work / "lock").acquire(blocking=False)
@@ -104,16 +111,19 @@ def train(
             try:
                 with using_threads(threads):
                     cleans = settings.data.clean and (settings.search.verify or verifier is not None)
-                    judge = open_verifier(verifier, device) if cleans or mentor else None
+                    judge = None if verifier is None else open_verifier(verifier, device)
+                    if not judge and (cleans or mentor):
+                        judge = DefaultVerifier().get(choose_device(device), bool(mentor or overrides.get("verify")))
                     corpus = cleaned(corpus, settings.data, judge if cleans else None)
                     if mentor:
                         before = time.monotonic()
-                        corpus = taught(corpus, mentor, judge, work / "teacher")
+                        corpus = taught(corpus, mentor, judge, work / _TAUGHT / mentor_name)
                         started += (taken := time.monotonic() - before)
                         logger.info("The teacher took %.1f minutes.", taken / 60)
                 write_prepared(corpus, work / "data", settings.data, settings.model)
             except DSGError:
-                shutil.rmtree(work)  # There is nothing to resume, and mended data would be taken for another run's.
+                # Mended data must not be taken for another run's. Only a teacher's texts are worth keeping.
+                _clear(work) if (work / _TAUGHT).exists() else shutil.rmtree(work)
                 raise
         everything = pairs(read_examples(work / "data/train.jsonl"))
         if not settings.data.backbone and len(everything) < _FEWEST_PAIRS:
@@ -181,13 +191,17 @@ def _open_plan(work: Path, fingerprint: str, overwrite: bool) -> _Plan:
                 f"{work} holds an unfinished run with other data or settings. "
                 "Repeat that command to resume it, or add --overwrite to start again."
             )
-        for path in work.iterdir():
-            if path.name != "lock":
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
-    elif foreign := [path.name for path in work.iterdir() if path.name != "lock" and not path.name.endswith(_PLAN)]:
+        _clear(work)
+    elif foreign := [path.name for path in work.iterdir() if path.name not in _KEPT and not path.name.endswith(_PLAN)]:
         raise DSGError(f"{work} is needed as a work folder, but holds {foreign[0]}. Choose another output path.")
     write_stored(work / _PLAN, plan := _Plan(fingerprint), _VERSION)
     return plan
+
+
+def _clear(work: Path) -> None:
+    for path in work.iterdir():
+        if path.name not in _KEPT:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def _tokens_in_epoch(everything: Sequence[Example], assets: Assets) -> float:

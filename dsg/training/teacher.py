@@ -1,36 +1,62 @@
 """A large model's verified texts, as pairs for a small one to learn from."""
 
+import hashlib
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 from tqdm import tqdm
 
-from dsg.data import Example, read_examples, write_records
+from dsg.data import Example
 from dsg.inference.checks import Checks
 from dsg.inference.model import Model
+from dsg.stored import read_stored, write_stored
 from dsg.support.verifier import Verifier
 from dsg.training.cleaning import verified
 
 logger = logging.getLogger(__name__)
 
-_SAVED_TOGETHER = 256
+_SAVED_TOGETHER, _VERSION = 256, 1
+
+
+class _Saved(msgspec.Struct):
+    texts: dict[str, str]
+    """By the digest of their input. One that did not pass is empty."""
 
 
 def taught_pairs(teacher: Model, inputs: Sequence[Example], verifier: Verifier, folder: Path) -> list[Example]:
-    """A pair for each distinct input whose text passes. They are saved in `folder` as they come, to resume from."""
-    distinct = list({each.data_key(): replace(each, texts=(), extra={}) for each in inputs if each.nodes()}.values())
-    folder.mkdir(exist_ok=True)
-    pairs: list[Example] = []
-    with tqdm(total=len(distinct), desc="teacher", unit=" texts", leave=False, disable=None) as bar:
-        for first in range(0, len(distinct), _SAVED_TOGETHER):
-            batch, path = distinct[first : first + _SAVED_TOGETHER], folder / f"{first}.jsonl"
-            if not path.exists():
-                written = teacher.write(batch, Checks(verifier=verifier), verify=True)
-                passed = ((each, bool(each.audit and each.audit.verdict == "pass")) for each in written)
-                write_records((replace(each.example, texts=(each.text,) * ok) for each, ok in passed), path)
-            pairs += [verified(pair) for pair in read_examples(path) if pair.texts]
+    """A pair for each distinct input whose text passes.
+
+    The texts are saved in `folder` as they come, and serve any later run that has some of the same inputs.
+    """
+    distinct = {each.data_key(): replace(each, texts=()) for each in inputs if each.nodes()}.values()
+    named = {_digest(each.triples, each.labels, each.root, each.prose): each for each in distinct}
+    saved = [read_stored(path, _Saved, _VERSION) for path in folder.glob("[0-9]*.json")]
+    texts = {name: text for each in saved for name, text in each.texts.items()}
+    waiting = [name for name in named if name not in texts]
+    done = len(named) - len(waiting)
+    with tqdm(total=len(named), initial=done, desc="teacher", unit=" texts", leave=False, disable=None) as bar:
+        for first in range(0, len(waiting), _SAVED_TOGETHER):
+            batch = waiting[first : first + _SAVED_TOGETHER]
+            written = teacher.write([named[name] for name in batch], Checks(verifier=verifier), verify=True)
+            passed = (each.text if each.audit and each.audit.verdict == "pass" else "" for each in written)
+            new = dict(zip(batch, passed, strict=True))
+            folder.mkdir(parents=True, exist_ok=True)
+            write_stored(folder / f"{len(texts)}.json", _Saved(new), _VERSION)
+            texts |= new
             bar.update(len(batch))
-    logger.info("The teacher wrote %s texts, of which %s pass.", f"{len(distinct):,}", f"{len(pairs):,}")
+    pairs = [verified(replace(each, texts=(texts[name],))) for name, each in named.items() if texts[name]]
+    logger.info("The teacher wrote %s texts, of which %s pass.", f"{len(named):,}", f"{len(pairs):,}")
     return pairs
+
+
+def teacher_name(teacher: Model, verifier: object) -> str:
+    """Tells one teacher from another, even at one path, by its settings and a few values of each of its weights."""
+    values = [weight.flatten()[:8].tolist() for weight in teacher.network.parameters()]
+    return _digest(values, teacher.search_settings, teacher.assets.tokenizer.digest, verifier)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]

@@ -8,14 +8,13 @@ from hypothesis import strategies as st
 import dsg
 from dsg.data import Example, Triple
 from dsg.inference.assets import Assets
-from dsg.inference.verdicts import Written
+from dsg.settings import DataSettings
 from dsg.support.lexical import LexicalSupport, match
-from dsg.support.pair import audit_pair
 from dsg.support.verifier import open_verifier
 from dsg.training.cleaning import Cleaner, is_verified
 from dsg.training.corpus import read_corpus
 from dsg.training.cutting import cut_text
-from dsg.training.lessons import taught
+from dsg.training.lessons import cleaned
 
 KETTLE = ("Orra", "type", "kettle"), ("Orra", "price", "$49"), ("Orra", "colour", "red")
 
@@ -128,21 +127,19 @@ def test_pairs_that_the_words_cannot_read_stay_as_they_are(toy, tmp_path, caplog
     assert len(dsg.read_examples(tmp_path / "data/train.jsonl")) == 19 and "not cleaned" in caplog.text
 
 
-def test_a_teachers_passing_texts_join_the_pairs_and_are_written_once(toy, tmp_path):
-    asked = []
+def test_texts_in_another_language_are_not_cut(tmp_path, caplog):
+    endings = ["Er ist rot und für {} Euro zu haben.", "Er kostet nur {} Euro und wird in rot geliefert."]
+    rows = [
+        pair(f"In der Küche steht der Orra. {endings[n % 2].format(n)}", ("Orra", "Preis", f"{n} Euro"), KETTLE[2])
+        for n in range(10, 30)
+    ]
+    corpus = read_corpus(rows, None, dsg.Columns())
+    assert cleaned(corpus, DataSettings(clean=True, most_pairs=15)) == corpus
+    assert "not in English" in caplog.text and "sample" not in caplog.text
 
-    class Teacher:
-        def write(self, examples, checks, **search):
-            asked.extend(examples)
-            for example in examples:
-                head, _, job = example.triples[0]
-                text = f"{head} is a {job}."
-                yield Written(example, text, audit=audit_pair(example, text))
 
-    rows = [toy[0], *(replace(each, texts=()) for each in toy[1:30])]
-    corpus = read_corpus(rows, None, dsg.Columns(), taught=True)
-    for _ in range(2):
-        train, valid = taught(corpus, Teacher(), None, tmp_path / "teacher").splits
-    texts = [each for each in [*train, *valid] if is_verified(each)]
-    assert {each.id for each in texts} == {each.id for each in toy[:30:3]} and len(asked) == 30
-    assert toy[0] in train and all(each.texts for each in train)
+def test_amr_graphs_keep_their_edges(tmp_path, caplog):
+    graph = "# ::snt The {0} did not sleep.\n(s / sleep-01 :polarity - :ARG0 (b / {0}))\n\n"
+    (tmp_path / "in.amr").write_text("".join(map(graph.format, ["boy", "girl", "fox", "king"])))
+    corpus = read_corpus(tmp_path / "in.amr", None, dsg.Columns())
+    assert cleaned(corpus, DataSettings(clean=True)) == corpus and "AMR" in caplog.text

@@ -1,0 +1,121 @@
+"""`dsg train` up to its prepared folder, with a teacher whose search is a rule."""
+
+from dataclasses import replace
+
+import pytest
+
+import dsg
+from dsg.data import Triple
+from dsg.errors import DSGError
+from dsg.inference import checks
+from dsg.inference.assets import Assets
+from dsg.inference.choosing import Candidate
+from dsg.training import run, teacher
+from dsg.training.cleaning import is_verified
+
+
+class Prepared(Exception):
+    pass
+
+
+def believing(questions):
+    return ["stated"] * len(questions)
+
+
+@pytest.fixture
+def mentor(untrained):
+    model = untrained()
+    model.asked = []
+
+    def candidates(parts, settings, batch_size, most=None):
+        for part in parts:
+            model.asked.append(part.id)
+            head, _, job = part.triples[0]
+            yield [Candidate(f"{head} is a {job}.", False)]
+
+    model.candidates = candidates
+    return model
+
+
+@pytest.fixture
+def inputs(toy):
+    return [replace(each, texts=()) for each in toy[:90:3]]
+
+
+@pytest.fixture
+def prepare(tmp_path, monkeypatch):
+    def stop(*_):
+        raise Prepared
+
+    def train(data, **options):
+        with pytest.raises(Prepared):
+            dsg.train(data, tmp_path / "model", **{"verifier": believing, "vocabulary_size": 300} | options)
+        folder = tmp_path / "model.training/data"
+        splits = (dsg.read_examples(folder / f"{name}.jsonl") for name in ("train", "valid"))
+        return [each for split in splits for each in split], Assets.load(folder)
+
+    monkeypatch.setattr(run.Stage, "run", stop)
+    return train
+
+
+def test_passing_texts_join_the_datas_own(prepare, mentor, toy):
+    rows = [toy[1], *(replace(each, texts=()) for each in toy[:90:3])]
+    pairs, _ = prepare(rows, teacher=mentor, clean=False)
+    assert {each.id for each in pairs if is_verified(each)} == {each.id for each in rows}
+    assert toy[1] in pairs and all(each.texts for each in pairs)
+
+
+def test_a_text_that_does_not_pass_is_not_learned(mentor, inputs, tmp_path):
+    mentor.assets = replace(mentor.assets, strays=False)
+    stray = replace(inputs[0], triples=(*inputs[0].triples, Triple("Dawn", "author", "Ben Zanth")))
+    pairs = teacher.taught_pairs(mentor, [stray, inputs[1], inputs[1]], believing, tmp_path)
+    assert [each.id for each in pairs] == [inputs[1].id]
+
+
+def test_the_student_leaves_out_what_the_teacher_does(prepare, mentor, inputs):
+    columns = dsg.Columns(subject="name", facts=("occupation", "code"), ignore=("shelf",))
+    mentor.assets = replace(mentor.assets, unspoken={"code": False}, strays=False, columns=columns)
+    rows = [{"name": e.triples[0].head, "occupation": e.triples[0].tail, "code": "X7", "shelf": "B2"} for e in inputs]
+    pairs, assets = prepare(rows, teacher=mentor)
+    assert len(pairs) == len(rows) and {t.relation for each in pairs for t in each.triples} == {"occupation"}
+    assert (assets.unspoken, assets.strays, assets.columns.ignore) == ({"code": False}, False, ("shelf",))
+
+    rows[0]["text"] = rows[1]["text"] = "{name} is a {occupation} with the code X7.".format(**rows[0])
+    assert prepare(rows, teacher=mentor, clean=False, overwrite=True)[1].unspoken == {}
+
+
+def test_an_error_or_other_data_does_not_lose_the_teachers_texts(prepare, mentor, inputs, monkeypatch):
+    def full(*_):
+        raise DSGError("The disk is full.")
+
+    monkeypatch.setattr(teacher, "_SAVED_TOGETHER", 8)
+    with monkeypatch.context() as patch, pytest.raises(DSGError, match="disk"):
+        patch.setattr(run, "write_prepared", full)
+        prepare(inputs[1:], teacher=mentor)
+    mentor.asked.clear()
+    assert len(prepare(inputs, teacher=mentor)[0]) == len(inputs) and mentor.asked == [inputs[0].id]
+
+    mentor.network.source_embedding.weight.data += 1
+    with pytest.raises(DSGError, match="other data or settings"):
+        prepare(inputs, teacher=mentor)
+    prepare(inputs, teacher=mentor, overwrite=True)
+    assert len(mentor.asked) == 1 + len(inputs)
+
+
+def test_a_preset_that_verifies_by_habit_trains_without_the_verifier(prepare, toy, monkeypatch, caplog):
+    def offline(*_):
+        raise DSGError("It cannot be loaded.")
+
+    monkeypatch.setattr(checks, "open_verifier", offline)
+    with pytest.raises(DSGError, match="cannot be loaded"):
+        prepare(toy[:20], verifier=None, verify=True)
+    habit = run.preset_settings("hvmha").updated({"verify": True})
+    monkeypatch.setattr(run, "preset_settings", lambda name: habit)
+    assert prepare(toy[:20], verifier=None)[0] and "only the values are checked" in caplog.text
+
+
+def test_a_verifier_that_would_do_nothing_is_refused(toy, tmp_path):
+    with pytest.raises(DSGError, match="Add --clean"):
+        dsg.train(toy[:20], tmp_path / "model", preset="s2st", verifier=believing)
+    with pytest.raises(DSGError, match="Add --clean"):
+        dsg.prepare(toy[:20], tmp_path / "data", verify=True)
