@@ -55,6 +55,10 @@ class GeneratorModel(BaseFairseqModel):
     @classmethod
     def build_model(cls, args: Namespace, task: Any) -> "GeneratorModel":
         settings, features = ModelSettings().updated(vars(args)), None
+        if settings.lora and not task.assets.backbone:
+            raise DSGError(
+                "--lora needs a backbone. Give a folder from `dsg prepare --backbone`, and --arch pretrained."
+            )
         if settings.needs_estimator and hasattr(args, "estimator_shape"):
             features = torch.zeros(args.estimator_shape)  # These flags come from a checkpoint, which fills it.
         elif settings.needs_estimator:
