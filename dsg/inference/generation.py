@@ -80,7 +80,7 @@ def _with_fields(examples: Iterable[Example], checks: Checks) -> Iterator[Exampl
     telling, seen = list[Example](), set[str]()
     for example in examples:
         if checks.required or checks.optional:
-            fields = {*example.paths, *(each.relation for each in (*example.triples, *example.unknown))}
+            fields = {*example.paths, *(relation for _, relation, _ in (*example.triples, *example.unknown))}
             telling += [example] * (not fields <= seen)
             seen |= fields
         yield example
