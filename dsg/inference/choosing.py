@@ -49,7 +49,6 @@ class Faults(NamedTuple):
         misplaced = len(audit.refused)
         unsure = sum(chance < _SURE for chance in audit.chances.values())
         doubts = len(audit.findings) - errors + misplaced
-        unsure += audit.text[-1:].isalnum()  # It lacks its full stop.
         return cls(errors + required + 2 * broken, doubts, len(audit.missing), len(audit.repeated), unsure)
 
 
@@ -105,7 +104,7 @@ class Chooser:
         """The verifier reads a candidate only if the values give it a chance of beating the best so far."""
         quick, queues = replace(self.judge, verifier=None), []
         for part, candidates in zip(parts, self.search(parts, settings), strict=True):
-            audits = _audited(quick, [(part, each) for each in dict.fromkeys(candidates)])
+            audits = _audited(quick, [(part, each) for each in dict.fromkeys(_with_full_stops(candidates))])
             queues.append(sorted(audits, key=lambda audit: Faults.of(audit).errors))
         best: dict[int, Chosen] = {}
         while turn := [(at, queue.pop(0)) for at, queue in enumerate(queues) if queue]:
@@ -189,6 +188,12 @@ class Chooser:
 def _audited(judge: Judge, texts: Sequence[tuple[Example, Candidate]]) -> list[PairAudit]:
     audits = judge.audit((example, candidate.text) for example, candidate in texts)
     return [replace(audit, cut=candidate.cut) for audit, (_, candidate) in zip(audits, texts, strict=True)]
+
+
+def _with_full_stops(candidates: list[Candidate]) -> list[Candidate]:
+    """Where some texts end in a full stop, one that ends without has only forgotten it."""
+    stops = any(each.text.endswith(".") for each in candidates)
+    return [Candidate(text + "." * (stops and not cut and text[-1:].isalnum()), cut) for text, cut in candidates]
 
 
 def _only_suspected(audit: PairAudit) -> bool:

@@ -11,6 +11,8 @@ from dsg.text.words import COMMA, SENTENCE, Span, Words
 from dsg.training.trim import without_phrases
 
 _FEWEST_WORDS = 3
+# "For just $49" calls a number small, which no data says.
+_BELITTLING = re.compile(r"(?<=\b(?:for| at) )(?:just|only|a mere) (?=[$€£¥₹]?\d)")
 
 
 def cut_text(reading: Reading, flags: list[bool]) -> str:
@@ -47,7 +49,7 @@ def _cut_sentence(reading: Reading, flags: list[bool], sentence: Span) -> str:
         WeightedSpan(words.starts[at] - start, words.ends[at] - start, float(not flags[at] or _points(reading, at)))
         for at in range(comma if opening else first, stop)
     ]
-    text = without_phrases(words.text[start:end], spans)
+    text = _BELITTLING.sub("", without_phrases(words.text[start:end], spans))
     if len(text.split()) < _FEWEST_WORDS:
         return words.text[_start(words, first) : end].strip()
     return text[0].upper() + text[1:] if opening and words.items[comma].function else text

@@ -85,6 +85,8 @@ def train(
     started = time.monotonic()
     columns = take_columns(columns, overrides)
     settings = preset_settings(preset).updated(overrides)
+    if overrides.get("epochs") and not overrides.get("most_updates"):  # A preset's low cap would undo the flag.
+        settings = settings.updated({"most_updates": max(settings.schedule.most_updates, Schedule.most_updates)})
     settings.check()
     _check_numbers(updates, minutes, threads, seed)
     check_output_folder(output, model_folder.FILES, overwrite)

@@ -59,6 +59,11 @@ def test_the_first_candidate_that_passes_is_chosen(generate):
     assert generate([KIND, AUTHOR], texts, verifier=None) == (faulty[0], "fail", None)
 
 
+def test_a_forgotten_full_stop_is_added_unless_no_text_has_one(generate):
+    assert generate([KIND, AUTHOR], {(KIND, AUTHOR): [GOOD[:-1], "Dusk is a novel."]})[0] == GOOD
+    assert generate([KIND, AUTHOR], {(KIND, AUTHOR): [GOOD[:-1]]})[0] == GOOD[:-1]
+
+
 def test_what_is_left_out_gets_a_sentence_unless_it_is_optional(generate):
     texts = {(KIND, AUTHOR, YEAR): [GOOD], (YEAR,): ["Dusk was published in 1990."]}
     assert generate([KIND, AUTHOR, YEAR], texts) == (f"{GOOD} It was published in 1990.", "pass", False)

@@ -36,6 +36,7 @@ def cut(text):
         ("Made for busy mornings, the Orra is a red kettle.", "The Orra is a red kettle."),
         ("Orra is a kettle, perfect for picnics. It is red.", "Orra is a kettle. It is red."),
         ("Orra is a kettle. Order yours today!", "Orra is a kettle."),
+        ("Orra is a kettle for just $49.", "Orra is a kettle for $49."),
         ("Say hello to Orra! It is a kettle.", "Say hello to Orra! It is a kettle."),
     ],
 )
