@@ -87,7 +87,7 @@ def relations(args: argparse.Namespace) -> dict[str, Trial]:
 
 
 def catalogue(args: argparse.Namespace) -> dict[str, Trial]:
-    test = dsg.read_examples(phones(_INPUTS, seed=1))
+    test = dsg.read_examples(phones(_INPUTS, seed=3))
     return {
         f"{n} rows": Trial(System(f"catalogue-{n}", _PRETRAINED), phones(n, seed=0), test) for n in (100, _SMALL_SET)
     }
@@ -135,8 +135,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", metavar="NAME", help="run only these systems")
     Runner.add_arguments(parser, "verified")
     args = parser.parse_args()
-    args.work.mkdir(parents=True, exist_ok=True)
     trials = SUITES[args.suite](args)
+    args.work.mkdir(parents=True, exist_ok=True)
     rows = [measure(args, name, trial) for name, trial in trials.items() if name in (args.only or trials)]
     headers = ["System", "Minutes", "BLEU", "Invented %", "Covered %", "Repeating %", "Words", "Pass %", "Fallback %"]
     print(tabulate(rows, headers, "github", floatfmt=["", ".1f", "", ".2f", *[".1f"] * 5]))

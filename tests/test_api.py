@@ -290,6 +290,7 @@ FUNCTIONS = {
     "report": "write_report",
     "prepare": "dsg.prepare",
     "export": "dsg.export",
+    "learn": "dsg.learn",
 }
 WITHOUT_A_FUNCTION = {"user-dir", "demo", "doctor", "convert", "download"}
 

@@ -58,7 +58,7 @@ def compare(
     data: Source,
     protocol: str = "e2e",
     *,
-    metrics: Iterable[str] | None = None,
+    metrics: Iterable[str] | Mapping[str, Any] | None = None,
     meteor: bool = False,
     baseline: str | None = None,
     resamples: int = 1000,

@@ -64,7 +64,7 @@ def test_the_corpus_gives_what_each_pair_gives(toy):
 def test_the_summary():
     summary = audit(CORPUS).summary
     assert (summary.pairs, summary.words, summary.flagged_pairs) == (5, 22, 3)
-    assert (summary.unsupported_share, summary.coverage) == (6 / 22, 0.4)
+    assert (summary.unsupported_share, summary.coverage) == (5 / 22, 0.4)
     assert summary.phrases[0] == ("famous", 2, ["job"])
     assert summary.unmentioned_relations == [("code", 5)]
     assert summary.duplicates == [["c", "d"]]

@@ -39,7 +39,5 @@ def test_values_need_no_verifier(case):
 
 
 @pytest.mark.parametrize("case", CASES, ids=named)
-def test_with_the_verifier(case, verifier, request):
-    if case["id"] in ("26", "28", "29", "35"):
-        request.applymarker(pytest.mark.xfail(reason="The verifier is not asked about this yet."))
+def test_with_the_verifier(case, verifier):
     check(case, verifier)
