@@ -1,7 +1,7 @@
 """The report that compares systems."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,7 +59,7 @@ def write_report(
     systems: Systems,
     *,
     title: str | None = None,
-    metrics: Iterable[str] = DEFAULT_METRICS,
+    metrics: Iterable[str] | Mapping[str, Any] = DEFAULT_METRICS,
     model: StrPath | Explainer | None = None,
     explain: str | None = None,
     explained: int = 30,
