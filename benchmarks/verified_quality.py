@@ -63,7 +63,6 @@ def small(args: argparse.Namespace) -> dict[str, Trial]:
     data, alone = (wita_noisy(args.data), wita_revised(args.data)), System("small", {"updates": 3500})
     return {
         "Default": Trial(alone, *data),
-        "Default, --verify": Trial(replace(alone, search={"verify": True}), *data),
         "Default, taught": Trial(System("taught", {"updates": 3500, "teacher": args.work / "wita-1"}), *data),
     }
 

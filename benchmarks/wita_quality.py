@@ -4,8 +4,8 @@
                                       [--outputs NAME=FILE ...]
 
 score       no training: the templates, and the files of --outputs
-quick       15 minutes of the default preset, with its search varied
-default     30 minutes of the default preset, and the sweep of --faithfulness
+quick       15 minutes of the default preset without cleaning, with its search varied
+default     30 minutes of the default preset without cleaning, and the sweep of --faithfulness
 table       the DSG paper's systems and then our additions, 2,000 updates a run (14 runs of 5 to 10 minutes)
 
 Invented words, entities covered and outputs that repeat come from yardstick.py, which shares no code with the product.
@@ -36,7 +36,8 @@ from dsg.inference.template import render_plain
 from dsg.metrics import compare
 from dsg.support.pair import audit_pair
 
-_EQUAL = {"updates": 2000, "clean": False}
+_UNCLEANED = {"clean": False}
+_EQUAL = _UNCLEANED | {"updates": 2000}
 _PAPER = _EQUAL | {"preset": "dsg"}
 _GRAPH = _PAPER | {"encoder": "hvmha"}
 _NO_COVERAGE = {"coverage": 0.0, "repetition": 0.0, "whole_names": 0.0, "articles": False}
@@ -44,14 +45,17 @@ _NO_COVERAGE = {"coverage": 0.0, "repetition": 0.0, "whole_names": 0.0, "article
 SUITES: dict[str, dict[str, System]] = {
     "score": {},
     "quick": {
-        "Default": System("quick", {"minutes": 15}),
-        "--int8": System("quick", {"minutes": 15}, int8=True),
-        "--rebalance 0": System("quick", {"minutes": 15}, {"rebalance": 0.0}),
-        "--faithfulness 0": System("quick", {"minutes": 15}, {"faithfulness": 0.0}),
+        "Default": System("quick", _UNCLEANED | {"minutes": 15}),
+        "--int8": System("quick", _UNCLEANED | {"minutes": 15}, int8=True),
+        "--rebalance 0": System("quick", _UNCLEANED | {"minutes": 15}, {"rebalance": 0.0}),
+        "--faithfulness 0": System("quick", _UNCLEANED | {"minutes": 15}, {"faithfulness": 0.0}),
     },
     "default": {
-        "Default": System("default", {"minutes": 30}),
-        **{f"--faithfulness {x:g}": System("default", {"minutes": 30}, {"faithfulness": x}) for x in (0, 0.5, 2, 4)},
+        "Default": System("default", _UNCLEANED | {"minutes": 30}),
+        **{
+            f"--faithfulness {x:g}": System("default", _UNCLEANED | {"minutes": 30}, {"faithfulness": x})
+            for x in (0, 0.5, 2, 4)
+        },
     },
     "table": {
         "S2S": System("s2s", _EQUAL | {"preset": "s2s"}),
