@@ -17,10 +17,11 @@ from dsg.support.lexical import LexicalSupport, match
 from dsg.support.marks import highlight
 from dsg.support.nested.audit import revise
 from dsg.support.reading import RELATION, WRONG, Finding, Reading
-from dsg.text.words import SENTENCE, Span, Words, runs
+from dsg.text.words import SENTENCE, WORD_LISTS, Span, Words, keys_of, runs
 
 # A word that another source of support weighs below this is unsupported.
 THRESHOLD = 0.5
+_PRAISE = keys_of(WORD_LISTS["praise"])
 VERDICTS = ("pass", "review", "fail")
 
 _REASONS = {"phrase": "not in the data", "entailment": "not entailed", "banned": "a banned phrase"}
@@ -259,7 +260,9 @@ def _findings(reading: Reading, stretches: list[Span]) -> list[Finding]:
     for (first, stop), faults in zip(stretches, inside, strict=True):
         if not faults or 2 * sum(fault[1] - fault[0] for fault in faults) < stop - first:
             faults.insert(0, (first, stop, "phrase", None))
-        found += [Finding(*reading.characters(a, b), kind, triple) for a, b, kind, triple in faults]
+        for a, b, kind, triple in faults:
+            praises = kind == "word" and triple is None and reading.words.items[a].key in _PRAISE
+            found.append(Finding(*reading.characters(a, b), kind, triple, severity="doubt" if praises else None))
     return found
 
 

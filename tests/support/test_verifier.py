@@ -138,6 +138,7 @@ def test_narrowing_the_distances_changes_no_answer(monkeypatch):
             "fail",
             "The text must say that runtime is 92 minutes for Orra.",
         ),
+        ("Orra, directed by the famous Ann Tolby, runs 92 minutes.", {}, "review", ""),
         ("", {"optional": "*"}, "fail", "The text is empty."),
         ("Orra has a runtime of 97 minutes.", {}, "fail", '"97 minutes" is wrong: runtime is 92 minutes for Orra.'),
     ],
