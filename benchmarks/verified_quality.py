@@ -6,7 +6,7 @@ wita        the pretrained preset at its defaults, on WITA as in wita_quality.py
 small       the default preset on WITA, alone and taught by the model of `wita`
 ablation    what each part gives the pretrained preset after 100 updates, on development pairs of WITA
 rel2text    Rel2Text's validation set, whose relations are not in its training set
-catalogue   100 and 300 rows of an invented phone catalogue (catalogue.py)
+catalogue   100 and 300 rows of an invented phone catalogue (phone_catalogue.py)
 e2e         300 rows of E2E's training set, and 60 inputs of its test set
 
 The work folder gets the models, each suite's inputs, and each system's records, which publishable.py can put on a blind
@@ -23,9 +23,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import yardstick
-from catalogue import phones
 from command import run
 from corpora import add_data_argument, e2e_test, e2e_training, rel2text, wita_noisy, wita_revised
+from phone_catalogue import phones
 from realiser_quality import like_revised
 from systems import Runner, System
 from tabulate import tabulate
