@@ -7,7 +7,6 @@ data but are put together wrongly. It never clears a name, a number, a unit or a
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 from tqdm import tqdm
@@ -15,9 +14,11 @@ from tqdm import tqdm
 from dsg.files import StrPath
 from dsg.support.pair import PairAudit
 from dsg.support.reading import Finding
+from dsg.support.revision import overlap
 from dsg.support.verifier import Question, Verifier
+from dsg.support.verifier.claims import plain
 from dsg.support.verifier.classifier import Classifier
-from dsg.text.words import SENTENCE, Span, Words, spaced
+from dsg.text.words import Span, Words, spaced
 
 # The probability of entailment above which a sentence is cleared, and that below which it is doubted.
 ENTAILED, NOT_ENTAILED = 0.9, 0.1
@@ -61,17 +62,16 @@ def second_opinion(pairs: Sequence[PairAudit], model: Entailment) -> list[PairAu
 def _open_sentences(pair: PairAudit) -> list[Span]:
     """The sentences in which the words have found no certain error."""
     words = Words(pair.text)
-    starts = [index for index, gap in enumerate(words.breaks) if gap == SENTENCE]
-    sentences = [words.span(first, stop) for first, stop in pairwise(starts)]
+    sentences = [words.span(*sentence) for sentence in words.sentences()]
     certain = [finding for finding in pair.findings if finding.kind not in _CLEARABLE]
-    return [span for span in sentences if not any(_overlap(span, finding[:2]) for finding in certain)]
+    return [span for span in sentences if not any(overlap(span, finding[:2]) for finding in certain)]
 
 
 def _claim(pair: PairAudit, span: Span) -> Claim:
     """Each subject's facts make a paragraph, which names it once."""
     facts: dict[str, list[str]] = {}
     for head, relation, tail in pair.example.labelled_triples():
-        facts.setdefault(_plain(head), []).append(f"{spaced(relation).lower()} is {_plain(tail)}.")
+        facts.setdefault(plain(head), []).append(f"{spaced(relation).lower()} is {plain(tail)}.")
     premise = " ".join(
         f"{head}'s {' Its '.join(said)}" if head else f"The {' The '.join(said)}" for head, said in facts.items()
     )
@@ -79,18 +79,10 @@ def _claim(pair: PairAudit, span: Span) -> Claim:
     return Claim(premise.replace("<", "< "), pair.text[slice(*span)].replace("<", "< ") + ".")
 
 
-def _plain(label: str) -> str:
-    return label.replace("_", " ").strip('" ')
-
-
-def _overlap(one: Sequence[int], other: Sequence[int]) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
-
-
 def _revised(pair: PairAudit, sentence: Span, chance: float) -> PairAudit:
-    outside = [span for span in pair.unsupported if not _overlap(span, sentence)]
+    outside = [span for span in pair.unsupported if not overlap(span, sentence)]
     if len(outside) < len(pair.unsupported) and chance >= ENTAILED:
-        spans, findings = outside, [finding for finding in pair.findings if not _overlap(finding[:2], sentence)]
+        spans, findings = outside, [finding for finding in pair.findings if not overlap(finding[:2], sentence)]
     elif len(outside) == len(pair.unsupported) and chance <= NOT_ENTAILED:
         spans, findings = sorted([*outside, sentence]), [*pair.findings, Finding(*sentence, "entailment")]
     else:
@@ -101,5 +93,5 @@ def _revised(pair: PairAudit, sentence: Span, chance: float) -> PairAudit:
         unsupported=spans,
         unsupported_words=sum(len(range(*words.touching(*span))) for span in spans),
         findings=sorted(findings, key=lambda finding: finding[:2]),
-        backing=[entry for entry in pair.backing if not any(_overlap(entry, span) for span in spans)],
+        backing=[entry for entry in pair.backing if not any(overlap(entry, span) for span in spans)],
     )

@@ -2,7 +2,6 @@
 
 import codecs
 import copy
-import logging
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -45,8 +44,6 @@ from dsg.support.base import Support
 from dsg.support.demands import Demands
 from dsg.support.judge import Judge
 from dsg.support.verifier import open_verifier
-
-logger = logging.getLogger(__name__)
 
 # Inputs are read this many at a time and sorted by length, so memory stays flat however many there are.
 _WINDOW = 1024

@@ -12,7 +12,6 @@ from dsg.support.pair import PairAudit
 from dsg.support.reading import FUNCTION, VALUE, Finding, Mention, Reading
 from dsg.support.verifier import Question, Verifier
 from dsg.support.verifier.claims import is_worded, premise
-from dsg.support.verifier.wordings import sentences
 from dsg.text.language import is_foreign
 from dsg.text.words import SENTENCE, Span, Words, spaced
 
@@ -27,12 +26,14 @@ def with_suspicions(
     found: list[list[Finding]] = [[] for _ in audits]
     asked: list[tuple[int, Span, Question]] = []
     for at, audit in enumerate(audits):
+        if audit.findings or not audit.words:
+            continue
         reading = match(audit.example, audit.text)
-        if audit.findings or not audit.words or is_foreign(audit.text, reading.evidence.labels):
+        if is_foreign(audit.text, reading.evidence.labels):
             continue
         found[at] += _of_links(reading, set(audit.omitted), familiar)
         if not found[at] and len({head for t, head in enumerate(reading.evidence.heads) if t not in audit.omitted}) > 1:
-            for sentence in sentences(reading):
+            for sentence in reading.words.sentences():
                 span = reading.words.span(*sentence)
                 asked.append((at, span, Question(premise(reading, sentence), audit.text[slice(*span)] + ".")))
     for (at, span, _), chances in zip(asked, verifier([each[2] for each in asked]) if verifier else (), strict=False):
@@ -43,7 +44,7 @@ def with_suspicions(
 
 def _of_links(reading: Reading, omitted: set[int], familiar: Collection[str]) -> Iterator[Finding]:
     evidence, mentions = reading.evidence, reading.main_mentions()
-    for first, stop in sentences(reading):
+    for first, stop in reading.words.sentences():
         own = [mention for mention in mentions if first <= mention.first < stop]
         if called := _called_by_its_relation(reading, own, (first, stop)):
             yield called
@@ -67,24 +68,22 @@ def _called_by_its_relation(reading: Reading, own: list[Mention], sentence: Span
     if (verb := next(verbs, None)) is None:
         return None
     noun = next((at for at in range(verb + 2, sentence[1]) if reading.roles[at] != VALUE), None)
+    if noun is None:
+        return None
     subjects = {each.node for each in own if each.stop <= verb} or {evidence.subject}
-    for triple, field in enumerate(evidence.fields if noun else ()):
+    for triple, field in enumerate(evidence.fields):
         name = Words(spaced(evidence.relations[triple]))
+        start = [item.folded for item in name.items[:2]]
+        end = noun + len(start)
         is_noun = not (field.link or field.typing or name.folded(0) in _COPULAS or triple in evidence.answers)
-        said = noun and [words.folded(noun + at) for at in range(len(name.items[:2]))] == [
-            i.folded for i in name.items[:2]
-        ]
+        is_own = evidence.heads[triple] in subjects and evidence.tails[triple] not in subjects
+        if not (is_noun and is_own and list(map(words.folded, range(noun, end))) == start):
+            continue
         # In "is a Thai food stall", the relation's word only describes another.
-        if noun and is_noun and said and evidence.heads[triple] in subjects and evidence.tails[triple] not in subjects:
-            end = noun + len(name.items[:2])
-            if (
-                end >= sentence[1]
-                or words.items[end].function
-                or words.items[end - 1].function
-                or words.folded(end).endswith("ed")
-            ):
-                reason = f"that word names its {evidence.relations[triple]}, and not what it is"
-                return Finding(*words.span(noun, end), "relation", severity="doubt", reason=reason)
+        ends = end >= sentence[1] or words.items[end].function or words.items[end - 1].function
+        if ends or words.folded(end).endswith("ed"):
+            reason = f"that word names its {evidence.relations[triple]}, and not what it is"
+            return Finding(*words.span(noun, end), "relation", severity="doubt", reason=reason)
     return None
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from copy import copy
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from anyascii import anyascii
 from msgspec import Struct
@@ -191,6 +191,10 @@ class Words:
     def folded(self, index: int) -> str:
         """Word `index` folded, or nothing beyond either end."""
         return self.items[index].folded if 0 <= index < len(self.items) else ""
+
+    def sentences(self) -> list[Span]:
+        """The range of words of each sentence."""
+        return list(pairwise(index for index, gap in enumerate(self.breaks) if gap == SENTENCE))
 
     def touching(self, start: int, end: int) -> Span:
         """The range of words that characters `[start, end)` touch."""

@@ -16,7 +16,6 @@ from dsg.support.lexical import LexicalSupport, match
 from dsg.support.pair import PairAudit, audit_pair
 from dsg.support.reading import Reading
 from dsg.support.verifier import Verifier
-from dsg.support.verifier.wordings import sentences
 from dsg.text.language import is_foreign
 from dsg.training.cutting import cut_text, without_flagged_sentences
 
@@ -175,7 +174,7 @@ def _named_heads(reading: Reading) -> set[int]:
 def _flaws(pair: Example, reading: Reading) -> int:
     """Names that the text gives only in part, links that it makes between unlinked triples, and an open bracket."""
     text = reading.words.text
-    links = max(0, len(connected_parts(pair)) - len(sentences(reading)))
+    links = max(0, len(connected_parts(pair)) - len(reading.words.sentences()))
     names, whole = reading.evidence.names, {mention.node for mention in reading.mentions if mention.whole}
     broken = sum(names[node].proper for node in {mention.node for mention in reading.mentions} - whole)
     return broken + links + (text.count("(") > text.count(")"))

@@ -1,13 +1,12 @@
 """Cuts from a text the sentences, openings and phrases that its data does not back."""
 
 import re
-from itertools import pairwise
 
 from dsg.support.base import WeightedSpan
 from dsg.support.pair import PairAudit
 from dsg.support.reading import RELATION, VALUE, Reading
-from dsg.support.verifier.wordings import sentences
-from dsg.text.words import COMMA, SENTENCE, Span, Words
+from dsg.support.revision import overlap
+from dsg.text.words import COMMA, Span, Words
 from dsg.training.trim import without_phrases
 
 _FEWEST_WORDS = 3
@@ -19,7 +18,7 @@ def cut_text(reading: Reading, flags: list[bool]) -> str:
     """The text without the sentences that add no fact, and the flagged words that can go. What grammar needs stays."""
     mentions = reading.main_mentions() + reading.answered
     said, named, kept = 0, set[int](), []
-    for first, stop in sentences(reading):
+    for first, stop in reading.words.sentences():
         own = [mention for mention in mentions if first <= mention.first < stop]
         heads = {mention.node for mention in own if reading.evidence.as_head[mention.node]}
         if heads - named or any(mention.tails & ~said for mention in own):
@@ -33,8 +32,8 @@ def cut_text(reading: Reading, flags: list[bool]) -> str:
 def without_flagged_sentences(audit: PairAudit) -> str:
     """The text without each sentence that still has a finding. If its first sentence has one, it stays as it is."""
     words = Words(audit.text)
-    starts = [_start(words, at) for at, gap in enumerate(words.breaks) if gap == SENTENCE]
-    spans = [span for span in pairwise(starts) if not any(a < span[1] and span[0] < b for a, b in audit.unsupported)]
+    sentences = [(_start(words, first), _start(words, stop)) for first, stop in words.sentences()]
+    spans = [span for span in sentences if not any(overlap(span, each) for each in audit.unsupported)]
     return "".join(audit.text[a:b] for a, b in spans).strip() if spans and not spans[0][0] else audit.text
 
 

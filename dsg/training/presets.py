@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from dsg.errors import DSGError
+from dsg.features.backbone import DEFAULT_BACKBONE
 from dsg.settings import Schedule, Settings
 
 DEFAULT = "hvmha"
@@ -42,7 +43,7 @@ _HVMHA_CPU = Settings().updated(
 )
 
 _PRETRAINED = Settings().updated(
-    {"backbone": "google/flan-t5-base", "encoder": "pretrained", "lora": 16, "bfloat16": True, "dropout": 0.0}
+    {"backbone": DEFAULT_BACKBONE, "encoder": "pretrained", "lora": 16, "bfloat16": True, "dropout": 0.0}
     | {"clean": True, "most_pairs": 10_000}
     | {"support": "lexical", "trim": 0.0, "name_swap": 0.3, "label_smoothing": 0.0}
     | {"lr": 2e-3, "max_tokens": 512, "epochs": 3, "fewest_updates": 60, "most_updates": 400}

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from functools import cached_property, lru_cache
 from heapq import nlargest
-from itertools import pairwise
 
 from msgspec import Struct
 
@@ -14,7 +13,7 @@ from dsg.data.tables.names import ID
 from dsg.support.facts.labels import Name, field_of, name_of
 from dsg.text.values import Date, Quantity, Value, find_values
 from dsg.text.values.agreement import CLOSE, agreement
-from dsg.text.words import SENTENCE, Span, Word, Words, spaced
+from dsg.text.words import Span, Word, Words, spaced
 
 _STEP = re.compile(r"(?<!\d)\.(?! )|\.(?![\d ])")
 # Of a sentence of prose, the verifier reads so many words.
@@ -171,7 +170,7 @@ class Prose:
     def sentences(self) -> list[tuple[Span, set[str]]]:
         """The characters and the content words' keys of each sentence."""
         words = self.words
-        spans = pairwise(index for index, gap in enumerate(words.breaks) if gap == SENTENCE)
+        spans = words.sentences()
         return [
             (
                 words.span(first, min(stop, first + _LONGEST)),

@@ -1,12 +1,10 @@
 """Asks whether the data bears out a sentence whose words it lacks."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from dsg.support.reading import NOVEL, RELATION, WRONG, Reading
 from dsg.support.verifier.claims import premise
 from dsg.support.verifier.seam import Question, Verifier
-from dsg.text.words import SENTENCE, Span
 
 BORNE_OUT = 0.9
 
@@ -16,7 +14,7 @@ def clear_paraphrases(readings: Sequence[Reading], flags: Sequence[list[bool]], 
     asked = [
         (reading, flagged, sentence)
         for reading, flagged in zip(readings, flags, strict=True)
-        for sentence in sentences(reading)
+        for sentence in reading.words.sentences()
         if True in flagged[slice(*sentence)] and WRONG not in reading.roles[slice(*sentence)]
     ]
     questions = [
@@ -27,8 +25,3 @@ def clear_paraphrases(readings: Sequence[Reading], flags: Sequence[list[bool]], 
         if chances and chances.stated >= BORNE_OUT:
             flagged[first:stop] = [False] * (stop - first)
             reading.roles[first:stop] = [RELATION if role == NOVEL else role for role in reading.roles[first:stop]]
-
-
-def sentences(reading: Reading) -> list[Span]:
-    """The range of words of each sentence."""
-    return list(pairwise(index for index, gap in enumerate(reading.words.breaks) if gap == SENTENCE))
