@@ -22,6 +22,12 @@ class System:
     search: Mapping[str, Any] = field(default_factory=dict)
     seeds: int = 1
     int8: bool = False
+    label: str = ""
+    """Its name in a table, where that is not its model's."""
+
+    @property
+    def name(self) -> str:
+        return self.label or self.model
 
 
 class Runner:
