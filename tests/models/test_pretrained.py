@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dsg
+from dsg.devices import packed
 from dsg.errors import DSGError
 from dsg.features.batches import collate
 from dsg.inference import model_folder
@@ -161,6 +162,26 @@ def test_bfloat16_halves_the_stored_matrices_and_keeps_the_scores(backbone, toy,
     batch, target = collate([model.featuriser(toy[1])], model.network.pad), torch.tensor([[7, 9, 1]])
     assert torch.allclose(loaded.network(batch, target).nll, model.network(batch, target).nll, rtol=0.05)
     assert loaded.generate(toy[:1])[0] == pickle.loads(pickle.dumps(loaded)).generate(toy[:1])[0]
+
+
+@pytest.mark.skipif(not packed.can_pack(torch.device("cpu")), reason="needs an x86 CPU")
+def test_packed_matrices_give_the_scores_and_gradients_of_plain_ones(backbone, toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(bfloat16, "_NARROWEST", 8)
+    monkeypatch.setattr(bfloat16, "has_bfloat16", lambda device: False)
+    monkeypatch.setattr(packed, "_BLOCK", 40)
+    model_folder.save(start_from(backbone[1]), tmp_path / "model", {})
+    fast = dsg.load(tmp_path / "model", "cpu")
+    assert torch.bfloat16 in {weight.dtype for weight in fast.network.parameters()}
+    monkeypatch.setattr(bfloat16, "can_pack", lambda device: False)
+    plain = dsg.load(tmp_path / "model", "cpu")
+    assert fast.generate(toy[:3]) == plain.generate(toy[:3])
+
+    batch, target = collate([plain.featuriser(toy[1])], plain.network.pad), torch.tensor([[7, 9, 1]])
+    found = []
+    for network in (fast.network, plain.network):
+        nll = network(batch, target).nll
+        found.append((nll, *torch.autograd.grad(nll.sum(), network.pointer.marks.weight)))
+    torch.testing.assert_close(*found, rtol=1e-3, atol=1e-4)
 
 
 def test_a_halved_folder_runs_in_int8_and_pickles(backbone, toy, tmp_path, monkeypatch):
