@@ -90,8 +90,10 @@ class SourceCache:
         return (scores.add_(mask).softmax(3) @ self.value).transpose(1, 2).flatten(2)
 
     def select(self, selection: Selection) -> None:
-        """Drop finished inputs, copying only those that change place."""
-        if (inputs := selection.inputs) is not None:
+        """Drop finished inputs, copying only those that change place. To find those would be to wait for a GPU."""
+        if not self.key.is_cpu:
+            self.key, self.value = selection.kept(self.key), selection.kept(self.value)
+        elif (inputs := selection.inputs) is not None:
             moved = (inputs != torch.arange(len(inputs), device=inputs.device)).nonzero()[:, 0]
             self.key[moved], self.value[moved] = self.key[inputs[moved]], self.value[inputs[moved]]
             self.key, self.value = self.key[: len(inputs)], self.value[: len(inputs)]

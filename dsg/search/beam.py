@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from dsg.features.batches import Batch
 from dsg.features.tokenizer import Tokenizer
+from dsg.search import host
 from dsg.search.sampling import Sampler
 from dsg.search.seams import Decoder, Scorer, Selection
 from dsg.settings import SearchSettings
@@ -37,6 +39,18 @@ class Hypothesis(NamedTuple):
         return self._replace(tokens=tokens, totals=totals)
 
 
+class _Candidates(NamedTuple):
+    """What a step leads to. The first three are [inputs, beam], for the hypotheses that may go on."""
+
+    totals: np.ndarray
+    rows: np.ndarray
+    """The parent of each, among the flattened hypotheses."""
+    tokens: np.ndarray
+    ended: list[tuple[int, int, float]]
+    """For each that ends here, in its input's order of merit: the place of that input, its parent and its total."""
+
+
+@torch.no_grad()
 def beam_search(
     decoder: Decoder,
     batch: Batch,
@@ -52,58 +66,86 @@ def beam_search(
     """
     limits = [max(limit, settings.min_length) for limit in limits]
     device, beam, eos = batch["tokens"].device, settings.beam, tokenizer.eos
-    banned = torch.tensor([tokenizer.pad, tokenizer.unk, tokenizer.entity, tokenizer.relation], device=device)
+    banned = np.array([tokenizer.pad, tokenizer.unk, tokenizer.entity, tokenizer.relation, eos])
     finished: list[list[Hypothesis]] = [[] for _ in limits]
     alive = list(range(len(limits)))
     state = decoder.start(batch)
-    tokens = torch.full((len(alive), 1, 1), tokenizer.start, device=device)  # [inputs, beam, step + 1]
-    totals = torch.zeros(tokens.shape, device=device)
+    followers = [(scorer, getattr(scorer, "on_host", False)) for scorer in scorers]
+    tokens, totals = np.full((len(alive), 1), tokenizer.start, np.int64), np.zeros((len(alive), 1), np.float32)
+    pasts: list[Any] = [None] * len(alive)  # For each hypothesis: its parent's past, its token and its total.
 
     for step in range(max(limits) + 1):
-        scores = decoder.step(state, tokens[..., -1])
-        for scorer in scorers:
-            scorer.step(tokens[..., -1], scores)
-        scores.index_fill_(2, banned, -math.inf)
-        if step < settings.min_length:
-            scores[..., eos] = -math.inf
+        last = host.send(tokens, device)
+        scores = decoder.step(state, last).float().contiguous()
+        for scorer, on_host in followers:
+            scorer.step(torch.from_numpy(tokens) if on_host else last, scores)
+        host.ban(scores, banned if step < settings.min_length else banned[:-1])
         if full := [place for place, index in enumerate(alive) if step == limits[index]]:
-            scores[full, :, :eos] = scores[full, :, eos + 1 :] = -math.inf
+            only_eos = np.zeros((len(alive), 1, scores.shape[2]), np.float32)
+            only_eos[full, :, :eos] = only_eos[full, :, eos + 1 :] = -math.inf
+            host.add(scores, only_eos)
 
-        if sampler:
-            best, rows, chosen = sampler.candidates(scores, totals[..., -1:], alive, beam)
-        else:  # Twice the beam, so that a full beam goes on even if every hypothesis also ends here.
-            best, rows, chosen = _best_candidates(scores, totals[..., -1:], 2 * beam)
-        ends = chosen == eos
-        for place, rank in (ends & best.isfinite())[:, :beam].nonzero().tolist():
+        found = _drawn(sampler, scores, totals, alive, beam, eos) if sampler else _best(scores, totals, beam, eos)
+        for place, row, total in found.ended:
             if len(finished[alive[place]]) < beam:
-                row, total = divmod(int(rows[place, rank]), tokens.shape[1]), float(best[place, rank])
                 score = total / _length_penalty(step + 1, settings)
-                history = [*tokens[row][1:].tolist(), eos], score, [*totals[row][1:].tolist(), total]
-                finished[alive[place]].append(Hypothesis(*history, cut=place in full))
+                finished[alive[place]].append(_finished((pasts[row], eos, total), score, cut=place in full))
 
-        places = _places([len(finished[index]) < beam and step < limits[index] for index in alive])
-        if not places:
-            break
-        if sampler:  # One that has ended keeps its place, and can never end again.
-            best = best.masked_fill(ends, -math.inf)
-        going_on = ends.byte().argsort(dim=1, stable=True)[:, :beam]
-        inputs = None if len(places) == len(alive) else torch.tensor(places, device=device)
-        best, rows, chosen = (values.gather(1, going_on) for values in (best, rows, chosen))
-        selection = Selection(rows if inputs is None else rows[inputs], inputs)
-        alive = [alive[place] for place in places]
-        tokens = torch.cat([selection.hypotheses(tokens), selection.kept(chosen)[..., None]], dim=2)
-        totals = torch.cat([selection.hypotheses(totals), selection.kept(best)[..., None]], dim=2)
-        for follower in (state, *scorers):
-            follower.select(selection)
+        (totals, rows, tokens), inputs = found[:3], None
+        if found.ended or full:
+            places = _places([len(finished[index]) < beam and step < limits[index] for index in alive])
+            if not places:
+                break
+            if len(places) < len(alive):
+                inputs, alive = np.array(places, np.int64), [alive[place] for place in places]
+                totals, rows, tokens = totals[inputs], rows[inputs], tokens[inputs]
+        parents = map(pasts.__getitem__, rows.ravel().tolist())
+        pasts = list(zip(parents, tokens.ravel().tolist(), totals.ravel().tolist(), strict=True))
+        here = _selection(rows, inputs, host.CPU)
+        there = here if device == host.CPU else _selection(rows, inputs, device)
+        state.select(there)
+        for scorer, on_host in followers:
+            scorer.select(here if on_host else there)
 
     return [sorted(hypotheses, key=lambda hypothesis: -hypothesis.score) for hypotheses in finished]
 
 
-def _best_candidates(scores: Tensor, totals: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
-    """Each input's best continuations: their totals, parents (as flat rows) and tokens, each [inputs, count]."""
-    inputs, beam, size = scores.shape
-    best, places = scores.add_(totals).view(inputs, -1).topk(count)
-    return best, places // size + beam * torch.arange(inputs, device=scores.device)[:, None], places % size
+def _best(scores: Tensor, totals: np.ndarray, beam: int, eos: int) -> _Candidates:
+    """A full beam goes on. A hypothesis ends if that is among its input's `beam` best continuations."""
+    host.add(scores, totals[..., None])
+    best, places, endings = host.best_but(scores, eos, beam)
+    ended = []
+    for place in dict.fromkeys((endings > best[:, -1:]).nonzero()[0].tolist()):
+        ranked = sorted(enumerate([*best[place].tolist(), *endings[place].tolist()]), key=lambda each: -each[1])
+        first = place * endings.shape[1] - beam
+        ended += [(place, first + at, total) for at, total in ranked[:beam] if at >= beam and math.isfinite(total)]
+    rows, tokens = np.divmod(places, scores.shape[2])
+    return _Candidates(best, rows, tokens, ended)
+
+
+def _drawn(sampler: Sampler, scores: Tensor, totals: np.ndarray, alive: list[int], beam: int, eos: int) -> _Candidates:
+    """A sample that has ended stays in the beam, behind the others, and can never end again."""
+    drawn = sampler.candidates(scores, host.send(totals[..., None], scores.device), alive, beam)
+    best, rows, tokens = torch.stack([values.double() for values in drawn]).cpu().numpy()
+    ends = tokens == eos
+    places = np.argwhere(ends & np.isfinite(best)).tolist()
+    ended = [(place, int(rows[place, rank]), float(best[place, rank])) for place, rank in places]
+    best[ends], order = -math.inf, ends.argsort(axis=1, kind="stable")
+    best, rows, tokens = (np.take_along_axis(values, order, 1) for values in (best, rows, tokens))
+    return _Candidates(best.astype(np.float32), rows.astype(np.int64), tokens.astype(np.int64), ended)
+
+
+def _selection(rows: np.ndarray, inputs: np.ndarray | None, device: torch.device) -> Selection:
+    return Selection(host.send(rows, device), None if inputs is None else host.send(inputs, device))
+
+
+def _finished(past: Any, score: float, cut: bool) -> Hypothesis:
+    tokens, totals = [], []
+    while past:
+        past, token, total = past
+        tokens.append(token)
+        totals.append(total)
+    return Hypothesis(tokens[::-1], score, totals[::-1], cut)
 
 
 def _length_penalty(length: int, settings: SearchSettings) -> float:

@@ -18,13 +18,15 @@ from torch import Tensor
 from dsg.data import Example
 from dsg.features.featuriser import WORD, Featuriser
 from dsg.features.wording import relation_words
-from dsg.models.tracking import shift_right
+from dsg.search import host
 from dsg.search.seams import Selection
 from dsg.settings import SearchSettings
 from dsg.text.words import FUNCTION_WORDS
 
 # The rows of a table that has one column for each piece of each spelling of each word.
 _TOKEN, _FIRST, _LAST, _PAID, _GUARDED, _NUMBER, _WORD, _VALUE, _ALLOWED = range(9)
+# Bits for the kinds of piece that a text ends in, and one for a last token that starts with a digit.
+_IN_NAME, _AT_END, _AFTER_NUMBER, _GOES_ON, _DIGIT = (1 << bit for bit in range(5))
 
 
 class _Word(NamedTuple):
@@ -39,19 +41,19 @@ class WordTables:
     def __init__(self, featuriser: Featuriser) -> None:
         self.tokenizer, self.wording = featuriser.tokenizer, featuriser.wording
         self.whole = featuriser.whole
-        self.starts_with_digit = torch.tensor([piece[:1].isdigit() for piece in self.tokenizer.pieces])
+        self.digits = np.array([_DIGIT * piece[:1].isdigit() for piece in self.tokenizer.pieces], np.uint8)
         self.starts_word = torch.tensor([piece[:1] == " " for piece in self.tokenizer.pieces])
         self._words = lru_cache(maxsize=1 << 12)(self._content_words)
         self._spell = lru_cache(maxsize=1 << 13)(self._spellings)
 
-    def __call__(self, examples: Sequence[Example]) -> Tensor:
+    def __call__(self, examples: Sequence[Example]) -> np.ndarray:
         """[9, inputs, 1, pieces], padded with columns that match nothing."""
         tables = [self._table(example) for example in examples]
         padded = np.zeros((9, len(tables), 1, max(table.shape[1] for table in tables) + 1), dtype=np.float32)
         padded[_TOKEN] = self.tokenizer.pad
         for row, table in enumerate(tables):
             padded[:, row, 0, : table.shape[1]] = table
-        return torch.from_numpy(padded)
+        return padded
 
     def _table(self, example: Example) -> np.ndarray:
         # Each node is worth 1, shared among its words. It may be named once for each triple that it is part of.
@@ -103,52 +105,84 @@ class WordTables:
         return np.array(columns, dtype=np.float32).T
 
 
+def _breaks() -> np.ndarray:
+    """By the bits before a token and after it: whether it left a name or number half spelled, or lengthened one."""
+    before, after = np.ogrid[: 2 * _DIGIT, : 2 * _DIGIT]
+    inside = before & (_IN_NAME | _AT_END) == _IN_NAME
+    lengthened = (before & _AFTER_NUMBER > 0) & (after & _DIGIT > 0)
+    return ((inside | lengthened) & (after & _GOES_ON == 0)).astype(np.float32)
+
+
+_BREAKS = _breaks()
+
+
+class _Data(NamedTuple):
+    """What is fixed for each input: the first six are [inputs, 1, pieces], and the others [inputs, 1, words]."""
+
+    tokens: np.ndarray
+    words: np.ndarray
+    first: np.ndarray
+    last: np.ndarray
+    bits: np.ndarray
+    paid: np.ndarray
+    value: np.ndarray
+    allowed: np.ndarray
+
+    @classmethod
+    def of(cls, table: np.ndarray, reward: float) -> "_Data":
+        tokens, words = table[[_TOKEN, _WORD]].astype(np.int32)
+        first, last = table[[_FIRST, _LAST]] > 0
+        bits = _IN_NAME * table[_GUARDED] + _AT_END * last + _AFTER_NUMBER * table[_NUMBER] + _GOES_ON * ~first
+        value, allowed = np.zeros((2, len(words), 1, words.max() + 1), np.float32)
+        inputs, _, _ = starts = first.nonzero()
+        value[inputs, 0, words[starts]], allowed[inputs, 0, words[starts]] = (
+            table[_VALUE][starts],
+            table[_ALLOWED][starts],
+        )
+        return cls(tokens, words, first, last, bits.astype(np.uint8), table[_PAID], reward * value, allowed)
+
+
 class CoverageScorer:
     """Rewards the first mention of each word of the data, and penalises repeats and broken names."""
 
-    def __init__(self, tables: WordTables, examples: Sequence[Example], settings: SearchSettings, device: torch.device):
-        self.table = tables(examples).to(device)
-        self.starts_with_digit = tables.starts_with_digit.to(device)
-        self.repetition = settings.repetition * settings.faithfulness
-        self.whole_names = settings.whole_names * settings.faithfulness
-        self.table[_VALUE] *= settings.coverage * settings.faithfulness
-        self.tokens, self.words = self.table[[_TOKEN, _WORD]].long()
-        # For each hypothesis and column: whether the text ends in the word up to this piece, how often it has said
-        # the word, and what this piece would earn.
-        self.state = torch.zeros(len(examples), 1, 3, self.table.shape[3], device=device)
+    on_host = True
+
+    def __init__(
+        self, tables: WordTables, examples: Sequence[Example], settings: SearchSettings, device: object = None
+    ) -> None:
+        """It works on the CPU, whatever the `device` of the scores."""
+        data = self.data = _Data.of(tables(examples), settings.coverage * settings.faithfulness)
+        self.digits, self.breaks = tables.digits, settings.whole_names * settings.faithfulness * _BREAKS
+        self.repetition = np.float32(settings.repetition * settings.faithfulness)
+        # For each hypothesis: the pieces that could come next, what each would earn, how often it has said each
+        # word, and the bits for the pieces that it ends in.
+        self.expected, self.offered, self.said = data.first, np.zeros_like(data.paid), np.zeros_like(data.value)
+        self.bits = np.zeros((len(examples), 1), np.uint8)
         # All rewards are charged in advance, so that a finished score is the log-probability less what was left out.
-        worth = torch.zeros_like(self.table[_VALUE]).scatter_reduce_(2, self.words, self.table[_VALUE], "amax")
-        self.advance: Tensor | None = worth.sum(2, keepdim=True)
+        self.advance: np.ndarray | None = data.value.sum(2)
+        self.token_places = self.word_places = np.zeros(0, np.int64)
 
     def step(self, tokens: Tensor, scores: Tensor) -> None:
-        table, (before, said, offered) = self.table, self.state.unbind(2)
-        matched = (self.tokens == tokens[..., None]) * shift_right(before).maximum(table[_FIRST])
-        finished = matched * table[_LAST]
-        words = self.words.expand_as(matched)
-        said = said + torch.zeros_like(matched).scatter_add_(2, words, finished).gather(2, words).clamp_(max=1)
-        owed = ((matched - finished) * offered).sum(2, keepdim=True)
-        if self.whole_names:
-            owed += self.whole_names * self._broke_off(before, matched, tokens)
+        data, said, last = self.data, self.said, tokens.numpy().astype(np.int32)
+        if self.token_places.shape != self.expected.shape:
+            self.token_places = host.first_places(scores) + data.tokens
+            self.word_places = host.first_places(said) + data.words
+        matched = (data.tokens == last[..., None]) & self.expected
+        finished = matched & data.last
+        said.reshape(-1)[self.word_places[finished]] += 1  # Once, though two spellings end together.
+        before, self.bits = self.bits, np.bitwise_or.reduce(matched * data.bits, axis=2) | self.digits[last]
+        owed = np.add.reduce((matched ^ finished) * self.offered, axis=2) + self.breaks[before, self.bits]
         if self.advance is not None:
             owed, self.advance = owed + self.advance, None
 
-        worth = (said == 0) * table[_VALUE] - self.repetition * (said >= table[_ALLOWED])
-        offered = worth * table[_PAID] * shift_right(matched).maximum(table[_FIRST])
-        scores.sub_(owed).scatter_add_(2, self.tokens.expand_as(offered), offered)
-        self.state = torch.stack([matched, said, offered], dim=2)
-
-    def _broke_off(self, before: Tensor, matched: Tensor, tokens: Tensor) -> Tensor:
-        """Whether the last token left a name or number half spelled, or added digits to a whole number."""
-
-        def any_of(matches: Tensor, flags: Tensor) -> Tensor:
-            return (matches * flags).sum(2, keepdim=True) > 0
-
-        inside = any_of(before, self.table[_GUARDED]) & ~any_of(before, self.table[_LAST])
-        lengthened = any_of(before, self.table[_NUMBER]) & self.starts_with_digit[tokens][..., None]
-        return (inside | lengthened) & ~any_of(matched, 1 - self.table[_FIRST])
+        self.expected = np.concatenate([matched[..., -1:], matched[..., :-1]], axis=2) | data.first
+        worth = (said == 0) * data.value - (said >= data.allowed) * self.repetition
+        self.offered = worth.take(self.word_places) * data.paid * self.expected
+        host.add(scores, -owed[..., None])
+        host.add_at(scores, self.token_places, self.offered)
 
     def select(self, selection: Selection) -> None:
-        self.state = selection.hypotheses(self.state)
+        own = self.expected, self.offered, self.said, self.bits
+        self.expected, self.offered, self.said, self.bits = map(selection.hypotheses, own)
         if selection.inputs is not None:
-            self.table = self.table[:, selection.inputs]
-            self.tokens, self.words = selection.kept(self.tokens), selection.kept(self.words)
+            self.data = _Data(*map(selection.kept, self.data))

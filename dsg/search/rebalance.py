@@ -2,6 +2,7 @@
 
 from torch import Tensor
 
+from dsg.search import host
 from dsg.search.seams import Selection
 
 _FLOOR = -20.0
@@ -12,10 +13,10 @@ class Rebalancer:
 
     def __init__(self, support: Tensor, strength: float) -> None:
         """`support` is [inputs, vocabulary], from 0 to 1."""
-        self.bias = (strength * support.log()).clamp_(min=_FLOOR)[:, None]
+        self.bias = (strength * support.detach().log()).clamp_(min=_FLOOR)[:, None]
 
     def step(self, tokens: Tensor, scores: Tensor) -> None:
-        scores += self.bias
+        host.add(scores, self.bias)
 
     def select(self, selection: Selection) -> None:
         self.bias = selection.kept(self.bias)

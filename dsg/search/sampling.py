@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from dsg.data import Example
+from dsg.search import host
 from dsg.settings import GenerationSettings, SamplingSettings, SearchSettings
 
 
@@ -26,8 +27,10 @@ class Sampler:
         chances, tokens = self._chances(scores)
         bounds = chances.cumsum(2)
         # Above 0 and at most 1, so that a subword with no chance is never met.
-        draws = 1 - torch.from_numpy(np.stack([self.chances[index].random(beam, np.float32) for index in alive]))
-        chosen = torch.searchsorted(bounds, draws.to(bounds).view(inputs, parents, -1) * bounds[..., -1:])
+        draws = 1 - np.stack([self.chances[index].random(beam, np.float32) for index in alive])
+        chosen = torch.searchsorted(
+            bounds, host.send(draws, scores.device).view(inputs, parents, -1) * bounds[..., -1:]
+        )
         chosen = chosen if tokens is None else tokens.gather(2, chosen)
         rows = torch.arange(inputs * parents, device=scores.device).view(inputs, parents).expand(-1, beam)
         return (scores.gather(2, chosen) + totals).view(inputs, beam), rows, chosen.view(inputs, beam)

@@ -24,7 +24,10 @@ class Decoder(Protocol):
 
 
 class Scorer(Protocol):
-    """Steers the search of one batch, with its own state for each hypothesis."""
+    """Steers the search of one batch, with its own state for each hypothesis.
+
+    Its tokens and selections are on the device of the scores or, if it has a true attribute `on_host`, on the CPU.
+    """
 
     def step(self, tokens: Tensor, scores: Tensor) -> None:
         """Take the last tokens, and add to the scores of the next ones in place."""
