@@ -29,7 +29,7 @@ from dsg.inference.verdicts import Written, with_audits, with_fallback, with_war
 from dsg.models.bfloat16 import use_bfloat16
 from dsg.models.building import build_featuriser, build_network
 from dsg.models.learned_support import LearnedSupport
-from dsg.models.network import Network
+from dsg.models.runtime import Runtime
 from dsg.search.articles import Articles
 from dsg.search.beam import Hypothesis, beam_search
 from dsg.search.characters import ByteTable, WholeCharacters
@@ -87,7 +87,8 @@ class Model:
         self.network = build_network(settings, assets.tokenizer, assets.backbone).eval()
         self.featuriser = build_featuriser(self.network, settings, assets.tokenizer, assets.wording)
         self.steering = build_support(settings.support, assets, estimator)
-        self._int8: Network | None = None
+        self._int8: Decoder | None = None
+        self._runtime: Runtime | None = None
         self._default_verifier = DefaultVerifier()
 
     @property
@@ -162,12 +163,15 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is built anew from the weights, without this one's caches."""
         made_from = self.settings, self.search_settings, self.assets, self.estimator
-        return type(self), made_from, {"weights": self.network.state_dict(), "int8": self._int8 is not None}
+        paths = {"int8": self._int8 is not None, "runtime": self._runtime is not None}
+        return type(self), made_from, {"weights": self.network.state_dict(), **paths}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.network.to(next(iter(state["weights"].values())).device).load_state_dict(state["weights"])
         if state["int8"]:
             self.use_int8()
+        elif state.get("runtime"):
+            self.use_runtime()
         elif any(weight.dtype == torch.bfloat16 for weight in state["weights"].values()):
             use_bfloat16(self.network, self._device)
 
@@ -181,15 +185,15 @@ class Model:
         decoder: Decoder | None = None,
     ) -> list[list[Hypothesis]]:
         """The finished hypotheses for one batch, best first. `decoder` stands in for the network, as an ensemble."""
-        device, decoder = self._device, decoder or self._int8 or self.network
+        device, decoder = self._device, decoder or self._decoder
         sampler = sampler or sampler_for(settings, examples)
         scorers: list[Scorer] = []
         if self.steering and (strength := settings.rebalance * settings.faithfulness):
             scorers.append(Rebalancer(self.steering.vocabulary(examples, batch["tokens"].cpu()).to(device), strength))
         if settings.faithfulness and (settings.coverage or settings.repetition or settings.whole_names):
-            scorers.append(CoverageScorer(self._word_tables, examples, settings, device))
+            scorers.append(CoverageScorer(self._word_tables, examples, settings))
         if penalty := settings.repetition * settings.faithfulness:
-            scorers.append(Loops(self._word_tables.starts_word.to(device), penalty, len(examples)))
+            scorers.append(Loops(self._word_tables.starts_word, penalty, len(examples)))
         if settings.no_repeat_ngram_size:
             scorers.append(RepeatedRuns(settings.no_repeat_ngram_size))
         if settings.faithfulness and settings.whole_names:
@@ -232,11 +236,23 @@ class Model:
         )
         return Explanation(source_pieces, target_pieces, scores.attention[0, :-1].tolist(), ratings)
 
+    def use_runtime(self) -> bool:
+        """Search in ONNX Runtime, which gives the same texts sooner. Says whether it takes this network."""
+        self._runtime = Runtime(self.network) if Runtime.takes(self.network) else None
+        return self._runtime is not None
+
     def use_int8(self) -> None:
         """Search with 8-bit linear layers, on a CPU. Batch-mates can then change an output."""
+        if Runtime.takes(self.network):
+            self._int8 = Runtime(self.network, int8=True)
+            return
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # torch points to torchao, which needs a compiler to be as fast.
             self._int8 = torch.ao.quantization.quantize_dynamic(copy.deepcopy(self.network), {torch.nn.Linear})
+
+    @property
+    def _decoder(self) -> Decoder:
+        return self._int8 or (self._runtime if self._runtime and self._runtime.mirrors(self.network) else self.network)
 
     @property
     def _device(self) -> torch.device:

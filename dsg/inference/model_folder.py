@@ -77,7 +77,7 @@ def load(path: StrPath, device: Device = "auto", int8: bool = False) -> Model:
         model.use_int8()
     elif model.settings.halved:
         use_bfloat16(model.network, where)
-    elif where.type == "cpu":
+    elif where.type == "cpu" and not model.use_runtime():
         _store_by_columns(model.network)
     return model
 

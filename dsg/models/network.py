@@ -12,7 +12,7 @@ from dsg.models.copying import Pointer
 from dsg.models.selection import Selection
 from dsg.models.tracking import Tracker
 
-_TINY = 1e-30
+TINY = 1e-30
 
 
 class Scores(NamedTuple):
@@ -83,7 +83,7 @@ class Network(nn.Module):
         if self.pointer:
             copied, own = self.pointer(states, memory, cues, batch["mask"])
             copied = (copied * (batch["tokens"][:, None] == target[..., None])).sum(2)
-            nll = -torch.logaddexp((own[..., 0] + _TINY).log() - nll, (copied + _TINY).log())
+            nll = -torch.logaddexp((own[..., 0] + TINY).log() - nll, (copied + TINY).log())
         return Scores(nll, uniform, seen[0] if seen else None)
 
     def start(self, batch: Batch) -> State:
@@ -99,8 +99,12 @@ class Network(nn.Module):
         states = self.decoder.step(state.decoder, embedded + self.pointer.read(reads, state.memory))
         copied, own = self.pointer(states, state.memory, cues, state.real)
         chances = self.output(states).float().softmax(2).mul_(own)
-        return chances.scatter_add_(2, state.tracker.source.expand_as(copied), copied).add_(_TINY).log_()
+        return chances.scatter_add_(2, state.tracker.source.expand_as(copied), copied).add_(TINY).log_()
+
+    def embed_source(self, batch: Batch) -> Tensor:
+        """What the encoder reads: [batch, n, width]."""
+        embedded = self.source_embedding(batch["tokens"])
+        return embedded + self.pointer.mark(batch) if self.pointer else embedded
 
     def _encode(self, batch: Batch) -> Tensor:
-        embedded = self.source_embedding(batch["tokens"])
-        return self.encoder(embedded + self.pointer.mark(batch) if self.pointer else embedded, batch)
+        return self.encoder(self.embed_source(batch), batch)

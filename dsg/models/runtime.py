@@ -1,0 +1,167 @@
+"""A Transformer network on a CPU, in ONNX Runtime: a step is one call from Python, and not some hundreds."""
+
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dsg.features.batches import Batch
+from dsg.models import runtime_graphs
+from dsg.models.decoder import TransformerDecoder
+from dsg.models.encoder import TransformerEncoder
+from dsg.models.hvmha import HVMHAEncoder
+from dsg.models.layers import additive, positions
+from dsg.models.network import Network
+from dsg.models.selection import Selection
+from dsg.models.tracking import Tracker
+
+Arrays = dict[str, np.ndarray]
+
+# A larger network gains more from torch's threads, which share each product, and is not worth holding twice.
+_MOST_WEIGHTS = 1 << 24
+_FIRST_ROOM = 32
+
+
+class RuntimeState:
+    """What is kept between steps. The runtime reads and writes these arrays where they lie."""
+
+    def __init__(self, session: Any, source: Arrays, layers: int, vocabulary: int) -> None:
+        """Each array of `source` has a row for each input."""
+        self.session, self.source, self.vocabulary = session, source, vocabulary
+        inputs, heads, size, length = source["keys0"].shape
+        self.step = np.zeros(1, np.int32)
+        self.own = np.empty((2 * layers, inputs, 1, heads, _FIRST_ROOM, size), np.float32)
+        self.ancestors = np.zeros((inputs, 1, _FIRST_ROOM), np.int32)
+        self.tracked = np.zeros((inputs, 1, 3, length), np.float32)
+        self._bind()
+
+    def advance(self, tokens: Tensor) -> Tensor:
+        """What a `Decoder`'s step gives. The next step writes over it."""
+        if self.step[0] == self.ancestors.shape[2]:
+            self._lay_out(2 * self.ancestors.shape[2])
+            self._bind()
+        self.tokens[:] = tokens.numpy()
+        self.session.run_with_iobinding(self.binding)
+        self.step[0] += 1
+        return self.scores
+
+    def select(self, selection: Selection) -> None:
+        steps, beam = self.step[0], selection.rows.shape[1]
+        tracked, ancestors = selection.hypotheses(self.tracked), selection.hypotheses(self.ancestors)
+        if selection.inputs is None and beam == self.own.shape[2]:
+            self.tracked[:], self.ancestors[..., :steps] = tracked, ancestors[..., :steps]
+            return
+        if selection.inputs is not None:
+            self._keep(selection.inputs.numpy())
+        self.tracked, self.ancestors = tracked, ancestors
+        self.ancestors[..., steps:] = np.arange(beam)[:, None]
+        if beam != self.own.shape[2]:
+            self._lay_out(ancestors.shape[2])
+        self._bind()
+
+    def _keep(self, inputs: np.ndarray) -> None:
+        """Drop the other inputs, copying only those that change place."""
+        (moved,), used = (inputs != np.arange(len(inputs))).nonzero(), self.own[..., : self.step[0], :]
+        used[:, moved] = used[:, inputs[moved]]
+        for values in self.source.values():
+            values[moved] = values[inputs[moved]]
+        self.own = self.own[:, : len(inputs)]
+        self.source = {name: values[: len(inputs)] for name, values in self.source.items()}
+
+    def _lay_out(self, room: int) -> None:
+        """New caches with `room` for so many steps, where each hypothesis has its whole past in its own row."""
+        (inputs, beam, _), (parts, *_, heads, _, size), steps = self.ancestors.shape, self.own.shape, self.step[0]
+        past = self.own[:, np.arange(inputs)[:, None, None], self.ancestors[..., :steps], :, np.arange(steps)]
+        self.own = np.empty((parts, inputs, beam, heads, room, size), np.float32)
+        self.own[..., :steps, :] = past.transpose(3, 0, 1, 4, 2, 5)
+        self.ancestors = np.tile(np.arange(beam, dtype=np.int32)[:, None], (inputs, 1, room))
+
+    def _bind(self) -> None:
+        _, inputs, beam, heads, room, size = self.own.shape
+        self.tokens = np.empty((inputs, beam), np.int64)
+        scores = np.empty((inputs, beam, self.vocabulary), np.float32)
+        caches = iter(own.reshape(-1, heads, room, size) for own in self.own)
+        updated = {f"own_{kind}{at}": next(caches) for at in range(len(self.own) // 2) for kind in ("keys", "values")}
+        self.bound = self.source | {
+            "tokens": self.tokens.reshape(-1),
+            "step": self.step,
+            "ancestors": self.ancestors,
+            "beam": np.array([beam], np.int32),
+            "lengths": np.array([inputs, beam], np.int64),
+            "positions": positions(0, room, torch.empty(heads * size)).numpy(),
+        }
+        if "source" in self.source:
+            updated["tracked"] = self.tracked
+            self.bound |= {"ends": self.source["ends"].repeat(beam, 1)}
+            self.bound |= {"copies": self.source["source"][:, 0].repeat(beam, 1)}
+        self.binding, self.scores = self.session.io_binding(), torch.from_numpy(scores)
+        for name, values in (self.bound | updated).items():
+            self.binding.bind_cpu_input(name, values)
+        for name, values in [("scores", scores), *((f"next_{name}", values) for name, values in updated.items())]:
+            self.binding.bind_output(name, "cpu", 0, np.float32, values.shape, values.ctypes.data)
+
+
+class Runtime:
+    """A `Decoder` that scores as a network does, from a copy of its weights. Threads may share it."""
+
+    def __init__(self, network: Network, int8: bool = False) -> None:
+        """With `int8`, the products are taken in 8 bits. Batch-mates can then change an output."""
+        self.network, self._weights = network, list(network.parameters())
+        self._copied = self._versions()
+        self._encoding, self._stepping = runtime_graphs.encoding(network, int8), runtime_graphs.stepping(network, int8)
+        self._outputs = [output.name for output in self._encoding.get_outputs()]
+
+    @staticmethod
+    def takes(network: Network) -> bool:
+        """Whether a network is one that the graphs mirror. Another package's subclass may work otherwise."""
+        weights = list(network.parameters())
+        return (
+            type(network) is Network
+            and type(network.encoder) in (TransformerEncoder, HVMHAEncoder)
+            and type(network.decoder) is TransformerDecoder
+            and all(weight.is_cpu and weight.dtype == torch.float32 for weight in weights)
+            and sum(weight.numel() for weight in weights) <= _MOST_WEIGHTS
+            and find_spec("onnxruntime") is not None
+        )
+
+    def mirrors(self, network: Network) -> bool:
+        """Whether the network is still the one that was copied: not replaced, moved, changed or in training."""
+        unmoved = network is self.network and self._weights[0].is_cpu
+        return unmoved and not network.training and self._versions() == self._copied
+
+    @torch.no_grad()
+    def start(self, batch: Batch) -> RuntimeState:
+        embedded = self.network.embed_source(batch)
+        given = {
+            "embedded": (embedded + positions(0, embedded.shape[1], embedded)).flatten(0, 1).numpy(),
+            "mask": self.network.encoder.attention_mask(batch).numpy(),
+            "lengths": np.array(embedded.shape[:2], np.int64),
+        }
+        source = dict(zip(self._outputs, self._encoding.run(self._outputs, given), strict=True))
+        source["mask"] = additive(batch["mask"]).numpy()[:, None, None]
+        if self.network.pointer:
+            source["pointer_biases"] += source["mask"][:, 0]
+            source |= _tracked_source(Tracker(batch))
+        return RuntimeState(self._stepping, source, len(self.network.decoder.layers), self.network.output.out_features)
+
+    def step(self, state: RuntimeState, tokens: Tensor) -> Tensor:
+        return state.advance(tokens)
+
+    def _versions(self) -> list[int]:
+        return [0 if weight.is_inference() else weight._version for weight in self._weights]
+
+
+def _tracked_source(tracker: Tracker) -> Arrays:
+    """A tracker's facts as [inputs, 1, kinds, n], and which positions hold the same subword."""
+    tokens = tracker.source.numpy()
+    facts = {
+        "source": tokens[:, None],
+        "ends": tracker.ends.numpy().swapaxes(1, 2),
+        "all_but_one": tracker.lengths.numpy().swapaxes(1, 2) - 1,
+        "unit_before": tracker.unit_before.numpy()[:, None],
+        "share": tracker.share.numpy()[:, None],
+        "alike": (tokens == tokens.swapaxes(1, 2)).astype(np.float32),
+    }
+    return {name: values.copy() for name, values in facts.items()}

@@ -1,0 +1,187 @@
+"""A Transformer network's encoder and decoding step as two graphs. Tests hold them to the modules that they mirror.
+
+States are matrices of [inputs * length, width], where the length is the source's or the beam's. Whatever depends on
+the source alone is worked out by the first graph, and whatever depends on the weights alone is folded into them.
+"""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from dsg.models.copying import Pointer
+from dsg.models.layers import CrossAttention, FeedForward, Residual, SelfAttention
+from dsg.models.network import TINY, Network
+from dsg.models.onnx_graph import FLOAT, Graph, Value
+from dsg.models.tracking import CUES
+
+# Without VNNI, an x86 CPU adds two products of bytes in 16 bits, which larger weights would overflow.
+_LARGEST_WEIGHT = 64
+
+
+class _Layers(Graph):
+    """What both graphs are made of. The input `lengths` holds the number of inputs and their length."""
+
+    def __init__(self, int8: bool) -> None:
+        super().__init__()
+        self.int8, self.lengths = int8, self.input("lengths", "int64")
+        self._shapes: dict[tuple[int, ...], Value] = {}
+
+    def unfold(self, x: Value, *rest: int) -> Value:
+        """To [inputs, length, *rest]."""
+        if rest not in self._shapes:
+            self._shapes[rest] = self.Concat(self.lengths, [*rest], axis=0)
+        return self.Reshape(x, self._shapes[rest])
+
+    def product(self, x: Value, weight: Tensor, bias: Tensor | None = None, exact: bool = False) -> Value:
+        """`functional.linear`. In 8 bits, each of its results has a scale of its own."""
+        biases = [] if bias is None else [bias]
+        if exact or not self.int8:
+            return self.Gemm(x, weight, *biases, transB=1)
+        scales = weight.abs().amax(1).clamp(min=TINY) / _LARGEST_WEIGHT
+        return self.DynamicQuantizeMatMul(x, (weight.T / scales).round().to(torch.int8), scales, "", *biases)
+
+    def linear(self, x: Value, layer: nn.Linear) -> Value:
+        return self.product(x, layer.weight, layer.bias)
+
+    def norm(self, x: Value, layer: nn.Module) -> Value:
+        return self.LayerNormalization(x, layer.weight, layer.bias) if isinstance(layer, nn.LayerNorm) else x
+
+    def residual(self, x: Value, skip: Residual, sublayer: Callable[[Value], Value]) -> Value:
+        if skip.pre_norm:
+            return self.Add(x, sublayer(self.norm(x, skip.norm)))
+        return self.norm(self.Add(x, sublayer(x)), skip.norm)
+
+    def feed_forward(self, layer: FeedForward, x: Value) -> Value:
+        return self.linear(self.Relu(self.linear(x, layer.inner)), layer.outer)
+
+    def by_head(self, x: Value, heads: int, weight: Tensor, bias: Tensor, keys: bool = False) -> Value:
+        """A product as [inputs, heads, length, size]. `keys` come transposed, and scaled for the attention."""
+        scale = (len(weight) / heads) ** -0.5 if keys else 1.0
+        split = self.unfold(self.product(x, scale * weight, scale * bias), heads, -1)
+        return self.Transpose(split, perm=[0, 2, 3, 1] if keys else [0, 2, 1, 3])
+
+    def keys_and_values(self, x: Value, layer: SelfAttention | CrossAttention) -> tuple[Value, Value]:
+        width = layer.out.in_features
+        keys, values = list(zip(layer.project.weight.split(width), layer.project.bias.split(width), strict=True))[-2:]
+        return self.by_head(x, layer.heads, *keys, keys=True), self.by_head(x, layer.heads, *values)
+
+    def attend(self, query: Value, keys: Value, values: Value, mask: Value, out: nn.Linear) -> Value:
+        heads = self.MatMul(self.Softmax(self.Add(self.MatMul(query, keys), mask)), values)
+        return self.linear(self.Reshape(self.Transpose(heads, perm=[0, 2, 1, 3]), [-1, out.in_features]), out)
+
+
+@torch.no_grad()
+def encoding(network: Network, int8: bool) -> Any:
+    """From the embedded source and the encoder's mask, to what each step reads of the source."""
+    graph = _Layers(int8)
+    x, mask = graph.input("embedded"), graph.input("mask")
+    for layer in network.encoder.layers:
+        x = graph.residual(x, layer.attention_skip, partial(_self_attention, graph, layer.attention, mask))
+        x = graph.residual(x, layer.feed_forward_skip, partial(graph.feed_forward, layer.feed_forward))
+    memory, outputs = graph.norm(x, network.encoder.norm), {}
+    for at, layer in enumerate(network.decoder.layers):
+        outputs[f"keys{at}"], outputs[f"values{at}"] = graph.keys_and_values(memory, layer.cross)
+    return graph.session(outputs | (_pointed_at(graph, network.pointer, memory) if network.pointer else {}))
+
+
+def _self_attention(graph: _Layers, layer: SelfAttention, mask: Value, x: Value) -> Value:
+    width = layer.out.in_features
+    query = graph.by_head(x, layer.heads, layer.project.weight[:width], layer.project.bias[:width])
+    return graph.attend(query, *graph.keys_and_values(x, layer), mask, layer.out)
+
+
+def _pointed_at(graph: _Layers, pointer: Pointer, memory: Value) -> dict[str, Value]:
+    """The pointer's two linear maps, applied to the source once and not to every state."""
+    width = pointer.query.in_features
+    scale = 1 / math.sqrt(width)
+    read = [graph.unfold(graph.product(memory, part), width) for part in pointer.reader.weight.split(width, dim=1)]
+    keys = graph.unfold(graph.product(memory, scale * pointer.query.weight.T), width)
+    biases = graph.unfold(graph.product(memory, scale * pointer.query.bias[None], exact=True), 1)
+    return {
+        "readable": graph.Concat(*read, axis=1),
+        "pointer_keys": graph.Transpose(keys, perm=[0, 2, 1]),
+        "pointer_biases": graph.Transpose(biases, perm=[0, 2, 1]),
+    }
+
+
+@torch.no_grad()
+def stepping(network: Network, int8: bool) -> Any:
+    """`Network.step`. Each output `next_X` must be bound to the memory of the input `X`, which it updates."""
+    graph, pointer = _Layers(int8), network.pointer
+    tokens, step = graph.input("tokens", "int64"), graph.input("step", "int32")
+    embeddings = network.target_embedding(torch.arange(network.target_embedding.num_embeddings))
+    x = graph.Gather(embeddings + pointer.reader.bias if pointer else embeddings, tokens)
+    x, updated = graph.Add(x, graph.Gather(graph.input("positions"), step)), []
+    if pointer:
+        cues, reads = _track(graph, graph.unfold(tokens, 1, 1))
+        read = graph.MatMul(graph.unfold(reads, -1), graph.input("readable"))
+        x, updated = graph.Add(x, graph.Flatten(read, axis=2)), ["next_tracked"]
+    for at, layer in enumerate(network.decoder.layers):
+        x = graph.residual(x, layer.attention_skip, partial(_own_attention, graph, layer.attention, at))
+        x = graph.residual(x, layer.cross_skip, partial(_cross_attention, graph, layer.cross, at))
+        x = graph.residual(x, layer.feed_forward_skip, partial(graph.feed_forward, layer.feed_forward))
+        updated += [f"next_own_keys{at}", f"next_own_values{at}"]
+    states = graph.norm(x, network.decoder.norm)
+    logits = graph.unfold(graph.linear(states, network.output), -1)
+    if pointer:
+        _copy(graph, pointer, states, cues, graph.LogSoftmax(logits))
+    else:
+        graph.LogSoftmax(logits, results=["scores"])
+    return graph.session({name: name for name in ["scores", *updated]})
+
+
+def _own_attention(graph: _Layers, layer: SelfAttention, at: int, x: Value) -> Value:
+    """The caches stay in place. `ancestors` says in which of an input's rows each earlier token of a hypothesis is."""
+    projected = graph.Reshape(graph.linear(x, layer.project), [0, 1, -1])
+    caches = [graph.input(f"own_keys{at}"), graph.input(f"own_values{at}")]
+    heads, _, _ = graph.DecoderMaskedMultiHeadAttention(
+        *(*graph.Split(projected, axis=2, num_outputs=3, results=3), "", "", *caches),
+        *(graph.input(name, "int32") for name in ("step", "beam", "ancestors")),
+        num_heads=layer.heads,
+        past_present_share_buffer=1,
+        results=[f"heads{at}", *(f"next_{name}" for name in caches)],
+    )
+    return graph.linear(graph.Flatten(heads), layer.out)
+
+
+def _cross_attention(graph: _Layers, layer: CrossAttention, at: int, x: Value) -> Value:
+    query = graph.by_head(x, layer.heads, layer.query.weight, layer.query.bias)
+    return graph.attend(query, *map(graph.input, (f"keys{at}", f"values{at}", "mask")), layer.out)
+
+
+def _track(graph: _Layers, tokens: Value) -> tuple[Value, Value]:
+    """`Tracker.step`, on values of [inputs, beam, kinds, n]. `tracked` has the shifted run, then what has been said."""
+    follows, said = graph.Split(graph.input("tracked"), [1, 2], axis=2, results=2)
+    run = graph.Mul(graph.Add(follows, 1.0), graph.Cast(graph.Equal(graph.input("source", "int64"), tokens), to=FLOAT))
+    at_ends = graph.GatherElements(graph.Concat(run, run, axis=2), graph.input("ends", "int64"), axis=3)
+    said = graph.Clip(graph.Max(said, graph.Sub(at_ends, graph.input("all_but_one"))), 0.0, 1.0)
+    from_start = graph.Clip(graph.Sub(run, graph.input("unit_before")), 0.0, 1.0)
+    shifted = graph.Pad(graph.Concat(run, from_start, axis=2), [0, 0, 0, 1, 0, 0, 0, -1])
+    follows, follows_from_start = graph.Split(shifted, [1, 1], axis=2, results=2)
+    graph.Concat(follows, said, axis=2, results=["next_tracked"])
+    lengths = graph.Clip(follows, 0.0, 1.0), graph.Clip(graph.Sub(follows, 1.0), 0.0, 2.0)
+    here = graph.Add(run, from_start)
+    left = graph.Mul(graph.Sub(1.0, graph.Gather(said, [0], axis=2)), graph.input("share"))
+    reads = graph.Concat(graph.Mul(here, here), left, axis=2)
+    sums = graph.Pow(graph.Clip(graph.ReduceSum(reads, [3]), 1.0), np.array([[1], [0.5]], np.float32))
+    return graph.Concat(*lengths, follows_from_start, said, axis=2), graph.Div(reads, sums)
+
+
+def _copy(graph: _Layers, pointer: Pointer, states: Value, cues: Value, written: Value) -> None:
+    """Adds the pointer's chances to the `written` log-probabilities. Only the source's subwords leave the logarithm."""
+    gates = graph.unfold(graph.product(states, pointer.gates.weight, pointer.gates.bias, exact=True), -1)
+    gates, own = graph.Split(gates, [CUES, 1], axis=2, results=2)
+    scores = graph.MatMul(graph.unfold(states, -1), graph.input("pointer_keys"))
+    scores = graph.Add(scores, graph.Squeeze(graph.MatMul(graph.Unsqueeze(gates, [2]), cues), [2]))
+    chances = graph.Softmax(graph.Concat(graph.Add(scores, graph.input("pointer_biases")), own, axis=2))
+    copied, own = graph.Slice(chances, [0], [-1], [2]), graph.Gather(chances, [-1], axis=2)
+    written, source = graph.Add(written, graph.Log(graph.Add(own, TINY))), graph.input("copies", "int64")
+    both = graph.Add(
+        graph.MatMul(copied, graph.input("alike")), graph.Exp(graph.GatherElements(written, source, axis=2))
+    )
+    graph.ScatterElements(written, source, graph.Log(graph.Add(both, TINY)), axis=2, results=["scores"])

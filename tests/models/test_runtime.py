@@ -1,0 +1,97 @@
+"""The graphs in ONNX Runtime against the modules that they mirror."""
+
+import copy
+import os
+
+import pytest
+import torch
+
+import dsg
+from dsg.data import Example, Triple
+from dsg.features.batches import collate
+from dsg.inference import model_folder
+from dsg.models.runtime import Runtime
+from dsg.models.selection import Selection
+
+SHAPES = {
+    "default": {},
+    "published": {"encoder": "transformer", "copy": False, "pre_norm": False, "tie_embeddings": False},
+    "odd": {"views": "011", "heads": 1, "encoder_layers": 1, "decoder_layers": 3, "pre_norm": False},
+}
+REPEATS = Example("r", (Triple("Bako Bako", "near", "Bako"), Triple("Łódź", "near", "1,100")))
+
+
+@torch.no_grad()
+def with_random_biases(model):
+    for weight in model.network.parameters():
+        if weight.ndim == 1:
+            weight += 0.3 * torch.randn_like(weight)
+    return model
+
+
+def batch_of(model, examples):
+    return collate(list(map(model.featuriser, examples)), model.network.pad)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("beams", [[1] * 36, [3] * 70, [4, 4, 2, 2, 5, 5]])
+@torch.no_grad()
+def test_each_step_scores_as_the_network_does(untrained, toy, shape, beams):
+    """Hypotheses copy stretches of their source and swap places, inputs leave, and the caches outgrow their room."""
+    model = with_random_biases(untrained(**SHAPES[shape]))
+    batch = batch_of(model, [*toy[:4], REPEATS])
+    decoders = model.network, Runtime(model.network)
+    states, source = [decoder.start(batch) for decoder in decoders], batch["tokens"]
+    tokens, places = torch.full((5, 1), model.network.first), torch.zeros(5, 1, dtype=torch.long)
+    for step, beam in enumerate(beams):
+        plain, quick = (decoder.step(state, tokens) for decoder, state in zip(decoders, states, strict=True))
+        torch.testing.assert_close(quick, plain, atol=2e-4, rtol=1e-4)
+        inputs, parents = tokens.shape
+        kept = torch.tensor([inputs - 1, *range(1, inputs - 1)]) if step in (0, 3, 40) else torch.arange(inputs)
+        rows = torch.randint(parents, (len(kept), beam)) + parents * kept[:, None]
+        selection = Selection(rows, kept if len(kept) < inputs else None)
+        for state in states:
+            state.select(selection)
+        source, jumps = selection.kept(source), 7 * (torch.rand(rows.shape) < 0.15)
+        places = (selection.hypotheses(places) + 1 + jumps) % source.shape[1]
+        tokens = source.gather(1, places)
+
+
+@pytest.fixture
+def loaded(untrained, tmp_path):
+    model_folder.save(untrained(), tmp_path / "model", {})
+    return dsg.load(tmp_path / "model", "cpu")
+
+
+@pytest.mark.parametrize("search", [{}, {"beam": 20}, {"sampling": True}, {"no_repeat_ngram_size": 2}])
+def test_a_loaded_model_and_its_copy_write_the_plain_texts_without_torchs_decoder(
+    loaded, untrained, toy, search, monkeypatch
+):
+    plain = untrained().generate(toy[:6], **search)
+    monkeypatch.delattr(type(loaded.network), "step")
+    assert loaded.generate(toy[:6], **search) == copy.copy(loaded).generate(toy[:6], **search) == plain
+
+
+def test_weights_that_change_after_loading_are_used(loaded, untrained, toy):
+    before, other = loaded.generate(toy[:3]), with_random_biases(untrained())
+    loaded.network.load_state_dict(other.network.state_dict())
+    assert loaded.generate(toy[:3]) == other.generate(toy[:3]) != before
+
+
+def test_other_networks_are_left_to_torch(untrained):
+    assert not untrained(encoder="lstm").use_runtime() and not untrained(decoder="lstm").use_runtime()
+
+
+@torch.no_grad()
+def test_int8_needs_none_of_torchs_engines(untrained, toy, monkeypatch):
+    monkeypatch.delattr(torch.ao.quantization, "quantize_dynamic")
+    model = with_random_biases(untrained())
+    batch, tokens = batch_of(model, toy[:4]), torch.full((4, 1), model.network.first)
+    model.use_int8()
+    plain, quick = (decoder.step(decoder.start(batch), tokens) for decoder in (model.network, model._int8))
+    assert 1e-3 < (plain - quick).abs().mean() < 0.05
+
+
+def test_the_runtime_is_told_to_report_nothing(untrained, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    assert untrained().use_runtime() and os.environ["ORT_DISABLE_TELEMETRY"] == "1"
