@@ -220,6 +220,7 @@ class Schedule(Group):
     most_updates: int = _setting(20_000, "cap on the updates that --epochs leads to", least=1)
     select: str = _setting("last", "the checkpoint to keep, judged on held-out pairs", ("last", "loss", "bleu"))
     fewest_updates: int = _setting(300, "floor under the updates that --epochs leads to", least=1)
+    soap: bool = _setting(False, "run Adam in the eigenbasis of each matrix's gradients, which needs fewer updates")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,6 +12,7 @@ from fairseq.optim.lr_scheduler import LegacyFairseqLRScheduler, register_lr_sch
 
 from dsg.errors import DSGError
 from dsg.settings import Schedule
+from dsg.training.soap import Soap
 
 # fairseq's clock for --stop-time-hours runs while the data is loaded, and a scheduler is built only after that.
 _IMPORTED = time.monotonic()
@@ -23,11 +24,13 @@ class TorchAdam(LegacyFairseqOptimizer):
 
     def __init__(self, args: Namespace, params: Iterable[torch.Tensor]) -> None:
         super().__init__(args)
-        self._optimizer = torch.optim.AdamW(params, fused=True, **self.optimizer_config)
+        kind = Soap if getattr(args, "soap", False) else torch.optim.AdamW
+        self._optimizer = kind(params, fused=True, **self.optimizer_config)
 
     @staticmethod
     def add_args(parser: ArgumentParser) -> None:
         parser.add_argument("--weight-decay", type=float, default=Schedule.weight_decay, help="decoupled weight decay")
+        parser.add_argument("--soap", action=BooleanOptionalAction, help="run Adam in the eigenbasis of the gradients")
 
     @property
     def optimizer_config(self) -> dict[str, Any]:

@@ -38,8 +38,9 @@ _HVMHA_PAPER = Settings().updated(
 
 # For clean pairs such as WebNLG's, where the texts need no weights and nothing has to be cut.
 _HVMHA_CPU = Settings().updated(
-    {"support": "none", "adaptor": "none", "rebalance": 0.0, "trim": 0.0, "name_swap": 0.3, "lr": 2e-3}
-    | {"width": 192, "feed_forward": 512, "encoder_layers": 2, "decoder_layers": 3, "most_updates": 50_000}
+    {"support": "none", "adaptor": "none", "rebalance": 0.0, "trim": 0.0, "name_swap": 0.3}
+    | {"width": 192, "feed_forward": 512, "encoder_layers": 2, "decoder_layers": 3}
+    | {"soap": True, "lr": 6e-3, "warmup": 0.03, "weight_decay": 0.05, "most_updates": 6000}
 )
 
 _PRETRAINED = Settings().updated(

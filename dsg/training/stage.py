@@ -121,7 +121,7 @@ class Stage:
             )
 
     def _flags(self, updates: int) -> list[str]:
-        passed_on = ("lr", "warmup", "decay", "max_tokens", "weight_decay", "clip_norm")
+        passed_on = ("lr", "warmup", "decay", "max_tokens", "weight_decay", "clip_norm", "soap")
         return [
             str(self.work / "data"),
             "--task=dsg",
