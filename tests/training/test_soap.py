@@ -32,7 +32,7 @@ def descend(loss, weight, optimiser, steps):
 
 def start(kind, shape, **options):
     weight = torch.zeros(shape, requires_grad=True)
-    return weight, kind([weight], lr=0.05, betas=(0.9, 0.98), fused=True, **options)
+    return weight, kind([weight], lr=0.05, betas=(0.8, 0.8), fused=True, **options)
 
 
 @pytest.mark.parametrize("shape", [(32, 48), (48, 32), (32, 32)])
