@@ -5,6 +5,7 @@ import subprocess
 import sys
 import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from dsg.data import Example, read_examples, read_outputs
 from dsg.errors import DSGError
 from dsg.files import StrPath, check_output_folder
 from dsg.inference.generation import generate
-from dsg.metrics import compare, markdown_table
+from dsg.metrics import markdown_table
+from dsg.metrics.faithfulness import Faithfulness
+from dsg.metrics.surface import Length
 from dsg.support.lexical import LexicalSupport
 from dsg.training.run import train
 
@@ -42,10 +45,12 @@ def demo(output: StrPath, updates: int = 400) -> Path:
 
     report = folder / "report.html"
     support = LexicalSupport.fit(test, strict=True)  # The wiki never paraphrases, and its inventions are short.
-    write_report(report, test, outputs, title="DSG on an invented wiki", model=model, train=pairs, support=support)
+    scores = write_report(
+        report, test, outputs, title="DSG on an invented wiki", model=model, train=pairs, support=support
+    ).comparison
     _print_side_by_side(test, outputs)
-    scores = compare(outputs, test, metrics=["bleu", "faithfulness", "length"], resamples=0, support=support)
-    print(markdown_table(scores))
+    shown = [column for column in scores.columns if column.key == "bleu"] + [*Faithfulness.columns, *Length.columns]
+    print(markdown_table(replace(scores, columns=shown)))
     print("\nAll of this data is invented.")
     print("Its references, like Wikipedia's, say more than the triples, and BLEU rewards that.")
     print(f"Report: {report}")
