@@ -134,7 +134,7 @@ class ModelSettings(Group):
     lookahead: int = _setting(4, "table: train the attention to be on a number for so many steps up to it", most=100)
     state_query: bool = _setting(True, "table: attend with the decoder's state as well as the last word")
     lora: int = _setting(0, "backbone: freeze it, and learn corrections of this rank; 0 tunes all of it", most=1024)
-    bfloat16: bool = _setting(False, "backbone with --lora: use bfloat16 where the CPU or GPU is fast at it")
+    bfloat16: bool = _setting(False, "take wide products in bfloat16 where the CPU or GPU is fast at it")
     backbone_views: bool = _setting(False, "backbone: divide its encoder's heads among HVMHA's --views")
 
     def __post_init__(self) -> None:

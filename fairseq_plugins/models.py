@@ -14,6 +14,7 @@ from dsg.inference.model import Model
 from dsg.models.adaptors import Loss, adapted_loss
 from dsg.models.bfloat16 import use_bfloat16
 from dsg.models.estimator import Estimator
+from dsg.models.mixed import train_in_bfloat16
 from dsg.models.pretrained import load_backbone_weights
 from dsg.models.tuning import add_lora, frozen_names
 from dsg.settings import EstimatorSettings, ModelSettings, SearchSettings, Settings
@@ -73,8 +74,11 @@ class GeneratorModel(BaseFairseqModel):
             load_backbone_weights(model.network, task.assets.tokenizer, task.assets.backbone)
         if settings.lora:
             add_lora(model.network, settings.lora)
+        device = choose_device("cpu" if task.args.cpu else "auto")
         if settings.halved:
-            use_bfloat16(model.network, choose_device("cpu" if task.args.cpu else "auto"))
+            use_bfloat16(model.network, device)
+        elif settings.bfloat16 and not task.decoding:
+            train_in_bfloat16(model.network, device)
         return cls(model)
 
     def forward(self, batch: dict[str, torch.Tensor], adaptor: str, smoothing: float) -> Loss:

@@ -79,7 +79,7 @@ _TABLE = Settings().updated(
 )
 
 PRESETS = {
-    "hvmha": Settings().updated({"clean": True, "keep_pairs": 0.85}),
+    "hvmha": Settings().updated({"clean": True, "keep_pairs": 0.85, "bfloat16": True}),
     "pretrained": _PRETRAINED,
     "s2st": Settings().updated(_PLAIN | {"encoder": "transformer"}),
     "dsg": Settings().updated(_NO_HELP | {"encoder": "transformer", "support": "learned", "rebalance": 0.1}),
