@@ -1,15 +1,18 @@
-"""Quality on the seen categories of WebNLG 2017, under the papers' protocol.
+"""Quality on WebNLG 2017, under the papers' protocol.
 
-    python benchmarks/webnlg_quality.py cpu|views|paper [DATA] [--dev] [--updates N] [--work DIR]
+    python benchmarks/webnlg_quality.py cpu|views|pretrained|article|paper [DATA] [--dev] [--updates N] [--work DIR]
 
-cpu    the CPU recipe (default: 8,000 updates)
-views  that recipe with the heads split 431 and with the all-global control 800 (default: 2,000 updates each)
-paper  the article's recipe and its ablations, which need --device cuda
+cpu         --preset hvmha-cpu at its defaults, on the seen categories
+views       that preset with the heads split 431 and with the all-global control 800, for 2,000 updates each
+pretrained  --preset pretrained without what it has for noisy pairs, on the seen and the unseen categories
+article     the HVMHA article's own model, with no copying or steering, for three hours
+paper       the article's whole recipe and its ablations, which need --device cuda
 
 Choose settings with --dev, which scores the development set.
 """
 
 import argparse
+from dataclasses import replace
 
 from command import run
 from corpora import add_data_argument, webnlg
@@ -18,30 +21,43 @@ from tabulate import tabulate
 
 from dsg.metrics import compare, markdown_table
 
+_FOR_CLEAN_PAIRS = {"clean": False, "support": "none", "adaptor": "none", "rebalance": 0.0, "name_swap": 0.0}
+# The article's schedule is for 200,000 updates, and would hardly be warm by then.
+_SHORT_SCHEDULE = {"lr": 1e-3, "decay": "linear", "select": "last"}
 
-def suite(name: str, updates: int | None) -> dict[str, System]:
-    if name == "paper":
-        splits = ("431", "413", "422", "044", "404", "440", "800")
-        return {views: System(f"paper-{views}", {"preset": "hvmha-paper", "views": views}) for views in splits}
-    splits, updates = (("431",), updates or 8000) if name == "cpu" else (("431", "800"), updates or 2000)
-    recipe = {"preset": "hvmha-cpu", "updates": updates}
-    return {views: System(f"cpu-{views}-{updates}", recipe | {"views": views}) for views in splits}
+SUITES = {
+    "cpu": [System("hvmha-cpu", {"preset": "hvmha-cpu"})],
+    "views": [System(f"cpu-{v}", {"preset": "hvmha-cpu", "views": v, "updates": 2000}) for v in ("431", "800")],
+    "pretrained": [System("pretrained", {"preset": "pretrained", "verify": False, "updates": 220} | _FOR_CLEAN_PAIRS)],
+    "article": [System("article", {"preset": "hvmha-paper", "minutes": 180} | _SHORT_SCHEDULE)],
+    "paper": [
+        System(f"paper-{views}", {"preset": "hvmha-paper", "views": views})
+        for views in ("431", "413", "422", "044", "404", "440", "800")
+    ],
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("suite", choices=["cpu", "views", "paper"])
+    parser.add_argument("suite", choices=SUITES)
     add_data_argument(parser)
     parser.add_argument("--dev", action="store_true")
     parser.add_argument("--updates", type=int)
     Runner.add_arguments(parser, "webnlg")
     args = parser.parse_args()
-    corpus = webnlg(args.data)
-    runner, test = Runner(args, corpus["train"], corpus["dev"]), corpus["dev" if args.dev else "seen"]
-    systems = suite(args.suite, args.updates)
-    runs = {name: runner.outputs(system, test)[0] for name, system in systems.items()}
-    print(markdown_table(compare(runs, test, "webnlg", metrics=["bleu", "chrf++", "faithfulness", "length"])))
-    print(tabulate([{"System": name} | runner.cost(system) for name, system in systems.items()], "keys", "github"))
+    corpus, systems, pretrained = webnlg(args.data), SUITES[args.suite], args.suite == "pretrained"
+    if args.updates:
+        length = {"updates": args.updates, "minutes": None}
+        systems = [replace(s, model=f"{s.model}-{args.updates}", training={**s.training, **length}) for s in systems]
+    # A backbone would spend longer on the held-out loss of the whole development set than on its training.
+    runner = Runner(args, corpus["train"], corpus["dev"][:: 110 if pretrained else 1])
+    for split in ["dev"] if args.dev else ["seen", "unseen"][: 1 + pretrained]:
+        runs = {system.name: runner.outputs(system, corpus[split])[0] for system in systems}
+        for name, texts in runs.items():
+            (args.work / f"{name}-{split}.txt").write_text("".join(f"{text}\n" for text in texts), encoding="utf-8")
+        scores = compare(runs, corpus[split], "webnlg", metrics=["bleu", "chrf++", "faithfulness", "length"])
+        print(f"{split}\n\n{markdown_table(scores)}\n", flush=True)
+    print(tabulate([{"System": system.name} | runner.cost(system) for system in systems], "keys", "github"))
 
 
 if __name__ == "__main__":
