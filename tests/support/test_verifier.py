@@ -10,7 +10,7 @@ import dsg
 from dsg.cli import main
 from dsg.data import Example, Triple
 from dsg.errors import DSGError
-from dsg.support.verifier import DEFAULT_VERIFIER, Chances, Question, open_verifier
+from dsg.support.verifier import Chances, Question, open_verifier
 from dsg.support.verifier.claims import claim
 
 FILM = ("Orra", "director", "Ann Tolby"), ("Orra", "runtime", "92 minutes")
@@ -113,17 +113,6 @@ def test_the_default_stands_aside_for_other_languages_and_a_named_one_does_not(d
     assert audited(default, text, triple).to_record() == dsg.audit([pair(text, triple)])[0].to_record()
     assert "reads only English" in caplog.text
     assert audited(always("absent"), text, triple).omitted == [0]
-
-
-def test_narrowing_the_distances_changes_no_answer(monkeypatch):
-    from dsg.support.verifier import classifier
-
-    questions = [("Orra is a film. " * size, "Orra is a book.") for size in (1, 40, 80)]
-    narrowed = classifier.Classifier(DEFAULT_VERIFIER, "cpu", exact=True)
-    monkeypatch.setattr(classifier, "narrow_distances", lambda model: None)
-    whole = classifier.Classifier(DEFAULT_VERIFIER, "cpu", exact=True)
-    for question in questions:
-        assert narrowed([question])[0] == pytest.approx(whole([question])[0], abs=1e-5)
 
 
 @pytest.mark.parametrize(

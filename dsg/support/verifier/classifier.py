@@ -2,27 +2,29 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from dsg.errors import DSGError, import_extra
 from dsg.files.hub import fetched_folder
-from dsg.support.verifier.positions import narrow_distances
 
 logger = logging.getLogger(__name__)
 
 DEFAULT_VERIFIER = "cross-encoder/nli-deberta-v3-xsmall"
 _REVISION, _MEGABYTES = "a150876415327c80daeff35ca6f68f5ed8cf5c24", 295
+_PADDED_TOGETHER = 24
 
 
 class Classifier:
     """A sequence classifier with an `entailment` label, by its name or its folder. `flag` names it in messages.
 
-    It computes in bfloat16 where the device is fast at it, unless it has to be `exact`.
+    It uses 16-bit matrices where the device is fast at that, unless it has to be `exact`.
     """
 
     def __init__(self, name: str, device: Any = "auto", flag: str = "--verifier", exact: bool = False) -> None:
         transformers = import_extra("transformers", "nli")
         from dsg.devices import choose_device, has_bfloat16
+        from dsg.support.verifier.deberta import Deberta
 
         transformers.logging.disable_progress_bar()
         source, revision = (_pinned(), _REVISION) if name == DEFAULT_VERIFIER else (name, "main")
@@ -40,27 +42,31 @@ class Classifier:
             ) from error
         self._model = model.to(choose_device(device)).eval()
         self._halved = not exact and has_bfloat16(self._model.device)
-        narrow_distances(self._model)
+        self._deberta = Deberta(self._model, exact) if Deberta.takes(self._model) else None
         self._limit = min(self._tokenizer.model_max_length, getattr(config, "max_position_embeddings", 512))
 
     def __call__(self, questions: Sequence[tuple[str, str]]) -> list[tuple[float, float, float] | None]:
         """The chances of stated, denied and absent; None where a text and its claim are too long for the model."""
-        import torch
-
         # `</s>` or `[SEP]` in a user's text must not read as the model's separator.
         encoded = [self._tokenizer(*question, verbose=False, split_special_tokens=True) for question in questions]
         fitting = [place for place, inputs in enumerate(encoded) if len(inputs["input_ids"]) <= self._limit]
         answers: list[tuple[float, float, float] | None] = [None] * len(questions)
         if fitting:
-            # A CPU compiles its bfloat16 products for each shape anew, so there should be few shapes.
-            step = 8 if self._halved and self._limit % 8 == 0 else None
-            inputs = self._tokenizer.pad([encoded[at] for at in fitting], return_tensors="pt", pad_to_multiple_of=step)
-            with torch.inference_mode(), torch.autocast(self._model.device.type, torch.bfloat16, self._halved):
-                rows = self._model(**inputs.to(self._model.device)).logits.float().softmax(-1).tolist()
-            for place, row in zip(fitting, rows, strict=True):
+            logits = (self._deberta or self._padded_logits)([encoded[at] for at in fitting])
+            for place, row in zip(fitting, logits.float().softmax(-1).tolist(), strict=True):
                 stated, denied = row[self._stated], 0.0 if self._denied is None else row[self._denied]
                 answers[place] = stated, denied, max(0.0, 1 - stated - denied)
         return answers
+
+    def _padded_logits(self, questions: Sequence[Any]) -> Any:
+        import torch
+
+        # A CPU compiles its bfloat16 products for each shape anew, so there should be few shapes.
+        step = 8 if self._halved and self._limit % 8 == 0 else None
+        pad = partial(self._tokenizer.pad, return_tensors="pt", pad_to_multiple_of=step)
+        batches = (pad(questions[at : at + _PADDED_TOGETHER]) for at in range(0, len(questions), _PADDED_TOGETHER))
+        with torch.inference_mode(), torch.autocast(self._model.device.type, torch.bfloat16, self._halved):
+            return torch.cat([self._model(**inputs.to(self._model.device)).logits for inputs in batches])
 
 
 def _pinned() -> str:
