@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from tqdm import tqdm
-
 from dsg.files import StrPath
 from dsg.support.pair import PairAudit
 from dsg.support.reading import Finding
@@ -23,7 +21,6 @@ from dsg.text.words import Span, Words, spaced
 # The probability of entailment above which a sentence is cleared, and that below which it is doubted.
 ENTAILED, NOT_ENTAILED = 0.9, 0.1
 _CLEARABLE = ("phrase", "word")
-_TOGETHER = 128
 
 
 class Claim(NamedTuple):
@@ -41,11 +38,8 @@ class Entailment:
 
     def probabilities(self, claims: Sequence[Claim]) -> list[float | None]:
         """The probability that each premise entails its hypothesis; None where the two are too long for the model."""
-        found: list[float | None] = []
-        for first in tqdm(range(0, len(claims), _TOGETHER), unit=" batches", leave=False, delay=2, disable=None):
-            answers = self._verifier([Question(*claim) for claim in claims[first : first + _TOGETHER]])
-            found += [chances.stated if chances else None for chances in answers]
-        return found
+        answers = self._verifier([Question(*claim) for claim in claims], "Second opinion")
+        return [chances.stated if chances else None for chances in answers]
 
 
 def second_opinion(pairs: Sequence[PairAudit], model: Entailment) -> list[PairAudit]:

@@ -75,6 +75,12 @@ def test_what_is_too_long_is_counted_and_not_cut(model, caplog):
     assert "1 sentences, with their data, are too long" in caplog.text
 
 
+def test_a_run_warns_once_however_many_claims_are_too_long(model, caplog):
+    claims = [Claim(PREMISE, f"{number} " + "Ada left " * 30 * (number % 2)) for number in range(400)]
+    assert [chance is None for chance in model.probabilities(claims)] == [False, True] * 200
+    assert [message.split(",")[0] for message in caplog.messages] == ["warning: 200 sentences"]
+
+
 def test_the_flag(folder, tmp_path):
     record = {"triples": [["Ada", "birthPlace", "London"]], "text": "Ada left London."}
     (tmp_path / "in.jsonl").write_text(json.dumps(record))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
+from tqdm import tqdm
 
 from dsg.errors import DSGError
 from dsg.files import StrPath
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_BATCH, _REMEMBERED = 24, 100_000
+_BATCH, _REMEMBERED = 48, 100_000
 
 
 class Question(NamedTuple):
@@ -64,16 +65,22 @@ class Verifier:
             )
         return not foreign
 
-    def __call__(self, questions: Sequence[Question]) -> list[Chances | None]:
-        """The chances for each question, or None where the answerer has no opinion."""
+    def __call__(self, questions: Sequence[Question], title: str = "") -> list[Chances | None]:
+        """The chances for each question, or None where the answerer has no opinion.
+
+        Given a `title`, a long run shows its progress.
+        """
         with self._lock:
             found = {question: self._answers[question] for question in questions if question in self._answers}
             new = sorted(set(questions) - set(found), key=lambda asked: (len(asked.text) + len(asked.claim), asked))
-            for first in range(0, len(new), _BATCH):
-                batch = new[first : first + _BATCH]
-                answers = dict(zip(batch, self._ask(batch), strict=True))
-                found.update(answers)
-                self._answers.update(answers)
+            hidden = None if title else True
+            with tqdm(None, title, len(new), unit=" claims", leave=False, delay=2, disable=hidden) as bar:
+                for first in range(0, len(new), _BATCH):
+                    batch = new[first : first + _BATCH]
+                    answers = dict(zip(batch, self._ask(batch), strict=True))
+                    found.update(answers)
+                    self._answers.update(answers)
+                    bar.update(len(batch))
         if skipped := sum(found[question] is None for question in new):
             logger.warning("warning: %d sentences, with their data, are too long for a second opinion.", skipped)
         return [found[question] for question in questions]
