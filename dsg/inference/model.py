@@ -53,7 +53,7 @@ _BATCH_TOKENS = 4096
 # A wider or longer search gets fewer inputs in a batch, so that it needs no more memory.
 _USUAL_BEAM, _USUAL_STEPS = 10, 256
 # A backbone keeps some thirty times as much for each hypothesis.
-_BACKBONE_SHARE = 0.25
+_BACKBONE_SHARE = 0.5
 
 KEYWORDS = (*names_of(GenerationSettings), "batch_size", *CHECK_KEYWORDS, *COLUMN_KEYWORDS)
 
