@@ -4,16 +4,16 @@ import os
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator, Sized
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
-
-from tqdm import tqdm
+from typing import IO, Any
 
 from dsg.data import Example, Source, input_files, is_table_path
 from dsg.data.keywords import ColumnChoice
 from dsg.devices import Device, using_threads
 from dsg.errors import DSGError, checked
 from dsg.files import StrPath, refuse_overwrite
+from dsg.files.progress import Progress
 from dsg.inference import model_folder
 from dsg.inference.alternatives import Alternatives
 from dsg.inference.checks import Checks
@@ -51,19 +51,22 @@ def generate(
         raise DSGError("`device` and `int8` say how to load a model, and this one is loaded. Give them to `dsg.load`.")
     as_records = ".jsonl" in Path(output).suffixes or os.fspath(output).endswith(".ndjson")
     audited = as_records or is_table_path(output)
-    with using_threads(threads):
+    with using_threads(threads), ExitStack() as stack:
         writer = model if isinstance(model, Model) else _open(model, output, device, int8)
         examples: Iterable[Example] = _with_fields(writer.read(data, writer.columns(columns, options)), checks)
+        total = None
         if isinstance(data, Sized) and not isinstance(data, str):
             examples = list(examples)
+            total = len(examples)
         elif isinstance(data, str | os.PathLike) and os.fspath(data) != "-":
-            examples = _read_through(examples)
-        written = writer.write(examples, checks, audited=audited, **options)
+            examples, total = _read_through(examples, stack.enter_context(tempfile.TemporaryFile()))
+        progress = stack.enter_context(Progress("Writing", total))
+        written = writer.write(progress.over(examples), checks, audited=audited, **options)
         if nbest != 1:
             if not isinstance(writer, Model):
                 raise DSGError("--nbest needs a model: a template has one text for each row.")
             written = Alternatives(writer, nbest, checks, options).added_to(written)
-        return write_texts(tqdm(written, unit=" texts", leave=False, delay=2, disable=None), output, as_records, nbest)
+        return write_texts(written, output, as_records, nbest)
 
 
 def _open(name: StrPath, output: StrPath, device: Device, int8: bool) -> Model | Template:
@@ -87,12 +90,11 @@ def _with_fields(examples: Iterable[Example], checks: Checks) -> Iterator[Exampl
     check_fields(telling, {"--required": checks.required, "--optional": checks.optional})
 
 
-def _read_through(examples: Iterable[Example]) -> Iterator[Example]:
-    """Read to the end first, so that a bad last row is refused at once. The rows wait on disk."""
-    with tempfile.TemporaryFile() as spool:
-        count = 0
-        for example in examples:
-            pickle.dump(example, spool)
-            count += 1
-        spool.seek(0)
-        yield from (pickle.load(spool) for _ in range(count))
+def _read_through(examples: Iterable[Example], spool: IO[bytes]) -> tuple[Iterator[Example], int]:
+    """The rows and their number. They wait on disk, so that a bad last row is refused at once."""
+    count = 0
+    for example in examples:
+        pickle.dump(example, spool)
+        count += 1
+    spool.seek(0)
+    return (pickle.load(spool) for _ in range(count)), count

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from tqdm import tqdm
-
 from dsg.data.example import Example
+from dsg.files.progress import Progress
 from dsg.support.base import Support
 from dsg.support.demands import Demands
 from dsg.support.lexical import LexicalSupport, match
@@ -40,7 +39,7 @@ class Judge:
         """Finish what `match` began. Given their `total`, a long run shows its progress."""
         waiting, audits = iter(readings), list[PairAudit]()
         lessons = self.verifier and self.verifier.lessons
-        with tqdm(None, "Auditing", total, unit=" texts", leave=False, delay=2, disable=None if total else True) as bar:
+        with Progress("Auditing" if total else "", total) as bar:
             while batch := list(islice(waiting, _TOGETHER_IN_SIGHT if total else _TOGETHER)):
                 audits += map(lessons.revise, self._conclude(batch)) if lessons else self._conclude(batch)
                 bar.update(len(batch))

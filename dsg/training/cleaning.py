@@ -10,6 +10,7 @@ from dsg.data import Example
 from dsg.data.amr import is_amr
 from dsg.data.parts import connected_parts, part_of
 from dsg.features.wording import Wording
+from dsg.files.progress import Progress
 from dsg.support.facts.evidence import Evidence
 from dsg.support.judge import Judge
 from dsg.support.lexical import LexicalSupport, match
@@ -26,7 +27,7 @@ _VERIFIED = "dsg_verified"
 _READABLE = 0.2
 # A field that fewer of its rows' texts state than this is not meant to be said.
 _SPOKEN, _ENOUGH_ROWS = 0.1, 10
-_TOGETHER = 1024
+_TOGETHER = 128
 
 
 def verified(example: Example) -> Example:
@@ -76,7 +77,11 @@ class Cleaner:
 
     def clean(self, pairs: Sequence[Example], keep: float, split: str) -> list[Example]:
         """The clean pairs and, up to the share `keep`, the least noisy others. It says how much went, and why."""
-        found = [each for at in range(0, len(pairs), _TOGETHER) for each in self._clean(pairs[at : at + _TOGETHER])]
+        found: list[_Cleaned] = []
+        with Progress("Cleaning", len(pairs), "pairs") as progress:
+            for at in range(0, len(pairs), _TOGETHER):
+                found += self._clean(batch := pairs[at : at + _TOGETHER])
+                progress.update(len(batch))
         for each in found:
             self._given.update(_fields(each.original))
             self._said.update(each.said)
@@ -102,9 +107,7 @@ class Cleaner:
             # A wrong or unknown value stays whatever the verifier says, so its time is spared there.
             asked = {at for at, audit in enumerate(audits) if audit.example.triples and not audit.errors}
             again = ((audits[at].example, audits[at].text) for at in sorted(asked))
-            for at, audit in zip(
-                sorted(asked), Judge(self._lexical, self._verifier).audit(again, len(asked)), strict=True
-            ):
+            for at, audit in zip(sorted(asked), Judge(self._lexical, self._verifier).audit(again), strict=True):
                 found[at].refused, audits[at] = len(audit.refused), audit
         for at, (each, audit) in enumerate(zip(found, audits, strict=True)):
             self._settle(each, audit, at in asked)

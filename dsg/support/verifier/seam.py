@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
-from tqdm import tqdm
 
 from dsg.errors import DSGError
 from dsg.files import StrPath
+from dsg.files.progress import Progress
 from dsg.support.verifier.classifier import DEFAULT_VERIFIER, Classifier
 from dsg.text.language import is_foreign
 
@@ -73,8 +73,7 @@ class Verifier:
         with self._lock:
             found = {question: self._answers[question] for question in questions if question in self._answers}
             new = sorted(set(questions) - set(found), key=lambda asked: (len(asked.text) + len(asked.claim), asked))
-            hidden = None if title else True
-            with tqdm(None, title, len(new), unit=" claims", leave=False, delay=2, disable=hidden) as bar:
+            with Progress(title, len(new), "claims") as bar:
                 for first in range(0, len(new), _BATCH):
                     batch = new[first : first + _BATCH]
                     answers = dict(zip(batch, self._ask(batch), strict=True))
