@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from dsg.data import Example
 from dsg.features.batches import collate
@@ -41,6 +40,7 @@ class LearnedSupport:
             sources = collate(list(map(self.featuriser, examples)), self.featuriser.tokenizer.pad)["tokens"]
         sources = sources.masked_fill(sources == self.featuriser.tokenizer.pad, self.featuriser.tokenizer.eos)
         distinct, places = sources.unique(return_inverse=True)
-        weights = torch.sigmoid(functional.embedding_bag(places, self.matches(distinct, slice(None)), mode="max"))
+        matches = self.matches(distinct, slice(None))
+        weights = torch.stack([matches.index_select(0, row).amax(0) for row in places]).sigmoid_()
         weights[:, slots.start : slots.stop] = 1
         return weights
