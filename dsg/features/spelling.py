@@ -26,7 +26,7 @@ class SpelledTokenizer(ABC):
         self.model, self.digest = model, hashlib.sha256(model).hexdigest()[:16]
         self.spellings: Sequence[bytes] = spellings
         self.pieces: Sequence[str] = [piece.decode(errors="replace") for piece in spellings]
-        self._encode_word = lru_cache(maxsize=1 << 16)(self._split_word)
+        self._encode_word = lru_cache(maxsize=1 << 14)(self._split_word)
 
     def encode(self, text: str) -> Encoding:
         ids: list[int] = []

@@ -35,7 +35,7 @@ class LexicalSubwords:
 
     def __init__(self, assets: Assets) -> None:
         self.lexical, self.tokenizer = assets.lexical, assets.tokenizer
-        self._pieces = lru_cache(maxsize=1 << 16)(lambda word: list(self.tokenizer.word_ids(word)))
+        self._pieces = lru_cache(maxsize=1 << 14)(lambda word: list(self.tokenizer.word_ids(word)))
         free = [piece == "s" or not _LETTER_OR_BYTE.search(piece) for piece in self.tokenizer.pieces]
         self._always = np.where(free, 1, _UNLICENSED).astype(np.float32)
         for word in FUNCTION_WORDS:

@@ -89,7 +89,7 @@ class Word(Struct, frozen=True, gc=False):
     ideograph: bool
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 15)
 def word(text: str) -> Word:
     """Look up one spelling."""
     folded = fold(text)
