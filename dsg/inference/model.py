@@ -16,6 +16,7 @@ from dsg.data import Columns, Example, Source
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.data.limits import MAX_TEXT_SUBWORDS
 from dsg.devices import mixed_precision, side_by_side
+from dsg.devices.memory import release_freed_memory
 from dsg.errors import DSGError, checked
 from dsg.features.batches import Batch, collate, group_by_length
 from dsg.features.featuriser import Features
@@ -54,6 +55,8 @@ _BATCH_TOKENS = 4096
 _USUAL_BEAM, _USUAL_STEPS = 10, 256
 # A backbone keeps some thirty times as much for each hypothesis.
 _BACKBONE_SHARE = 0.5
+# The runtime's calls are cheap, so it does better with batches that fit the CPU's caches and give each thread some.
+_RUNTIME_HYPOTHESES = 192
 
 KEYWORDS = (*names_of(GenerationSettings), "batch_size", *CHECK_KEYWORDS, *COLUMN_KEYWORDS)
 
@@ -157,7 +160,9 @@ class Model:
         self, examples: Iterable[Example], settings: SearchSettings, batch_size: int = 128, most: int | None = None
     ) -> Iterator[list[Candidate]]:
         """The finished texts for each example, best first."""
-        for window in self._windows(examples, max(_WINDOW, batch_size)):
+        for number, window in enumerate(self._windows(examples, max(_WINDOW, batch_size))):
+            if number:
+                release_freed_memory()
             yield from self._decode_window(window, settings, batch_size, most)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -318,7 +323,10 @@ class Model:
         steps = max(self._limit(0, settings), settings.min_length, _USUAL_STEPS)
         share = min(1, _USUAL_BEAM * _USUAL_STEPS / (settings.beam * steps))
         share *= _BACKBONE_SHARE if self.assets.backbone else 1
-        groups = list(group_by_length(order, lengths, share * _BATCH_TOKENS, share * batch_size))
+        size = share * batch_size
+        if isinstance(self._decoder, Runtime):
+            size = min(size, _RUNTIME_HYPOTHESES / settings.beam)
+        groups = list(group_by_length(order, lengths, share * _BATCH_TOKENS, size))
 
         def decode(group: list[int]) -> list[list[Hypothesis]]:
             batch = collate([features[index] for index in group], self.assets.tokenizer.pad)

@@ -1,4 +1,4 @@
-"""A Transformer network on a CPU, in ONNX Runtime: a step is one call from Python, and not some hundreds."""
+"""A Transformer decoder on a CPU, in ONNX Runtime: a step is one call from Python, and not some hundreds."""
 
 from importlib.util import find_spec
 from typing import Any
@@ -21,6 +21,10 @@ Arrays = dict[str, np.ndarray]
 
 # A larger network gains more from torch's threads, which share each product, and is not worth holding twice.
 _MOST_WEIGHTS = 1 << 24
+# Beyond this, the encoder's attention is better left to torch, which never holds all of its scores at once.
+_LONGEST_SOURCE = 256
+# So many source subwords are encoded at a time. The runtime keeps for good the memory that its largest run took.
+_READ_TOGETHER = 512
 _FIRST_ROOM = 32
 
 
@@ -40,7 +44,7 @@ class RuntimeState:
     def advance(self, tokens: Tensor) -> Tensor:
         """What a `Decoder`'s step gives. The next step writes over it."""
         if self.step[0] == self.ancestors.shape[2]:
-            self._lay_out(2 * self.ancestors.shape[2])
+            self._make_room()
             self._bind()
         self.tokens[:] = tokens.numpy()
         self.session.run_with_iobinding(self.binding)
@@ -56,9 +60,8 @@ class RuntimeState:
         if selection.inputs is not None:
             self._keep(selection.inputs.numpy())
         self.tracked, self.ancestors = tracked, ancestors
-        self.ancestors[..., steps:] = np.arange(beam)[:, None]
         if beam != self.own.shape[2]:
-            self._lay_out(ancestors.shape[2])
+            self._change_beam()
         self._bind()
 
     def _keep(self, inputs: np.ndarray) -> None:
@@ -70,16 +73,22 @@ class RuntimeState:
         self.own = self.own[:, : len(inputs)]
         self.source = {name: values[: len(inputs)] for name, values in self.source.items()}
 
-    def _lay_out(self, room: int) -> None:
-        """New caches with `room` for so many steps, where each hypothesis has its whole past in its own row."""
-        (inputs, beam, _), (parts, *_, heads, _, size), steps = self.ancestors.shape, self.own.shape, self.step[0]
+    def _make_room(self) -> None:
+        *rows, steps, size = self.own.shape
+        past, self.own = self.own, np.empty((*rows, 2 * steps, size), np.float32)
+        self.own[..., :steps, :], self.ancestors = past, np.tile(self.ancestors, 2)
+
+    def _change_beam(self) -> None:
+        """New caches, where each hypothesis has its whole past in its own row."""
+        (inputs, beam, _), (parts, _, _, *rest), steps = self.ancestors.shape, self.own.shape, self.step[0]
         past = self.own[:, np.arange(inputs)[:, None, None], self.ancestors[..., :steps], :, np.arange(steps)]
-        self.own = np.empty((parts, inputs, beam, heads, room, size), np.float32)
+        self.own = np.empty((parts, inputs, beam, *rest), np.float32)
         self.own[..., :steps, :] = past.transpose(3, 0, 1, 4, 2, 5)
-        self.ancestors = np.tile(np.arange(beam, dtype=np.int32)[:, None], (inputs, 1, room))
+        self.ancestors[:] = np.arange(beam)[:, None]
 
     def _bind(self) -> None:
         _, inputs, beam, heads, room, size = self.own.shape
+        self.ancestors[..., self.step[0] :] = np.arange(beam)[:, None]  # A hypothesis writes to its own row.
         self.tokens = np.empty((inputs, beam), np.int64)
         scores = np.empty((inputs, beam, self.vocabulary), np.float32)
         caches = iter(own.reshape(-1, heads, room, size) for own in self.own)
@@ -94,8 +103,7 @@ class RuntimeState:
         }
         if "source" in self.source:
             updated["tracked"] = self.tracked
-            self.bound |= {"ends": self.source["ends"].repeat(beam, 1)}
-            self.bound |= {"copies": self.source["source"][:, 0].repeat(beam, 1)}
+            self.bound |= {name: self.source[name].repeat(beam, 1) for name in ("ends", "copies", "summed_at")}
         self.binding, self.scores = self.session.io_binding(), torch.from_numpy(scores)
         for name, values in (self.bound | updated).items():
             self.binding.bind_cpu_input(name, values)
@@ -110,20 +118,21 @@ class Runtime:
         """With `int8`, the products are taken in 8 bits. Batch-mates can then change an output."""
         self.network, self._weights = network, list(network.parameters())
         self._copied = self._versions()
-        self._encoding, self._stepping = runtime_graphs.encoding(network, int8), runtime_graphs.stepping(network, int8)
-        self._outputs = [output.name for output in self._encoding.get_outputs()]
+        mirrored = type(network.encoder) in (TransformerEncoder, HVMHAEncoder)  # A subclass may work otherwise.
+        self._encoding = runtime_graphs.encoding(network.encoder, int8) if mirrored else None
+        self._reading, self._stepping = runtime_graphs.reading(network, int8), runtime_graphs.stepping(network, int8)
+        self._names = [output.name for output in self._reading.get_outputs()]
 
     @staticmethod
     def takes(network: Network) -> bool:
-        """Whether a network is one that the graphs mirror. Another package's subclass may work otherwise."""
+        """Whether a network is one that the graphs mirror. Any encoder will do."""
         weights = list(network.parameters())
         return (
             type(network) is Network
-            and type(network.encoder) in (TransformerEncoder, HVMHAEncoder)
             and type(network.decoder) is TransformerDecoder
             and all(weight.is_cpu and weight.dtype == torch.float32 for weight in weights)
             and sum(weight.numel() for weight in weights) <= _MOST_WEIGHTS
-            and find_spec("onnxruntime") is not None
+            and all(map(find_spec, ("onnx", "onnxruntime")))
         )
 
     def mirrors(self, network: Network) -> bool:
@@ -133,35 +142,49 @@ class Runtime:
 
     @torch.no_grad()
     def start(self, batch: Batch) -> RuntimeState:
-        embedded = self.network.embed_source(batch)
-        given = {
-            "embedded": (embedded + positions(0, embedded.shape[1], embedded)).flatten(0, 1).numpy(),
-            "mask": self.network.encoder.attention_mask(batch).numpy(),
-            "lengths": np.array(embedded.shape[:2], np.int64),
-        }
-        source = dict(zip(self._outputs, self._encoding.run(self._outputs, given), strict=True))
+        network, (inputs, length) = self.network, batch["tokens"].shape
+        together = max(_READ_TOGETHER // length, 1)
+        parts = (
+            {key: values[at : at + together] for key, values in batch.items()} for at in range(0, inputs, together)
+        )
+        read = zip(*map(self._read, parts), strict=True)
+        source = dict(zip(self._names, map(np.concatenate, read), strict=True))
         source["mask"] = additive(batch["mask"]).numpy()[:, None, None]
-        if self.network.pointer:
+        if network.pointer:
             source["pointer_biases"] += source["mask"][:, 0]
             source |= _tracked_source(Tracker(batch))
-        return RuntimeState(self._stepping, source, len(self.network.decoder.layers), self.network.output.out_features)
+        return RuntimeState(self._stepping, source, len(network.decoder.layers), network.output.out_features)
 
     def step(self, state: RuntimeState, tokens: Tensor) -> Tensor:
         return state.advance(tokens)
+
+    def _read(self, batch: Batch) -> list[np.ndarray]:
+        encoder, embedded = self.network.encoder, self.network.embed_source(batch)
+        given = {"lengths": np.array(embedded.shape[:2], np.int64)}
+        if self._encoding and embedded.shape[1] <= _LONGEST_SOURCE:
+            placed = (embedded + positions(0, embedded.shape[1], embedded)).flatten(0, 1).numpy()
+            mask = encoder.attention_mask(batch).numpy()
+            (memory,) = self._encoding.run(["memory"], given | {"embedded": placed, "mask": mask})
+        else:
+            memory = encoder(embedded, batch).flatten(0, 1).numpy()
+        return self._reading.run(self._names, given | {"memory": memory})
 
     def _versions(self) -> list[int]:
         return [0 if weight.is_inference() else weight._version for weight in self._weights]
 
 
 def _tracked_source(tracker: Tracker) -> Arrays:
-    """A tracker's facts as [inputs, 1, kinds, n], and which positions hold the same subword."""
+    """A tracker's facts as [inputs, 1, kinds, n], and the source's subwords for the pointer as [inputs, 1, n]."""
     tokens = tracker.source.numpy()
+    rows, position_of = np.arange(len(tokens))[:, None, None], np.empty((len(tokens), tokens.max() + 1), np.int64)
+    position_of[rows, tokens] = np.arange(tokens.shape[2])
     facts = {
         "source": tokens[:, None],
         "ends": tracker.ends.numpy().swapaxes(1, 2),
         "all_but_one": tracker.lengths.numpy().swapaxes(1, 2) - 1,
         "unit_before": tracker.unit_before.numpy()[:, None],
         "share": tracker.share.numpy()[:, None],
-        "alike": (tokens == tokens.swapaxes(1, 2)).astype(np.float32),
+        "copies": tokens,
+        "summed_at": position_of[rows, tokens],
     }
     return {name: values.copy() for name, values in facts.items()}

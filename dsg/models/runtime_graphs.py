@@ -1,7 +1,7 @@
-"""A Transformer network's encoder and decoding step as two graphs. Tests hold them to the modules that they mirror.
+"""A network with a Transformer decoder as three graphs. Tests hold them to the modules that they mirror.
 
 States are matrices of [inputs * length, width], where the length is the source's or the beam's. Whatever depends on
-the source alone is worked out by the first graph, and whatever depends on the weights alone is folded into them.
+the source alone is worked out before the first step, and whatever depends on the weights alone is folded into them.
 """
 
 import math
@@ -14,9 +14,10 @@ import torch
 from torch import Tensor, nn
 
 from dsg.models.copying import Pointer
+from dsg.models.encoder import TransformerEncoder
 from dsg.models.layers import CrossAttention, FeedForward, Residual, SelfAttention
 from dsg.models.network import TINY, Network
-from dsg.models.onnx_graph import FLOAT, Graph, Value
+from dsg.models.onnx_graph import Graph, Value
 from dsg.models.tracking import CUES
 
 # Without VNNI, an x86 CPU adds two products of bytes in 16 bits, which larger weights would overflow.
@@ -24,7 +25,7 @@ _LARGEST_WEIGHT = 64
 
 
 class _Layers(Graph):
-    """What both graphs are made of. The input `lengths` holds the number of inputs and their length."""
+    """What the graphs are made of. The input `lengths` holds the number of inputs and their length."""
 
     def __init__(self, int8: bool) -> None:
         super().__init__()
@@ -76,23 +77,30 @@ class _Layers(Graph):
 
 
 @torch.no_grad()
-def encoding(network: Network, int8: bool) -> Any:
-    """From the embedded source and the encoder's mask, to what each step reads of the source."""
+def encoding(encoder: TransformerEncoder, int8: bool) -> Any:
+    """The encoder's layers."""
     graph = _Layers(int8)
     x, mask = graph.input("embedded"), graph.input("mask")
-    for layer in network.encoder.layers:
+    for layer in encoder.layers:
         x = graph.residual(x, layer.attention_skip, partial(_self_attention, graph, layer.attention, mask))
         x = graph.residual(x, layer.feed_forward_skip, partial(graph.feed_forward, layer.feed_forward))
-    memory, outputs = graph.norm(x, network.encoder.norm), {}
-    for at, layer in enumerate(network.decoder.layers):
-        outputs[f"keys{at}"], outputs[f"values{at}"] = graph.keys_and_values(memory, layer.cross)
-    return graph.session(outputs | (_pointed_at(graph, network.pointer, memory) if network.pointer else {}))
+    return graph.session({"memory": graph.norm(x, encoder.norm)})
 
 
 def _self_attention(graph: _Layers, layer: SelfAttention, mask: Value, x: Value) -> Value:
     width = layer.out.in_features
     query = graph.by_head(x, layer.heads, layer.project.weight[:width], layer.project.bias[:width])
     return graph.attend(query, *graph.keys_and_values(x, layer), mask, layer.out)
+
+
+@torch.no_grad()
+def reading(network: Network, int8: bool) -> Any:
+    """From the encoder's states to what each step reads of them."""
+    graph = _Layers(int8)
+    memory, outputs = graph.input("memory"), {}
+    for at, layer in enumerate(network.decoder.layers):
+        outputs[f"keys{at}"], outputs[f"values{at}"] = graph.keys_and_values(memory, layer.cross)
+    return graph.session(outputs | (_pointed_at(graph, network.pointer, memory) if network.pointer else {}))
 
 
 def _pointed_at(graph: _Layers, pointer: Pointer, memory: Value) -> dict[str, Value]:
@@ -157,7 +165,7 @@ def _cross_attention(graph: _Layers, layer: CrossAttention, at: int, x: Value) -
 def _track(graph: _Layers, tokens: Value) -> tuple[Value, Value]:
     """`Tracker.step`, on values of [inputs, beam, kinds, n]. `tracked` has the shifted run, then what has been said."""
     follows, said = graph.Split(graph.input("tracked"), [1, 2], axis=2, results=2)
-    run = graph.Mul(graph.Add(follows, 1.0), graph.Cast(graph.Equal(graph.input("source", "int64"), tokens), to=FLOAT))
+    run = graph.Mul(graph.Add(follows, 1.0), graph.as_float(graph.Equal(graph.input("source", "int64"), tokens)))
     at_ends = graph.GatherElements(graph.Concat(run, run, axis=2), graph.input("ends", "int64"), axis=3)
     said = graph.Clip(graph.Max(said, graph.Sub(at_ends, graph.input("all_but_one"))), 0.0, 1.0)
     from_start = graph.Clip(graph.Sub(run, graph.input("unit_before")), 0.0, 1.0)
@@ -181,7 +189,8 @@ def _copy(graph: _Layers, pointer: Pointer, states: Value, cues: Value, written:
     chances = graph.Softmax(graph.Concat(graph.Add(scores, graph.input("pointer_biases")), own, axis=2))
     copied, own = graph.Slice(chances, [0], [-1], [2]), graph.Gather(chances, [-1], axis=2)
     written, source = graph.Add(written, graph.Log(graph.Add(own, TINY))), graph.input("copies", "int64")
-    both = graph.Add(
-        graph.MatMul(copied, graph.input("alike")), graph.Exp(graph.GatherElements(written, source, axis=2))
-    )
-    graph.ScatterElements(written, source, graph.Log(graph.Add(both, TINY)), axis=2, results=["scores"])
+    # A subword's chances are summed at one of its positions, from which all of them then take the sum.
+    sums, summed_at = graph.Exp(graph.GatherElements(written, source, axis=2)), graph.input("summed_at", "int64")
+    sums = graph.ScatterElements(sums, summed_at, copied, axis=2, reduction="add")
+    both = graph.Log(graph.Add(graph.GatherElements(sums, summed_at, axis=2), TINY))
+    graph.ScatterElements(written, source, both, axis=2, results=["scores"])

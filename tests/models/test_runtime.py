@@ -16,6 +16,7 @@ from dsg.models.selection import Selection
 SHAPES = {
     "default": {},
     "published": {"encoder": "transformer", "copy": False, "pre_norm": False, "tie_embeddings": False},
+    "other encoder": {"encoder": "lstm"},
     "odd": {"views": "011", "heads": 1, "encoder_layers": 1, "decoder_layers": 3, "pre_norm": False},
 }
 REPEATS = Example("r", (Triple("Bako Bako", "near", "Bako"), Triple("Łódź", "near", "1,100")))
@@ -36,8 +37,9 @@ def batch_of(model, examples):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("beams", [[1] * 36, [3] * 70, [4, 4, 2, 2, 5, 5]])
 @torch.no_grad()
-def test_each_step_scores_as_the_network_does(untrained, toy, shape, beams):
+def test_each_step_scores_as_the_network_does(untrained, toy, shape, beams, monkeypatch):
     """Hypotheses copy stretches of their source and swap places, inputs leave, and the caches outgrow their room."""
+    monkeypatch.setattr("dsg.models.runtime._READ_TOGETHER", 80)
     model = with_random_biases(untrained(**SHAPES[shape]))
     batch = batch_of(model, [*toy[:4], REPEATS])
     decoders = model.network, Runtime(model.network)
@@ -78,8 +80,11 @@ def test_weights_that_change_after_loading_are_used(loaded, untrained, toy):
     assert loaded.generate(toy[:3]) == other.generate(toy[:3]) != before
 
 
-def test_other_networks_are_left_to_torch(untrained):
-    assert not untrained(encoder="lstm").use_runtime() and not untrained(decoder="lstm").use_runtime()
+def test_a_long_source_and_another_decoder_are_left_to_torch(loaded, untrained, monkeypatch):
+    triples = [("Bako", "near", f"Orra {number}") for number in range(50)]
+    monkeypatch.setattr(loaded._runtime._encoding, "run", None)
+    assert loaded.describe(triples) == untrained().describe(triples)
+    assert not untrained(decoder="lstm").use_runtime()
 
 
 @torch.no_grad()
