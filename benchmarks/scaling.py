@@ -2,49 +2,45 @@
 
     python benchmarks/scaling.py MODEL [DATA] [--most N] [--threads N]
 
-MODEL is a model of WITA, such as build/wita/quick-1 from `wita_quality.py quick`.
+MODEL is a default model, such as build/wita/quick-1 from `wita_quality.py quick`. The inputs are WITA's.
 """
 
 import argparse
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
 from command import run
 from corpora import add_data_argument, wita_noisy
+from processes import Usage, measure
 
 import dsg
 from dsg.data import Example, Triple, write_records
 from dsg.devices import use_threads
 from dsg.inference.model import Model
 
+_SYLLABLES = ("ba", "de", "ki", "lo", "mu", "na", "pe", "ri", "so", "tu")
+
 
 def distinct_inputs(examples: Sequence[Example], count: int) -> Iterator[Example]:
-    """Real inputs, each with a number of its own in its heads, so that no cache can stop growing for lack of news."""
-    for number, example in enumerate(islice(cycle(examples), count)):
-        triples = tuple(triple._replace(head=f"{triple.head} {number}") for triple in example.triples)
-        yield replace(example, id=str(number), triples=triples, texts=())
+    """Real triples, one an input. Each gets a head of its own, so no cache stops growing for lack of news."""
+    triples = cycle(triple for example in examples for triple in example.triples)
+    for number, triple in enumerate(islice(triples, count)):
+        name = "".join(_SYLLABLES[int(digit)] for digit in str(number)).title()
+        yield Example(str(number), (triple._replace(head=name),))
 
 
-def command_cost(model: Path, inputs: Iterator[Example], threads: int) -> tuple[float, float]:
-    """Seconds and peak megabytes of the whole command. A beam of 1 and short texts keep the longest run short."""
+def command_cost(model: Path, inputs: Iterator[Example]) -> Usage:
+    """Of the whole command, on one thread. Texts of one subword keep the run short, and fill the same caches."""
     with tempfile.TemporaryDirectory() as folder:
-        write_records(inputs, f"{folder}/inputs.jsonl")
-        flags = [model, f"{folder}/inputs.jsonl", "-o", f"{folder}/texts.txt", f"--threads={threads}"]
-        flags += ["--beam=1", "--max-length=12"]
-        started = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen([sys.executable, "-m", "dsg.cli", "generate", *flags]).pid, 0)
-    if status:
-        sys.exit("dsg generate failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+        write_records(inputs, source := f"{folder}/inputs.jsonl")
+        flags = ["-o", f"{folder}/texts.txt", "--threads=1", "--beam=1", "--max-length=1"]
+        return measure([sys.executable, "-m", "dsg.cli", "generate", model, source, *flags])
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -69,14 +65,18 @@ def main() -> None:
     parser.add_argument("model", metavar="MODEL", type=Path)
     add_data_argument(parser)
     parser.add_argument("--most", type=int, default=100_000, help="inputs in the longest run")
-    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--threads", type=int, default=1, help="for the single requests")
     args = parser.parse_args()
     examples = dsg.read_examples(wita_noisy(args.data))
 
     # These come first: a child's peak memory starts at its parent's.
-    for count in (args.most // 100, args.most // 10, args.most):
-        taken, memory = command_cost(args.model, distinct_inputs(examples, count), args.threads)
-        print(f"{count:7} inputs: {taken:.0f} s, {memory:.0f} MB", flush=True)
+    usages = {
+        count: command_cost(args.model, distinct_inputs(examples, count)) for count in (args.most // 10, args.most)
+    }
+    for count, usage in usages.items():
+        print(f"{count:7} inputs: {usage.cpu_seconds:.0f} s of CPU, {usage.peak_megabytes:.0f} MB")
+    fewer, more = (usage.peak_megabytes for usage in usages.values())
+    print(f"Memory grows by {more / fewer - 1:.1%}", flush=True)
     use_threads(args.threads)
     model = dsg.load(args.model, "cpu")
     latencies = [seconds(partial(model.describe, example.triples)) for example in examples[:101]][1:]

@@ -24,7 +24,6 @@ from dsg.training.pairs import Pairs
 def overheads(model: Model, train: Sequence[Example], test: Sequence[Example], turns: int) -> dict[str, float]:
     """The time with each part over the time without it, less 1."""
     unmasked = copy.copy(model)
-    unmasked.network = copy.deepcopy(model.network)
     unmasked.network.encoder.head_views = [0] * 8
     train, test = train[:: len(train) // 40], test[:: len(test) // (BATCH // 2)]
 

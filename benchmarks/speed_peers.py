@@ -1,10 +1,12 @@
 """Stock fairseq and CTranslate2 on the same subwords and at the same size as DSG, for speed.py."""
 
+import json
 import re
 import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from dsg.data import read_examples
@@ -61,25 +63,33 @@ def fairseq_rate(folder: Path, checkpoint: Path, device: str) -> float:
     return float(re.findall(r"([\d.]+) sentences/s", log)[0])
 
 
-def ctranslate2_rate(folder: Path, checkpoint: Path, threads: int) -> float:
-    """Sentences a second in float32 on the CPU, in a process of its own, since it brings its own OpenMP."""
+def ctranslate2_rates(folder: Path, checkpoint: Path, threads: int) -> dict[str, float]:
+    """Sentences a second for each type of number, in a process of its own, since it brings its own OpenMP."""
     if not (folder / "ctranslate2").exists():
         flags = [f"--model_path={checkpoint}", f"--data_dir={folder}", f"--output_dir={folder}/ctranslate2"]
         run(program("ct2-fairseq-converter", *flags))
-    return float(run([sys.executable, __file__, str(folder), str(threads)]).split()[0])
+    return json.loads(run([sys.executable, __file__, str(folder), str(threads)]).splitlines()[0])
 
 
-def _time_ctranslate2(folder: Path, threads: int) -> float:
+def _time_ctranslate2(folder: Path, threads: int) -> dict[str, float]:
+    """A trial on a part of the inputs chooses how it divides its threads, and its batch size."""
     sys.modules["torch"] = sys.modules["transformers"] = None  # type: ignore[assignment]
     import ctranslate2
 
-    translator = ctranslate2.Translator(str(folder / "ctranslate2"), compute_type="float32", intra_threads=threads)
+    def rate(sources: list[list[str]], kind: str, setting: tuple[int, int]) -> float:
+        workers, batch = setting
+        split = {"inter_threads": workers, "intra_threads": threads // workers}
+        translator = ctranslate2.Translator(str(folder / "ctranslate2"), compute_type=kind, **split)
+        lengths = {"min_decoding_length": LENGTH, "max_decoding_length": LENGTH + 1}
+        started = time.perf_counter()
+        translator.translate_batch(sources, beam_size=BEAM, max_batch_size=batch, **lengths)
+        return len(sources) / (time.perf_counter() - started)
+
     sources = [line.split() for line in (folder / "test.src").read_text().splitlines()]
-    started = time.perf_counter()
-    lengths = {"min_decoding_length": LENGTH, "max_decoding_length": LENGTH + 1}
-    translator.translate_batch(sources, beam_size=BEAM, max_batch_size=BATCH, **lengths)
-    return len(sources) / (time.perf_counter() - started)
+    alike = sorted(sources, key=len)[len(sources) // 3 :][: 64 * threads]
+    best = max({(threads, 16), (threads, 32), (threads, 64), (1, BATCH)}, key=partial(rate, alike, "int8"))
+    return {kind: rate(sources, kind, best) for kind in ("float32", "int8")}
 
 
 if __name__ == "__main__":
-    print(_time_ctranslate2(Path(sys.argv[1]), int(sys.argv[2])))
+    print(json.dumps(_time_ctranslate2(Path(sys.argv[1]), int(sys.argv[2]))))

@@ -29,3 +29,9 @@ def test_the_window_flags_runs_of_unknown_words(load, reach, flagged):
     text = "Orra big Hall is a very lovely place."
     spans = load("baselines").window_spans(Example("1", HALL.triples, (text,)), reach)
     assert " ".join(text[start:end] for start, end in spans) == flagged
+
+
+def test_the_speed_benchmark_refuses_a_key_that_it_lacks(script, capsys):
+    with pytest.raises(SystemExit):
+        script("speed.py", "--only", "request_ratio,decode_rate")
+    assert "Did you mean 'decode_ratio'" in capsys.readouterr().err
