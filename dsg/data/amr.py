@@ -1,7 +1,7 @@
 """AMR graphs in PENMAN notation."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -75,6 +75,16 @@ def read_amr(stream: Stream) -> Iterator[Example]:
 def is_amr(example: Example) -> bool:
     """Whether an example was read as AMR. Its triples are then one sentence's grammar, and no separate facts."""
     return example.root in example.labels and "amr" in example.extra
+
+
+def mostly_amr(examples: Sequence[Example]) -> bool:
+    """Whether a corpus is one of AMR graphs."""
+    return 2 * sum(map(is_amr, examples)) > len(examples)
+
+
+def is_constant(key: str) -> bool:
+    """Whether a graph's node is a number, a sign or a part of a name, and not a concept."""
+    return ":" in key
 
 
 def _blocks(stream: Stream) -> Iterator[_Block]:

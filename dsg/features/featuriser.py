@@ -96,7 +96,10 @@ class Featuriser:
         for number, unit in enumerate(units if whole else ()):
             if unit.role != RELATION and (slot := whole.get(unit.words.strip())):
                 blocks[number] = np.array([[self.tokenizer.entity, slot], [0, 0], [0, 0], [0, 0], [1, 0]])
-        blocks.append(np.array([[self.tokenizer.eos], [0], [0], [0], [0]]))
+        return self._joined(blocks, units)
+
+    def _joined(self, blocks: Sequence[np.ndarray], units: Sequence[Unit]) -> Features:
+        blocks = [*blocks, np.array([[self.tokenizer.eos], [0], [0], [0], [0]])]
         table = np.concatenate(blocks, axis=1)
         numbers = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
         roles = np.array([*(unit.role for unit in units), RELATION])[numbers]
