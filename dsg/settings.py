@@ -136,6 +136,7 @@ class ModelSettings(Group):
     lora: int = _setting(0, "backbone: freeze it, and learn corrections of this rank; 0 tunes all of it", most=1024)
     bfloat16: bool = _setting(False, "take wide products in bfloat16 where the CPU or GPU is fast at it")
     backbone_views: bool = _setting(False, "backbone: divide its encoder's heads among HVMHA's --views")
+    amr_gloss: bool = _setting(False, "backbone: read an AMR graph as its concepts in English order, not as triples")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -293,6 +294,8 @@ class Settings:
             raise DSGError("--backbone and its encoder go together. Give --preset pretrained, and no --encoder.")
         if (self.model.lora or self.model.backbone_views) and not self.data.backbone:
             raise DSGError("--lora and --backbone-views need a backbone. Give --preset pretrained.")
+        if self.model.amr_gloss and (self.model.backbone_views or not self.data.backbone):
+            raise DSGError("--amr-gloss needs a backbone without views. Give --preset pretrained, or leave it out.")
         if (self.model.delexicalise or self.model.encoder == "table") and not self.data.slots:
             raise DSGError(NEEDS_SLOTS)
 

@@ -209,9 +209,8 @@ class Model:
             scorers.append(FilledSlots(batch["tokens"], self.featuriser.slots))
         with mixed_precision(device):
             found = beam_search(decoder, batch, self.assets.tokenizer, settings, limits, scorers, sampler)
-        if self.featuriser.slots:
-            for example, hypotheses in zip(examples, found, strict=True):
-                hypotheses[:] = [h.respelled(self.featuriser.restore(example, h.tokens)) for h in hypotheses]
+        for example, hypotheses in zip(examples, found, strict=True):
+            hypotheses[:] = [h.respelled(self.featuriser.restore(example, h.tokens)) for h in hypotheses]
         if self.assets.wording.english_articles and settings.articles and settings.faithfulness:
             for source, hypotheses in zip(batch["tokens"].tolist(), found, strict=True):
                 hypotheses[:] = [h.respelled(self._articles.agreed(h.tokens, source)) for h in hypotheses]

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from dsg.errors import DSGError
+from dsg.features.amr_gloss import GlossFeaturiser
 from dsg.features.backbone import Backbone, pretrained_model
 from dsg.features.batches import Batch
 from dsg.features.featuriser import UNIT, GroupedFeaturiser, GroupedGraphFeaturiser
@@ -35,7 +36,8 @@ class BackboneEncoder(_Stack):
     def __init__(self, stack: Any, settings: ModelSettings) -> None:
         """With `backbone_views`, the backbone's heads are divided among HVMHA's views in the proportions of `views`."""
         super().__init__(stack)
-        self.featuriser = GroupedGraphFeaturiser if settings.backbone_views else GroupedFeaturiser
+        plain = GlossFeaturiser if settings.amr_gloss else GroupedFeaturiser
+        self.featuriser = GroupedGraphFeaturiser if settings.backbone_views else plain
         self.head_views: list[int] = []
         if settings.backbone_views:
             views = [view for view, share in enumerate(settings.view_heads) for _ in range(share)]
