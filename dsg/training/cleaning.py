@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from dsg.data import Example
-from dsg.data.amr import is_amr
+from dsg.data.amr import mostly_amr
 from dsg.data.parts import connected_parts, part_of
 from dsg.features.wording import Wording
 from dsg.files.progress import Progress
@@ -150,7 +150,7 @@ def _obstacle(pairs: Sequence[Example], readable: bool) -> str | None:
     sample = pairs[:: 1 + len(pairs) // 50]
     if not readable:
         return "their texts share too few words with their data"
-    if 2 * sum(map(is_amr, sample)) > len(sample):
+    if mostly_amr(sample):
         return "the edges of AMR graphs are no separate facts"
     if 2 * sum(is_foreign(pair.texts[0], map(pair.label, pair.nodes())) for pair in sample) > len(sample):
         return "their texts are not in English"

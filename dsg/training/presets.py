@@ -100,6 +100,16 @@ PRESETS = {
 }
 
 
+def for_amr(preset: Settings, views: bool) -> Settings:
+    """A preset for AMR graphs. Their texts are exact, and their concepts are no values that a text must spell out."""
+    preset = preset.updated({"coverage": 0.0, "verify": False})
+    if preset.data.clean:
+        preset = preset.updated({"clean": False, "support": "none", "adaptor": "none", "rebalance": 0.0, "trim": 0.0})
+    # A gloss is so short that half the tokens hold as many pairs. Its texts tend to be short too.
+    glossed = {"amr_gloss": True, "max_tokens": 256, "lenpen": 2.0}
+    return preset.updated(glossed) if preset.data.backbone and not views else preset
+
+
 def preset_settings(name: str) -> Settings:
     """The settings of a preset."""
     if name not in PRESETS:
