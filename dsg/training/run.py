@@ -15,11 +15,13 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from dsg.data import Example, Source, read_examples
+from dsg.data.amr import mostly_amr
 from dsg.data.example import pairs
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.data.records import to_record
 from dsg.devices import Device, choose_device, using_threads
 from dsg.errors import DSGError, checked
+from dsg.features.amr_gloss import GlossFeaturiser
 from dsg.features.featuriser import Featuriser
 from dsg.files import StrPath, check_output_folder
 from dsg.inference import model_folder
@@ -29,12 +31,12 @@ from dsg.inference.model import Model
 from dsg.settings import GROUPS, Schedule, Settings, names_of
 from dsg.stored import read_stored, write_stored
 from dsg.support.verifier import open_verifier
-from dsg.training.corpus import read_corpus
+from dsg.training.corpus import Corpus, read_corpus
 from dsg.training.export import ESTIMATOR_ARCH, export
 from dsg.training.fairseq_run import only_gpu
 from dsg.training.lessons import cleaned, taught
 from dsg.training.prepare import write_prepared
-from dsg.training.presets import DEFAULT, preset_settings
+from dsg.training.presets import DEFAULT, for_amr, preset_settings
 from dsg.training.stage import Stage
 from dsg.training.teacher import teacher_name
 
@@ -45,6 +47,7 @@ _TAUGHT = "teacher-texts"
 _KEPT = ("lock", _TAUGHT)
 _ESTIMATOR_SHARE = 0.06
 _FEWEST_PAIRS = 400
+_SHOWING_PROGRESS = 32
 # Of the time that is left, what the timed updates are planned to fill. The rest is for checkpoints and slow spells.
 _PLANNED_SHARE = 0.92
 # Otherwise glibc hands a backbone's large tensors back to the system, and pays for fresh pages in every update.
@@ -84,19 +87,21 @@ def train(
     """
     started = time.monotonic()
     columns = take_columns(columns, overrides)
-    settings = preset_settings(preset).updated(overrides)
-    if overrides.get("epochs") and not overrides.get("most_updates"):  # A preset's low cap would undo the flag.
-        settings = settings.updated({"most_updates": max(settings.schedule.most_updates, Schedule.most_updates)})
-    settings.check()
+    settings = _overridden(preset_settings(preset), overrides)
     _check_numbers(updates, minutes, threads, seed)
     check_output_folder(output, model_folder.FILES, overwrite)
     work = Path(f"{Path(output).resolve()}.training")
-    stages = _stages(work, preset, settings, seed, device, threads)
-    if verifier is not None and teacher is None and not settings.data.clean:
-        raise DSGError("--verifier is for cleaning and for a --teacher, and this run has neither. Add --clean.")
+    choose_device(device)
     mentor = teacher if teacher is None or isinstance(teacher, Model) else model_folder.load(teacher, device)
     columns = columns.with_saved(mentor.assets.columns) if mentor else columns
     corpus = read_corpus(data, valid, columns, taught=mentor is not None)
+    if amr := mostly_amr(corpus.splits[0]):
+        settings = _overridden(for_amr(preset_settings(preset), settings.model.backbone_views), overrides)
+        if verifier is not None:
+            raise DSGError("A verifier reads facts, and the edges of AMR graphs are none. Leave out --verifier.")
+    if verifier is not None and teacher is None and not settings.data.clean:
+        raise DSGError("--verifier is for cleaning and for a --teacher, and this run has neither. Add --clean.")
+    stages = _stages(work, preset, settings, seed, device, threads)
     verifier_name = os.fspath(verifier) if isinstance(verifier, str | os.PathLike) else verifier is not None
     mentor_name = teacher_name(mentor, verifier_name) if mentor else ""
     helpers = [mentor_name or False, verifier_name]
@@ -114,7 +119,7 @@ def train(
                 with using_threads(threads):
                     cleans = settings.data.clean and (settings.search.verify or verifier is not None)
                     judge = None if verifier is None else open_verifier(verifier, device)
-                    if not judge and (cleans or mentor):
+                    if not (judge or amr) and (cleans or mentor):
                         judge = DefaultVerifier().get(choose_device(device), bool(mentor or overrides.get("verify")))
                     corpus = cleaned(corpus, settings.data, judge if cleans else None)
                     if mentor:
@@ -122,7 +127,7 @@ def train(
                         corpus = taught(corpus, mentor, judge, work / _TAUGHT / mentor_name)
                         started += (taken := time.monotonic() - before)
                         logger.info("The teacher took %.1f minutes.", taken / 60)
-                write_prepared(corpus, work / "data", settings.data, settings.model)
+                write_prepared(_with_short_validation(corpus, settings), work / "data", settings.data, settings.model)
             except DSGError:
                 # Mended data must not be taken for another run's. Only a teacher's texts are worth keeping.
                 _clear(work) if (work / _TAUGHT).exists() else shutil.rmtree(work)
@@ -134,7 +139,7 @@ def train(
                 "Use --preset pretrained, or `dsg generate template`, which needs no training.",
                 len(everything),
             )
-        tokens = _tokens_in_epoch(everything, Assets.load(work / "data"))
+        tokens = _tokens_in_epoch(everything, Assets.load(work / "data"), settings.model.amr_gloss)
         for stage in stages:
             if stage.name not in plan.updates:
                 plan.updates[stage.name] = _length(stage, tokens, updates)
@@ -148,6 +153,24 @@ def train(
     shutil.rmtree(work)
     logger.info("Wrote %s after %.1f minutes.", output, (time.monotonic() - started) / 60)
     return model_folder.load(output, device)
+
+
+def _overridden(preset: Settings, overrides: dict[str, Any]) -> Settings:
+    settings = preset.updated(overrides)
+    if overrides.get("epochs") and not overrides.get("most_updates"):  # A preset's low cap would undo the flag.
+        settings = settings.updated({"most_updates": max(settings.schedule.most_updates, Schedule.most_updates)})
+    settings.check()
+    return settings
+
+
+def _with_short_validation(corpus: Corpus, settings: Settings) -> Corpus:
+    """A backbone reads the held-out pairs at every checkpoint, slowly. Where they only show progress, a few will do."""
+    train, valid = corpus.splits
+    if not settings.data.backbone or settings.schedule.select != "last" or len(valid) <= _SHOWING_PROGRESS:
+        return corpus
+    few = valid[:: math.ceil(len(valid) / _SHOWING_PROGRESS)]
+    logger.info("Measuring progress on %d of the %d validation rows.", len(few), len(valid))
+    return corpus._replace(splits=[train, few])
 
 
 def _check_numbers(updates: int | None, minutes: float | None, threads: int | None, seed: int) -> None:
@@ -206,9 +229,9 @@ def _clear(work: Path) -> None:
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-def _tokens_in_epoch(everything: Sequence[Example], assets: Assets) -> float:
+def _tokens_in_epoch(everything: Sequence[Example], assets: Assets, glossed: bool) -> float:
     """Estimated from an even sample, counting the longer side of each pair as batching does."""
-    featuriser = Featuriser(assets.tokenizer, assets.wording)
+    featuriser = (GlossFeaturiser if glossed else Featuriser)(assets.tokenizer, assets.wording)
     sample = everything[:: 1 + len(everything) // 500]
     lengths = [max(len(featuriser(pair)["tokens"]), len(assets.tokenizer.encode(pair.texts[0]).ids)) for pair in sample]
     return sum(lengths) / len(sample) * len(everything)

@@ -24,6 +24,7 @@ from dsg.models.pretrained import load_backbone_weights
 from dsg.models.tuning import add_lora
 from dsg.settings import DataSettings, SearchSettings
 from dsg.training.presets import PRESETS
+from dsg.training.stage import Stage
 
 WORDS = ["▁", "▁is", "▁a", "▁from", "▁famous", "▁painter", "▁sailor", "▁baker", "▁judge", "▁occupation", "▁(", "ło"]
 PIECES = ["<pad>", "</s>", "<unk>", *WORDS, *string.ascii_letters, *".,:|()"]
@@ -116,6 +117,31 @@ def test_a_trained_backbone_copies_what_its_vocabulary_cannot_spell(toy, tmp_pat
     shutil.rmtree(tmp_path / "backbone")
     triples = [("Rabu Tosemi", "occupation", "baker"), ("Rabu Tosemi", "birthPlace", "Łódź")]
     assert dsg.load(tmp_path / "model").describe(triples) == "Rabu Tosemi is a baker from Łódź."
+
+
+def test_amr_is_glossed_and_not_treated_as_noisy_facts(tmp_path, monkeypatch):
+    def stop(stage, *_):
+        raise KeyboardInterrupt(stage.flags)
+
+    save_backbone("t5", tmp_path / "t5")
+    graph = "# ::snt The judge is {0} .\n(j / judge :quant {0})\n\n"
+    (data := tmp_path / "in.amr").write_text("".join(map(graph.format, range(40))))
+    options = {"preset": "pretrained", "backbone": str(tmp_path / "t5"), "valid": data}
+    with pytest.raises(DSGError, match="without views"):
+        dsg.train(data, tmp_path / "model", amr_gloss=True, backbone_views=True, **options)
+    monkeypatch.setattr(Stage, "run", stop)
+    with pytest.raises(KeyboardInterrupt) as stopped:
+        dsg.train(data, tmp_path / "model", rebalance=0.1, **options)
+    assert {"--amr-gloss", "--adaptor=none", "--no-verify", "--rebalance=0.1"} <= set(stopped.value.args[0])
+    prepared = tmp_path / "model.training/data"
+    valid = dsg.read_examples(prepared / "valid.jsonl")
+    assert len(valid) == 20
+
+    assets = Assets.load(prepared)
+    for glossed, read in ((True, "2 judge"), (False, "judge quant 2")):
+        model_folder.save(start_from(assets, amr_gloss=glossed), tmp_path / str(glossed), {})
+        tokens = dsg.load(tmp_path / str(glossed)).featuriser(valid[1])["tokens"]
+        assert assets.tokenizer.decode(tokens.tolist()) == read
 
 
 def test_lora_learns_alone_and_merges_into_the_same_scores(backbone, toy):
