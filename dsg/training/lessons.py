@@ -48,10 +48,11 @@ def cleaned(corpus: Corpus, settings: DataSettings, verifier: Verifier | None = 
 def taught(corpus: Corpus, teacher: Model, verifier: Any, folder: Path) -> Corpus:
     """The corpus with the teacher's passing text for each input, beside its own pairs."""
     train, valid = ([each for each in split if each.texts] for split in corpus.splits[:2])
-    held, demands = {example.data_key() for example in corpus.held_out}, teacher.assets.demands()
+    demands = teacher.assets.demands()
+    held = {demands.spoken(example).data_key() for example in corpus.held_out}
     lessons: list[list[Example]] = [[], []]
     for pair in taught_pairs(teacher, corpus.sources[0][1], verifier, folder):
-        lessons[pair.data_key() in held].append(demands.spoken(pair))
+        lessons[pair.data_key() in held].append(pair)
     if not (train or lessons[0]):
         raise DSGError(
             "None of the teacher's texts passes, and the data has none of its own. Choose another --teacher."

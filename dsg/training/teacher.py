@@ -10,9 +10,11 @@ import msgspec
 from tqdm import tqdm
 
 from dsg.data import Example
+from dsg.data.amr import is_amr
 from dsg.inference.checks import Checks
 from dsg.inference.model import Model
 from dsg.stored import read_stored, write_stored
+from dsg.support.amr import agrees
 from dsg.support.verifier import Verifier
 from dsg.training.cleaning import verified
 
@@ -26,12 +28,15 @@ class _Saved(msgspec.Struct):
     """By the digest of their input. One that did not pass is empty."""
 
 
-def taught_pairs(teacher: Model, inputs: Sequence[Example], verifier: Verifier, folder: Path) -> list[Example]:
-    """A pair for each distinct input whose text passes.
+def taught_pairs(teacher: Model, inputs: Sequence[Example], verifier: Verifier | None, folder: Path) -> list[Example]:
+    """A pair for each distinct input whose text passes, with only the triples that the teacher is given to say.
 
+    An AMR graph that has a text gets no other, since its own is exact.
     The texts are saved in `folder` as they come, and serve any later run that has some of the same inputs.
     """
-    distinct = {each.data_key(): replace(each, texts=()) for each in inputs if each.nodes()}.values()
+    exact = {each.data_key() for each in inputs if is_amr(each) and each.texts}
+    spoken = map(teacher.assets.demands().spoken, (each for each in inputs if each.data_key() not in exact))
+    distinct = {each.data_key(): replace(each, texts=()) for each in spoken if each.nodes()}.values()
     named = {_digest(each.triples, each.labels, each.root, each.prose): each for each in distinct}
     saved = [read_stored(path, _Saved, _VERSION) for path in folder.glob("[0-9]*.json")]
     texts = {name: text for each in saved for name, text in each.texts.items()}
@@ -40,16 +45,27 @@ def taught_pairs(teacher: Model, inputs: Sequence[Example], verifier: Verifier, 
     with tqdm(total=len(named), initial=done, desc="teacher", unit=" texts", leave=False, disable=None) as bar:
         for first in range(0, len(waiting), _SAVED_TOGETHER):
             batch = waiting[first : first + _SAVED_TOGETHER]
-            written = teacher.write([named[name] for name in batch], Checks(verifier=verifier), verify=True)
-            passed = (each.text if each.audit and each.audit.verdict == "pass" else "" for each in written)
-            new = dict(zip(batch, passed, strict=True))
+            graphs, facts = ([name for name in batch if is_amr(named[name]) == amr] for amr in (True, False))
+            new = dict(zip(graphs, _agreeing(teacher, [named[name] for name in graphs]), strict=True))
+            new |= zip(facts, _passing(teacher, [named[name] for name in facts], verifier), strict=True)
             folder.mkdir(parents=True, exist_ok=True)
             write_stored(folder / f"{len(texts)}.json", _Saved(new), _VERSION)
             texts |= new
             bar.update(len(batch))
-    pairs = [verified(replace(each, texts=(texts[name],))) for name, each in named.items() if texts[name]]
+    pairs = [replace(each, texts=(texts[name],)) for name, each in named.items() if texts[name]]
     logger.info("The teacher wrote %s texts, of which %s pass.", f"{len(named):,}", f"{len(pairs):,}")
-    return pairs
+    return [pair if is_amr(pair) else verified(pair) for pair in pairs]
+
+
+def _passing(teacher: Model, inputs: Sequence[Example], verifier: Verifier | None) -> list[str]:
+    written = teacher.write(inputs, Checks(verifier=verifier), verify=True) if inputs else ()
+    return [each.text if each.audit and each.audit.verdict == "pass" else "" for each in written]
+
+
+def _agreeing(teacher: Model, graphs: Sequence[Example]) -> list[str]:
+    """For each graph, the best of the search's whole texts that agrees with it."""
+    found = zip(graphs, teacher.candidates(graphs, teacher.search_settings), strict=True)
+    return [next((text for text, cut in texts if not cut and agrees(graph, text)), "") for graph, texts in found]
 
 
 def teacher_name(teacher: Model, verifier: object) -> str:

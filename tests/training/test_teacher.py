@@ -6,6 +6,7 @@ import pytest
 
 import dsg
 from dsg.data import Triple
+from dsg.data.amr import is_amr
 from dsg.errors import DSGError
 from dsg.inference import checks
 from dsg.inference.assets import Assets
@@ -27,7 +28,7 @@ def mentor(untrained):
     model = untrained()
     model.asked = []
 
-    def candidates(parts, settings, batch_size, most=None):
+    def candidates(parts, settings, batch_size=1, most=None):
         for part in parts:
             model.asked.append(part.id)
             head, _, job = part.triples[0]
@@ -66,10 +67,35 @@ def test_passing_texts_join_the_datas_own(prepare, mentor, toy):
 
 
 def test_a_text_that_does_not_pass_is_not_learned(mentor, inputs, tmp_path):
-    mentor.assets = replace(mentor.assets, strays=False)
-    stray = replace(inputs[0], triples=(*inputs[0].triples, Triple("Dawn", "author", "Ben Zanth")))
-    pairs = teacher.taught_pairs(mentor, [stray, inputs[1], inputs[1]], believing, tmp_path)
+    def denying(questions):
+        return ["denied" if inputs[0].triples[0].head in claim else "stated" for _, claim in questions]
+
+    pairs = teacher.taught_pairs(mentor, [inputs[0], inputs[1], inputs[1]], denying, tmp_path)
     assert [each.id for each in pairs] == [inputs[1].id]
+
+
+def test_an_input_is_taught_without_the_strays_that_the_teacher_leaves_out(prepare, mentor, inputs):
+    mentor.assets = replace(mentor.assets, strays=False)
+    rows = [replace(each, triples=(*each.triples, Triple("Dawn", "author", "Ben Zanth"))) for each in inputs]
+    held = replace(rows[0], texts=("A text of its own.",))
+    pairs, _ = prepare(rows, teacher=mentor, valid=[held], clean=False)
+    # The last two are the validation pairs.
+    assert [each.triples for each in pairs] == [each.triples for each in (*inputs[1:], held, inputs[0])]
+
+
+def test_amr_graphs_without_texts_get_the_first_that_agrees(prepare, mentor, tmp_path, monkeypatch):
+    graphs = [f"(s / sleep-01 :polarity - :ARG0 (b / {who}))\n\n" for who in ("king", "fox", "boy")]
+    (tmp_path / "in.amr").write_text("# ::snt The king is awake.\n" + "".join(graphs))
+    (tmp_path / "valid.amr").write_text("# ::snt A hat.\n(h / hat)")
+    found = [("The fox sleeps.", False), ("The fox does not sleep and", True), ("The fox does not sleep.", False)]
+    mentor.candidates = lambda parts, _: (mentor.asked.append(e.id) or [Candidate(*c) for c in found] for e in parts)
+    monkeypatch.setattr(checks, "open_verifier", None)
+    options = {"teacher": mentor, "valid": tmp_path / "valid.amr"}
+    with pytest.raises(DSGError, match="Leave out --verifier"):
+        prepare(tmp_path / "in.amr", **options)
+    pairs, _ = prepare(tmp_path / "in.amr", **options, verifier=None)
+    assert [each.texts[0] for each in pairs] == ["The king is awake.", "The fox does not sleep.", "A hat."]
+    assert mentor.asked == ["2", "3"] and all(map(is_amr, pairs))
 
 
 def test_the_student_leaves_out_what_the_teacher_does(prepare, mentor, inputs):
