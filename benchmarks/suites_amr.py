@@ -1,14 +1,19 @@
 """The suite of AMR graphs."""
 
 import argparse
+from collections.abc import Sequence
 
 from corpora import find
 from suite import Splits, Suite
 from systems import System
 
 import dsg
+from dsg.data import Example
+from dsg.metrics import compare
+from dsg.support.amr import agrees
 
-_SYSTEMS = [System(name, {"preset": name, "updates": 500}) for name in ("dcgcn", "ldgcn-gc", "ldgcn-wt", "hvmha-cpu")]
+PRETRAINED = System("pretrained", {"preset": "pretrained", "updates": 180})
+LDGCN = System("ldgcn-gc", {"preset": "ldgcn-gc", "updates": 300, "beam": 5, "lenpen": 1.0})
 
 
 def _amr(args: argparse.Namespace) -> Splits:
@@ -18,4 +23,13 @@ def _amr(args: argparse.Namespace) -> Splits:
     return [dsg.read_examples(find(args.data, f"amr/amr-bank-struct-v1.6-{name}.txt")) for name in names]
 
 
-SUITES = {"amr": Suite(_amr, _SYSTEMS, "amr")}
+def _columns(test: Sequence[Example], texts: Sequence[str]) -> dict[str, str]:
+    """The protocol splits at spaces, as The Little Prince is tokenised. For a --corpus that is not, read the 13a."""
+    scores = compare({"": list(texts)}, test, "amr", metrics=["bleu", "chrf++"], tokenizer="13a", resamples=0).systems[
+        ""
+    ]
+    agreeing = sum(map(agrees, test, texts)) / len(test)
+    return {"BLEU, 13a": f"{scores['bleu']:.1f}", "chrF++": f"{scores['chrf++']:.1f}", "Agree": f"{agreeing:.0%}"}
+
+
+SUITES = {"amr": Suite(_amr, [LDGCN, PRETRAINED], "amr", columns=_columns)}
