@@ -4,7 +4,7 @@
 
 webnlg       GCN, MGCN and its variants, DCGCN and LDGCN, on the seen categories
 entdesc      GCN and MGCN on --corpus, a folder from `wita build --task entdesc`
-amr          DCGCN, LDGCN and HVMHA on The Little Prince, or on a --corpus that holds train.amr, valid.amr and test.amr
+amr          LDGCN and the pretrained preset on The Little Prince, or on a --corpus of train.amr, valid.amr, test.amr
 stocks       the table model on invented Chinese commentary, split by date and scored over characters
 weathergov   the table model on forecasts
 distractors  the same with four records of other forecasts in each table

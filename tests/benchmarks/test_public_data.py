@@ -7,6 +7,7 @@ import pytest
 WITA, WEBNLG, WIKI = "dsg download wita -o {}/wita", "dsg download webnlg -o {}/webnlg", "dumps.wikimedia.org"
 GENSIM = "gensim, as {}/wiki/enwiki-xml/"
 REMEDIES = {
+    "amr_teacher.py": "in {}/amr",
     "audit_nli.py": WEBNLG,
     "audit_quality.py": "kasnerz/quintd",
     "audit_quality.py --only planted": WEBNLG,
