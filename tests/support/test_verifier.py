@@ -163,3 +163,11 @@ def test_an_unexplained_word_can_deny_a_yes_no_field():
     assert not audited(always("denied"), text, ("Orra", "NFC", "No")).errors
     assert audited(always("denied"), text, ("Orra", "NFC", "Yes")).errors == [(11, 14, "polarity", 0)]
     assert not audited(always("denied"), "Orra has NFC.", ("Orra", "NFC", "Yes")).errors
+
+
+def test_the_default_knows_a_demonym_and_the_dates_of_a_life(default):
+    text = "Ann Tolby (May 2, 1901 – June 9, 1980) was an American novelist and poet."
+    facts = [("country of citizenship", "United States of America"), ("date of death", "9 June 1980")]
+    wrong = [("place of death", "United States of America"), ("date of death", "2 May 1901")]
+    for triples, omitted in ((facts, []), (wrong, [0, 1])):
+        assert audited(default, text, *(("Ann Tolby", *each) for each in triples)).omitted == omitted

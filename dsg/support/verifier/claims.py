@@ -1,5 +1,7 @@
 """Puts a triple to the verifier as one plain sentence."""
 
+import re
+
 from dsg.support.facts.evidence import members
 from dsg.support.reading import VALUE, Mention, Reading
 from dsg.support.verifier.seam import Question
@@ -14,6 +16,7 @@ _MOST_WORDS = 50
 _MOST_FACTS = 8
 _LONGEST_LINK = 6
 _STAND_INS = ("John", "Mary")
+_LIFE = re.compile(r"\(([\w ,]{0,20}\d{4}) ?(?:[–—-]|--) ?([\w ,]{0,20}\d{4}) ?\)")
 
 
 def claim(head: str, relation: str, tail: str, answer: bool | None = None) -> str:
@@ -72,6 +75,14 @@ def other_questions(reading: Reading, triple: int) -> list[Question]:
     relation, value = spaced(evidence.relations[triple]).lower(), _as_said(reading, tail)
     had = f"{subject or 'It'} has {value} {'as' if ' ' in value or evidence.names[tail].figure else ''} {relation}."
     claims = [_claim_of(reading, triple)] + [" ".join(had.split())] * is_worded(reading, triple)
+    concepts = evidence.fields[triple].concepts
+    # The model does not know these conventions: "an American poet", "a 1999 film" and "Ann (1901 – 1980)".
+    said = words.text[slice(*words.span(mention.first, mention.stop))]
+    if words.folded(mention.first - 1) in ("a", "an") or words.items[mention.first - 1].digits:
+        claims += [f"{subject or 'It'} is {said}."] * bool(said != value and concepts & {"nationality", "country"})
+        claims += [f"{subject or 'It'} is from {said}."] * (said.isdecimal() and "publication" in concepts)
+    if concepts & {"birth", "death"} and evidence.names[tail].figure:
+        text = _LIFE.sub(r"(born \1, died \2)", text)
     return [Question(text, each) for each in claims]
 
 
