@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from dsg.settings import DataSettings
 from dsg.stored import read_stored, write_stored
 from dsg.support.demands import Demands
 from dsg.support.lexical import LexicalSupport
+from dsg.support.plan import Plan
 
 _FILE, _SUBWORDS, _VERSION = "assets.json", "subwords.model", 2
 _FAMILIAR = 8
@@ -35,6 +36,7 @@ class _Stored(msgspec.Struct):
     unspoken: dict[str, bool] = {}
     strays: bool = True
     familiar: tuple[str, ...] = ()
+    plan: Plan | None = None
 
     def tokenizer(self, pieces: bytes) -> SpelledTokenizer:
         if self.backbone:
@@ -61,6 +63,8 @@ class Assets:
     """False where cleaning found that the texts seldom state a triple that has no link to their subject."""
     familiar: tuple[str, ...] = ()
     """The relations that the training pairs have often."""
+    plan: Plan | None = None
+    """Which facts to say, if the corpus's graphs held far more than its texts."""
 
     @classmethod
     def learn(cls, pairs: Sequence[Example], settings: DataSettings, columns: Columns | None = None) -> "Assets":
@@ -87,7 +91,9 @@ class Assets:
 
     def demands(self, required: tuple[str, ...] = (), optional: tuple[str, ...] = ()) -> Demands:
         """A call's demands, with what the training texts left unsaid."""
-        return Demands(required, optional, self.unspoken, self.strays)
+        # A model that started from nothing has no words for a relation that it hardly saw.
+        plan = replace(self.plan, known=self.familiar) if self.plan and not self.backbone else self.plan
+        return Demands(required, optional, self.unspoken, self.strays, plan)
 
     def save(self, folder: Path) -> None:
         (folder / _SUBWORDS).write_bytes(self.tokenizer.model)
@@ -118,6 +124,7 @@ class Assets:
             self.unspoken,
             self.strays,
             self.familiar,
+            self.plan,
         )
 
     @classmethod
@@ -133,6 +140,7 @@ class Assets:
             stored.unspoken,
             stored.strays,
             stored.familiar,
+            stored.plan,
         )
 
     @staticmethod

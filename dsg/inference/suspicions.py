@@ -20,17 +20,21 @@ _COPULAS, _ARTICLES = ("is", "are", "was", "were"), ("a", "an", "the")
 
 
 def with_suspicions(
-    audits: Sequence[PairAudit], familiar: Collection[str], verifier: Verifier | None
+    audits: Sequence[PairAudit], familiar: Collection[str], verifier: Verifier | None, readings: Sequence[Reading] = ()
 ) -> list[PairAudit]:
-    """Add doubts to the texts that have no finding yet. `familiar` are the relations that the model was trained on."""
+    """Add doubts to the texts that have no finding yet. `familiar` are the relations that the model was trained on.
+
+    `readings` save matching the texts again.
+    """
     found: list[list[Finding]] = [[] for _ in audits]
     asked: list[tuple[int, Span, Question]] = []
     for at, audit in enumerate(audits):
         if audit.findings or not audit.words:
             continue
-        reading = match(audit.example, audit.text)
+        reading = readings[at] if readings else match(audit.example, audit.text)
         if is_foreign(audit.text, reading.evidence.labels):
             continue
+        found[at] += _of_brackets(reading)
         found[at] += _of_links(reading, set(audit.omitted), familiar)
         if not found[at] and len({head for t, head in enumerate(reading.evidence.heads) if t not in audit.omitted}) > 1:
             for sentence in reading.words.sentences():
@@ -40,6 +44,13 @@ def with_suspicions(
         if chances and chances.stated < _BORNE_OUT:
             found[at].append(Finding(*span, "entailment"))
     return [replace(audit, findings=own) if own else audit for audit, own in zip(audits, found, strict=True)]
+
+
+def _of_brackets(reading: Reading) -> Iterator[Finding]:
+    text, data = reading.words.text, "".join(reading.evidence.labels)
+    if text.count("(") != text.count(")") and data.count("(") == data.count(")"):
+        at = max(text.rfind("("), text.rfind(")"))
+        yield Finding(at, at + 1, "phrase", reason="a bracket lacks its partner")
 
 
 def _of_links(reading: Reading, omitted: set[int], familiar: Collection[str]) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 """Which fields a text must state, and which it may leave out."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import zip_longest
@@ -13,6 +13,7 @@ from dsg.data.nested.selection import EXACT, closeness
 from dsg.data.parts import connected_parts, part_of
 from dsg.errors import DSGError
 from dsg.support.facts.evidence import Evidence
+from dsg.support.plan import Plan
 from dsg.text.words import spaced
 
 
@@ -26,6 +27,8 @@ class Demands:
     """Fields that a model never learned to say: at all or, where True, when their value is "no". They are optional."""
     strays: bool = True
     """Whether a model says the triples that have no link to the subject. If not, they are listed as omitted."""
+    plan: Plan | None = None
+    """Chooses among the facts of a large graph. The others are optional."""
 
     def __post_init__(self) -> None:
         if both := set(map(_plain, self.required)) & set(map(_plain, self.optional)):
@@ -49,8 +52,17 @@ class Demands:
         said = [index for index in range(len(example.triples)) if index not in unsaid] if unsaid else []
         return part_of(example, said) if said else example
 
+    def sentences(self, example: Example) -> list[Example]:
+        """The same in the parts that a plan has written one at a time. Without a plan there is one."""
+        spoken = self.spoken(example)
+        groups = self.plan.sentences(spoken) if self.plan else []
+        return [part_of(spoken, group) for group in groups] if groups[1:] else [spoken]
+
     def unsaid(self, example: Example) -> list[int]:
-        """The triples of the unspoken fields, bar those that are required."""
+        """The triples that the plan passes over, or of the unspoken fields, bar those that are required."""
+        if self.plan:
+            required = replace(self, plan=None).of(example)[0]
+            return sorted(set(range(len(example.triples))) - self.plan.chosen(example, required))
         found = [index for index, triple in enumerate(example.triples) if triple.relation in self.unspoken]
         answers, fields = (Evidence(example).answers, list(_fields(example))) if found else ({}, [])
         return [

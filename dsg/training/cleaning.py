@@ -64,7 +64,7 @@ class Cleaner:
         stated, given = (
             sum(map(len, sets)) for sets in zip(*((r.stated, r.evidence.tails) for r in sample), strict=True)
         )
-        self.obstacle = _obstacle(pairs, stated > _READABLE * given)
+        self.obstacle = obstacle(pairs, stated > _READABLE * given)
         """Why these pairs must stay as they are, if they must."""
         self._strays = self._strays_said = 0
         self._said: Counter[tuple[str, bool]] = Counter()
@@ -146,7 +146,8 @@ class Cleaner:
             each.pair = verified(each.pair)
 
 
-def _obstacle(pairs: Sequence[Example], readable: bool) -> str | None:
+def obstacle(pairs: Sequence[Example], readable: bool) -> str | None:
+    """Why some pairs cannot be cleaned, if they cannot."""
     sample = pairs[:: 1 + len(pairs) // 50]
     if not readable:
         return "their texts share too few words with their data"

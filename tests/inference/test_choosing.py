@@ -59,6 +59,10 @@ def test_the_first_candidate_that_passes_is_chosen(generate):
     assert generate([KIND, AUTHOR], texts, verifier=None) == (faulty[0], "fail", None)
 
 
+def test_a_text_with_half_a_bracket_is_passed_over(generate):
+    assert generate([KIND, AUTHOR], {(KIND, AUTHOR): ["Dusk is a novel by Ann Tolby).", GOOD]})[0] == GOOD
+
+
 def test_a_forgotten_full_stop_is_added_unless_no_text_has_one(generate):
     assert generate([KIND, AUTHOR], {(KIND, AUTHOR): [GOOD[:-1], "Dusk is a novel."]})[0] == GOOD
     assert generate([KIND, AUTHOR], {(KIND, AUTHOR): [GOOD[:-1]]})[0] == GOOD[:-1]
