@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import islice, tee
 from typing import Any
 
 from dsg.data import Example
 from dsg.errors import DSGError
 from dsg.inference.checks import Checks
-from dsg.inference.choosing import Candidate
+from dsg.inference.choosing import Candidate, in_sentences
 from dsg.inference.model import Model
 from dsg.inference.verdicts import Written
 from dsg.settings import GenerationSettings
@@ -30,13 +31,17 @@ class Alternatives:
         if not 1 <= nbest <= _MOST:
             raise DSGError(f"--nbest cannot be {nbest}. It must be from 1 to {_MOST}.")
         settings = GenerationSettings.of(model.search_settings, options)
-        self.spoken = model.assets.demands(checks.required, checks.optional).spoken
+        self.demands = model.assets.demands(checks.required, checks.optional)
         self.model, self.nbest, self.settings = model, nbest, replace(settings, beam=max(settings.beam, _SPARE * nbest))
 
     def added_to(self, texts: Iterable[Written]) -> Iterator[Written]:
         """The texts, with their `alternatives`."""
         texts, ahead = tee(texts)
-        found, short = self.model.candidates((self.spoken(each.example) for each in ahead), self.settings), 0
+        search = partial(self.model.candidates, settings=self.settings)
+        found, short = (
+            in_sentences((each.example for each in ahead), self.demands, search, self.model.assets.wording),
+            0,
+        )
         for each, candidates in zip(texts, found, strict=True):
             others = list(islice(_as_good(each.example, each.text, candidates), self.nbest - 1))
             short += len(others) < self.nbest - 1

@@ -5,7 +5,7 @@ import copy
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, tee
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from dsg.features.batches import Batch, collate, group_by_length
 from dsg.features.featuriser import Features
 from dsg.inference.assets import Assets
 from dsg.inference.checks import CHECK_KEYWORDS, Checks, DefaultVerifier
-from dsg.inference.choosing import Candidate, Chooser
+from dsg.inference.choosing import Candidate, Chooser, in_sentences
 from dsg.inference.inputs import examples_in, one_example
 from dsg.inference.sizes import check_size, row_place
 from dsg.inference.steering import build_support
@@ -284,7 +284,8 @@ class Model:
     ) -> Iterator[Written]:
         """The search's best text for each example."""
         given, shown = tee(examples)
-        found = self.candidates(map(demands.spoken, shown), settings, batch_size, most=1)
+        search = partial(self.candidates, settings=settings, batch_size=batch_size, most=1)
+        found = in_sentences(shown, demands, search, self.assets.wording)
         return (Written(example, *best) for (best, *_), example in zip(found, given, strict=True))
 
     def _chosen(

@@ -15,6 +15,8 @@ from dsg.support.demands import Demands
 from dsg.support.verifier import Verifier
 from dsg.training.cleaning import Cleaner
 from dsg.training.corpus import Corpus
+from dsg.training.descriptions import are_descriptions
+from dsg.training.planning import planned
 from dsg.training.teacher import taught_pairs
 
 logger = logging.getLogger(__name__)
@@ -30,13 +32,14 @@ def cleaned(corpus: Corpus, settings: DataSettings, verifier: Verifier | None = 
     given = len(train)
     if 0 < settings.most_pairs < given:
         train = [train[at] for at in sorted(random.Random(0).sample(range(len(train)), settings.most_pairs))]
+    if are_descriptions(train) and (described := planned(corpus, train, valid, verifier)):
+        _say_sample(len(train), given)
+        return described
     cleaner = Cleaner(train, verifier)
     if cleaner.obstacle:
         logger.warning("warning: the pairs are not cleaned, since %s.", cleaner.obstacle)
         return corpus
-    if len(train) < given:
-        message = "Taking a sample of %s of the %s training pairs. For a longer run, --most-pairs 0 takes them all."
-        logger.warning(message, f"{len(train):,}", f"{given:,}")
+    _say_sample(len(train), given)
     keep = max(settings.keep_pairs, min(1, _FEWEST_PAIRS / len(train)))
     train = cleaner.clean(train, keep, "training")
     # Only a table has a fixed set of fields. Among open relations, one that goes unsaid may be wanted later.
@@ -45,13 +48,22 @@ def cleaned(corpus: Corpus, settings: DataSettings, verifier: Verifier | None = 
     return _leaving_out(corpus._replace(splits=[train, valid, *corpus.splits[2:]]), unspoken, strays, "The texts")
 
 
+def _say_sample(taken: int, given: int) -> None:
+    if taken < given:
+        message = "Taking a sample of %s of the %s training pairs. For a longer run, --most-pairs 0 takes them all."
+        logger.warning(message, f"{taken:,}", f"{given:,}")
+
+
 def taught(corpus: Corpus, teacher: Model, verifier: Any, folder: Path) -> Corpus:
     """The corpus with the teacher's passing text for each input, beside its own pairs."""
     train, valid = ([each for each in split if each.texts] for split in corpus.splits[:2])
-    demands = teacher.assets.demands()
-    held = {demands.spoken(example).data_key() for example in corpus.held_out}
+    demands, inputs, held_out = teacher.assets.demands(), corpus.sources[0][1], corpus.held_out
+    if plan := corpus.plan or teacher.assets.plan:  # The student is given one sentence's facts at a time.
+        split = Demands(plan=plan).sentences
+        inputs, held_out = ([part for each in rows for part in split(each)] for rows in (inputs, held_out))
+    held = {demands.spoken(example).data_key() for example in held_out}
     lessons: list[list[Example]] = [[], []]
-    for pair in taught_pairs(teacher, corpus.sources[0][1], verifier, folder):
+    for pair in taught_pairs(teacher, inputs, verifier, folder):
         lessons[pair.data_key() in held].append(pair)
     if not (train or lessons[0]):
         raise DSGError(
@@ -65,7 +77,7 @@ def taught(corpus: Corpus, teacher: Model, verifier: Any, folder: Path) -> Corpu
     }
     strays = demands.strays or any(connected_parts(each)[1:] for each in train)
     train, valid = train + lessons[0], valid + lessons[1]
-    corpus = corpus._replace(splits=[train, valid or train[-1:], *corpus.splits[2:]])
+    corpus = corpus._replace(splits=[train, valid or train[-1:], *corpus.splits[2:]], plan=plan)
     return _leaving_out(corpus, unspoken, strays, "The teacher's texts")
 
 

@@ -54,7 +54,7 @@ def write_prepared(corpus: Corpus, output: StrPath, settings: DataSettings, mode
     """Write the splits, with what is learned from the first. `model` is the network that will read them, if known."""
     with atomic_folder(output) as folder:
         assets = Assets.learn(pairs(corpus.splits[0]), settings, corpus.roles)
-        assets = replace(assets, unspoken=dict(corpus.unspoken), strays=corpus.strays)
+        assets = replace(assets, unspoken=dict(corpus.unspoken), strays=corpus.strays, plan=corpus.plan)
         featuriser: Featuriser = LeviFeaturiser(assets.tokenizer, assets.wording)
         if model:
             with torch.device("meta"):  # Only its shape is needed.

@@ -1,0 +1,227 @@
+"""Paragraphs about the root of a graph that holds far more than they say."""
+
+import json
+import logging
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import dsg
+from dsg.data import Example, Triple
+from dsg.features.wording import Wording
+from dsg.inference.assets import Assets
+from dsg.inference.checks import Checks
+from dsg.inference.choosing import Candidate
+from dsg.inference.joining import joined
+from dsg.support.demands import Demands
+from dsg.support.plan import Plan, routes
+from dsg.training import planning, run
+from dsg.training.descriptions import are_descriptions, read_descriptions
+from dsg.training.pruning import parser
+from dsg.training.sentences import sentence_pairs
+
+POET = [
+    ("instance of", "human"),
+    ("occupation", "poet"),
+    ("occupation", "film director"),
+    ("country of citizenship", "France"),
+    ("date of birth", "2 May 1901"),
+    ("date of death", "9 June 1980"),
+    ("place of death", "Leith"),
+]
+LAND = [("instance of", "landlocked country"), ("continent", "Europe"), ("capital", "Tolby"), ("inception", "1901")]
+BAND = [("instance of", "rock band"), ("inception", "1990")]
+
+
+def graph(root, facts, text=None, *others):
+    triples = (*(Triple(root, *fact) for fact in facts), *(Triple(*each) for each in others))
+    return Example(root, triples, (text,) if text else (), root=root)
+
+
+def sentences(*pairs):
+    """Thrice, since a relation that no word states must be a habit of the corpus."""
+    return sentence_pairs(read_descriptions(pairs * 3, Wording())[: len(pairs)], parser())
+
+
+@pytest.mark.parametrize(
+    ("root", "facts", "text", "expected"),
+    [
+        (
+            "Ann Tolby",
+            POET,
+            "Ann Marie Tolby (Orra; 2 May 1901 – 9 June 1980) was a French novelist, poet and director who shocked "
+            "her age. Her books sold well. She died in Leith after a long illness.",
+            ["Ann Tolby (2 May 1901 – 9 June 1980) was a French poet and film director.", "Ann Tolby died in Leith."],
+        ),
+        (
+            "Zanthia",
+            LAND,
+            "Zanthia, officially the Zanthian Republic, is a small landlocked country in the north of Europe. "
+            "Its capital is Tolby. The army was founded in 1901.",
+            ["Zanthia is a landlocked country in Europe.", "Zanthia's capital is Tolby."],
+        ),
+        (
+            "Dusk",
+            BAND,
+            "Dusk is the loudest rock band in Leith. The band was founded in 1990 by two brothers.",
+            ["Dusk is a rock band.", "Dusk was founded in 1990."],
+        ),
+        ("Ann", [("citizenship", "United Kingdom"), POET[1]], "Ann was an English poet.", ["Ann was a poet."]),
+        ("Dusk", BAND, "Dusk is a quartet. It was not founded in 1990.", []),
+    ],
+)
+def test_sentences_keep_their_facts_and_stand_alone(root, facts, text, expected):
+    assert [each.texts[0] for each in sentences(graph(root, facts, text))[0]] == expected
+
+
+def test_a_sentence_has_only_the_triples_that_it_states():
+    [[pair]] = sentences(graph("Ann Tolby", POET, "Ann Tolby was a poet, and her directors hated her."))
+    assert pair.triples == (Triple("Ann Tolby", "occupation", "poet"),)
+
+
+def test_a_value_that_often_means_another_is_a_coincidence():
+    speaks, text = [("language", "French"), ("occupation", "poet")], "Ann Tolby was a French poet."
+    citizen = graph("Ann Tolby", [*speaks, ("citizenship", "France")], text)
+    pairs = [graph("Ann Tolby", speaks, text), citizen, citizen, graph("Ben", speaks, "Ben was a poet.")]
+    assert [own[0].texts[0] for own in sentences(*pairs)[:2]] == ["Ann Tolby was a poet.", text]
+
+
+WORDS = ["Dusk", "is", "a", "the", "rock", "band", "It", "was", "founded", "in", "1990", "and", "loud", *',.()"-']
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=14), st.sampled_from([BAND, []]))
+def test_pruning_invents_no_word(words, facts):
+    text = " ".join(["Dusk is a", *words])
+    for pair in sentences(replace(graph("Dusk", facts, text), labels={"Dusk": "Dusk"}))[0]:
+        assert set(re.findall(r"\w+", pair.texts[0])) <= {*WORDS, "an", "s"}
+        assert pair.triples and pair.texts[0].startswith("Dusk")
+
+
+@pytest.fixture(scope="module")
+def bands(toy):
+    """The texts give the kind, the year, and the country of the town that is a topic. They never give a shelf."""
+    found = []
+    for number, each in enumerate(toy[1:120:3]):
+        name, town, year = each.triples[0].head.split()[0], each.triples[1].tail, str(1950 + number)
+        facts = [("instance of", "rock band"), ("inception", year), ("location", town)]
+        facts += [(f"shelf {mark}", f"{mark}{number}x") for mark in "BCDEF"]
+        text = f"{name} is a loud rock band from {town} in Peru. The band was founded in {year}. Critics wept."
+        found.append(replace(graph(name, facts, text, (town, "country", "Peru")), topics=(town, "Peru")))
+    return found
+
+
+@pytest.fixture(scope="module")
+def prepared(bands, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bands") / "data"
+    dsg.prepare(bands, folder, clean=True, vocabulary_size=300)
+    return folder
+
+
+@pytest.fixture
+def planned(untrained, prepared):
+    """A model with the bands' plan, which words each group of facts in one way."""
+    model = untrained()
+    model.assets = replace(model.assets, plan=Assets.load(prepared).plan, familiar=("instance of", "inception"))
+    said = {"instance of": ["is a"], "inception": ["was founded in", "was formed in"]}
+
+    def candidates(parts, settings, batch_size=1, most=None):
+        for part in parts:
+            found = [f"{head} {words} {tail}." for head, name, tail in part.triples[:1] for words in said[name]]
+            yield [Candidate(text, False) for text in found or [""]]
+
+    model.candidates = candidates
+    return model
+
+
+def believing(questions):
+    return ["stated"] * len(questions)
+
+
+def test_only_texts_that_say_little_of_a_rooted_graph_are_descriptions(bands, toy):
+    assert are_descriptions(bands)
+    assert not are_descriptions([replace(each, root=None) for each in bands])
+    assert not are_descriptions([replace(each, root=each.triples[0].head) for each in toy[:40]])
+
+
+def test_the_plan_follows_the_texts_along_a_path(bands, prepared):
+    assert len(dsg.read_examples(prepared / "train.jsonl")) == 2 * 39
+    demands = Assets.load(prepared).demands()
+    groups = [[triple.relation for triple in part.triples] for part in demands.sentences(bands[0])]
+    assert groups == [["instance of", "location", "country"], ["inception"]]
+    assert "shelf C" in [t.relation for t in replace(demands, required=("shelf c",)).spoken(bands[0]).triples]
+    assert len(demands.spoken(graph("Dusk", [("shelf B", "B1x"), ("shelf C", "C1x")])).triples) == 1
+
+
+@pytest.mark.parametrize("options", [{}, {"verifier": believing}])
+def test_what_the_plan_leaves_out_is_no_fault(planned, tmp_path, options):
+    data = [graph("Dusk", [("shelf B", "B1x"), ("inception", "1990"), ("instance of", "rock band")]), Example("2", ())]
+    dsg.generate(planned, data, tmp_path / "out.jsonl", **options)
+    record, empty = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
+    assert record["text"] == "Dusk is a rock band. It was founded in 1990."
+    assert (record["verdict"], record["omitted"], empty["text"]) == ("pass", [0], "")
+    [written] = planned.write(data[:1], Checks(**options), audited=True)
+    assert {triple for start, end, triple in written.audit.backing if written.text[start:end] == "1990"} == {1}
+
+
+def test_the_realiser_words_a_relation_that_the_model_hardly_saw(planned):
+    data, options = graph("Dusk", [BAND[0], ("mascot", "Orra")]), {"verifier": believing, "required": ["mascot"]}
+    assert planned.describe(data, **options) == "Dusk is a rock band. Its mascot is Orra."
+    with pytest.raises(KeyError, match="mascot"):  # The model is asked.
+        planned.describe(data, fallback="none", **options)
+
+
+def test_further_texts_are_paragraphs_too(planned, tmp_path):
+    dsg.generate(planned, [graph("Dusk", BAND)], tmp_path / "out.txt", nbest=2)
+    assert (tmp_path / "out.txt").read_text().split("\t")[1] == "Dusk is a rock band. It was formed in 1990.\n"
+
+
+def test_a_student_learns_its_teachers_sentences_and_plan(planned, tmp_path, monkeypatch):
+    monkeypatch.setattr(run.Stage, "run", lambda *_: 1 / 0)
+    data = [graph(name, [*BAND, ("shelf B", "B1x")]) for name in ("Dusk", "Dawn", "Noon")]
+    with pytest.raises(ZeroDivisionError):
+        dsg.train(data, tmp_path / "model", teacher=planned, verifier=believing, vocabulary_size=300)
+    folder = tmp_path / "model.training/data"
+    assert [len(each.triples) for each in dsg.read_examples(folder / "train.jsonl")] == [1] * 4
+    assert Assets.load(folder).plan == planned.assets.plan
+
+
+def test_without_a_parser_the_pairs_are_cleaned_whole(bands, tmp_path, monkeypatch, caplog):
+    caplog.set_level(logging.INFO)
+    monkeypatch.setattr(planning, "parser", lambda: None)
+    dsg.prepare(bands, tmp_path / "data", clean=True, vocabulary_size=300)
+    assert "wita_builder.spacy_model" in caplog.text and "Cleaning kept" in caplog.text
+    assert Assets.load(tmp_path / "data").plan is None
+
+
+def test_a_model_from_nothing_is_given_only_relations_that_it_has_seen(prepared):
+    assets, data = replace(Assets.load(prepared), familiar=("inception",)), graph("Dusk", BAND)
+    assert assets.demands().spoken(data).triples == data.triples[1:]
+    assert replace(assets, backbone=object()).demands().spoken(data).triples == data.triples
+
+
+def test_a_list_has_a_length_and_no_value_twice():
+    facts = [("job", job) for job in ("actor", "film actor", "poet", "judge")] + [("field", "poet")]
+    plan = Plan({"job": 1.0}, 0.0, {"job": 2}, ())
+    assert plan.chosen(graph("Ann", facts)) == {0, 2}
+
+
+@given(st.lists(st.tuples(st.sampled_from("abcd"), st.sampled_from("rs"), st.sampled_from("abcde")), max_size=8))
+def test_each_chosen_fact_is_linked_to_the_root_and_in_one_sentence(triples):
+    example = Example("1", (Triple("a", "r", "z"), *(Triple(*each) for each in triples)), root="a")
+    demands = Demands(plan=Plan({"r/s": 1.0, "^s": 1.0, "s": 1.0}, 0.5, {}, ("s",)))
+    spoken = demands.spoken(example)
+    assert len(routes(spoken)) == len(spoken.triples)
+    assert sorted(triple for part in demands.sentences(example) for triple in part.triples) == sorted(spoken.triples)
+
+
+def test_a_paragraph_keeps_a_plural_and_strings_no_three_sentences_together():
+    def paragraph(example, *texts):
+        return joined(example, [(example, text) for text in texts], Wording())
+
+    team = graph("Bears", [("instance of", "team")])
+    assert paragraph(team, "The Bears are a team.", "The Bears play in Leith.").endswith(". They play in Leith.")
+    texts = "Ann was a poet.", "Ann was born in Orra.", "Ann died in Leith."
+    assert paragraph(graph("Ann", POET), *texts) == "Ann was a poet and was born in Orra. Ann died in Leith."
