@@ -3,7 +3,7 @@
     python benchmarks/generators.py SUITE [DATA] [--dev] [--updates N] [--limit N] [--systems A,B] [--corpus PATH]
 
 webnlg       GCN, MGCN and its variants, DCGCN and LDGCN, on the seen categories
-entdesc      GCN and MGCN on --corpus, a folder from `wita build --task entdesc`
+entdesc      the pretrained preset and MGCN on --corpus, a folder from `wita build --task entdesc`
 amr          LDGCN and the pretrained preset on The Little Prince, or on a --corpus of train.amr, valid.amr, test.amr
 stocks       the table model on invented Chinese commentary, split by date and scored over characters
 weathergov   the table model on forecasts
@@ -106,7 +106,7 @@ def main() -> None:
     args.work /= "-".join(map(str, filter(None, [args.suite, args.corpus and args.corpus.resolve().name, args.limit])))
 
     runner, test = Runner(args, train, valid), valid if args.dev else test
-    runs, costs = {"nearest text": nearest_texts(train, test)}, {}
+    runs, costs = {"nearest text": nearest_texts(train, test), **suite.baselines(train, test)}, {}
     for name in names:
         system = systems[name]
         if args.updates:

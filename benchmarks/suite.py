@@ -22,3 +22,7 @@ class Suite:
     tokenizer: str | None = None
     columns: Callable[[Sequence[Example], Sequence[str]], Mapping[str, Any]] = field(default=lambda test, texts: {})
     """The suite's own figures for one system's texts."""
+    baselines: Callable[[Sequence[Example], Sequence[Example]], Mapping[str, list[str]]] = field(
+        default=lambda train, test: {}
+    )
+    """The texts of the suite's own untrained systems."""
