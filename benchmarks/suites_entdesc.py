@@ -1,14 +1,28 @@
 """The suite of paragraphs that describe an entity."""
 
 import argparse
+import re
+from collections.abc import Sequence
 
+import numpy as np
 from suite import Splits, Suite
 from systems import System
 
 import dsg
+from dsg.data import Example
+from dsg.features.wording import Wording
+from dsg.inference.template import render
+from dsg.support.demands import Demands
+from dsg.support.lexical import match
+from dsg.training.descriptions import read_descriptions
+from dsg.training.planning import learn_plan
 
-_SEARCH = {"min_length": 110, "no_repeat_ngram_size": 4}
-_SYSTEMS = [System(name, {"preset": name, "updates": 1200}, _SEARCH) for name in ("gcn", "mgcn")]
+_SYSTEMS = [
+    System("pretrained", {"preset": "pretrained", "updates": 60}),
+    System("mgcn-clean", {"preset": "mgcn", "clean": True, "updates": 400}),
+]
+# Several words twice in a row, or one word three times, whatever commas or "and" stand between.
+_LOOP = re.compile(r"\b(\w+(?: \w+){1,40}) \1\b|\b(\w+) \2 \2\b")
 
 
 def _corpus(args: argparse.Namespace) -> Splits:
@@ -17,4 +31,21 @@ def _corpus(args: argparse.Namespace) -> Splits:
     return [dsg.read_examples(args.corpus / f"{name}.jsonl") for name in ("train", "valid", "test")]
 
 
-SUITES = {"entdesc": Suite(_corpus, _SYSTEMS, "entdesc")}
+def _realised(train: Sequence[Example], test: Sequence[Example]) -> dict[str, list[str]]:
+    """`dsg generate template`, and the same for the facts that a model would be given."""
+    chosen = Demands(plan=learn_plan(read_descriptions(train, Wording.learn(train)), [])).spoken
+    return {"realiser": list(map(render, test)), "realiser, chosen facts": [render(chosen(each)) for each in test]}
+
+
+def _columns(test: Sequence[Example], texts: Sequence[str]) -> dict[str, str]:
+    """Facts are the distinct values of the triples that the audit finds stated."""
+    readings = list(map(match, test, texts))
+    words = (" ".join(item.folded for item in each.words.items if item.folded != "and") for each in readings)
+    return {
+        "Sentences": f"{np.mean([len(each.words.sentences()) for each in readings]):.1f}",
+        "Facts": f"{np.mean([len({each.evidence.tails[at] for at in each.stated}) for each in readings]):.1f}",
+        "Texts with a loop": str(sum(bool(_LOOP.search(each)) for each in words)),
+    }
+
+
+SUITES = {"entdesc": Suite(_corpus, _SYSTEMS, "entdesc", columns=_columns, baselines=_realised)}
