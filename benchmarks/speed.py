@@ -1,11 +1,11 @@
-"""Speed on WebNLG: against stock fairseq, CTranslate2 and the first release, with the quality of each fast path.
+"""Speed on WebNLG: against stock fairseq, CTranslate2, transformers and the first release, with each fast path's quality.
 
-    python benchmarks/speed.py [DATA] [--json] [--only KEY,...] [--model FOLDER] [--rounds N] [--threads N]
+    python benchmarks/speed.py [DATA] [--json] [--only KEY,...] [--model FOLDER] [--pretrained FOLDER] [--rounds N]
 
 Against fairseq and CTranslate2, the size, threads, beam and output length are equal. DSG runs with its defaults at
 width 256 and 2 + 4 layers: HVMHA, copying, the soft adaptor and every scorer. One request and the quality are measured
 on a default model, which is trained briefly unless one is given. The sides take turns, and each ratio is a median.
-Run it on a quiet machine.
+speed_pretrained.py says how Flan-T5 and the verifier are measured. Run it on a quiet machine.
 """
 
 import argparse
@@ -24,6 +24,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import speed_peers as peers
+import speed_pretrained
 from command import need_packages, run
 from corpora import add_data_argument, webnlg
 from speed_overheads import overheads
@@ -112,6 +113,14 @@ class Bench:
         figures = request_times(self.default_model, self.dev, self.work, self.args.rounds, self.device)
         return figures | self.quality.of_requests("request")
 
+    def pretrained(self) -> Figures:
+        return speed_pretrained.measure_decoding(
+            argparse.Namespace(**vars(self.args) | {"model": self.args.pretrained})
+        )
+
+    def verifier(self) -> Figures:
+        return speed_pretrained.measure_verifying(self.args)
+
     def overheads(self) -> Figures:
         model = dsg.load(self.equal_models[0], "cpu")
         return overheads(model, self.train, self.dev, turns=3 * self.args.rounds)
@@ -162,6 +171,8 @@ MEASURES: dict[str, Callable[[Bench], Figures]] = {
     "decode_ratio": Bench.decoding,
     "over_ctranslate2_ratio": Bench.against_ctranslate2,
     "request_ratio": Bench.request,
+    "pretrained_ratio": Bench.pretrained,
+    "verifier_ratio": Bench.verifier,
     "overheads": Bench.overheads,
 }
 ON_CPU_ONLY = {"over_ctranslate2_ratio", "overheads"}
@@ -197,6 +208,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--only", metavar="KEY,...", help=f"any of {', '.join(MEASURES)}")
     parser.add_argument("--model", type=Path, metavar="FOLDER", help="a default model of WebNLG, to save training one")
+    parser.add_argument("--pretrained", type=Path, metavar="FOLDER", help="a tuned one, for pretrained_ratio's quality")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")

@@ -56,10 +56,22 @@ RUNS, RUN, PIPELINE_BATCHES, AUDITED = 3, 48, (8, 16, 24), 100
 Timer = Callable[[Callable[[], Any]], float]
 
 
-def measure(args: argparse.Namespace) -> dict[str, float]:
-    """`args` has `data`, `threads`, `device` and `rounds`, and may have `model` and `inputs`."""
+def measure_decoding(args: argparse.Namespace) -> dict[str, float]:
+    """`args` has `data`, `threads`, `device` and `model`, and may have `inputs`."""
+    corpus, seconds = webnlg(args.data), _timer(args)
+    with tempfile.TemporaryDirectory() as work:
+        model = dsg.load(args.model or untuned(corpus["train"], Path(work, "model")), args.device)
+        examples = typical(model, corpus["dev"], getattr(args, "inputs", INPUTS))
+        return decoding_quality(model, examples) | decoding(model, examples, seconds, args.threads, Path(work))
+
+
+def measure_verifying(args: argparse.Namespace) -> dict[str, float]:
+    """`args` has `data`, `threads`, `device` and `rounds`."""
+    return verifying(webnlg(args.data)["dev"], args.device, args.rounds, _timer(args))
+
+
+def _timer(args: argparse.Namespace) -> Timer:
     need_packages("transformers")
-    corpus = webnlg(args.data)
     use_threads(args.threads)
     clock = time.process_time if args.threads == 1 and args.device == "cpu" else time.perf_counter
 
@@ -68,14 +80,7 @@ def measure(args: argparse.Namespace) -> dict[str, float]:
         work()
         return clock() - started
 
-    with tempfile.TemporaryDirectory() as work:
-        folder = getattr(args, "model", None) or untuned(corpus["train"], Path(work, "model"))
-        model = dsg.load(folder, args.device)
-        examples = typical(model, corpus["dev"], getattr(args, "inputs", INPUTS))
-        results = decoding_quality(model, examples) | decoding(model, examples, seconds, args.threads, Path(work))
-    del model
-    results |= verifying(corpus["dev"], args.device, args.rounds, seconds)
-    return {name: round(value, 4) for name, value in results.items()}
+    return seconds
 
 
 def untuned(train: Sequence[Example], folder: Path, backbone: str = DEFAULT_BACKBONE) -> Path:
@@ -322,7 +327,7 @@ def main() -> None:
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     args = parser.parse_args()
     logging.getLogger("dsg").setLevel(logging.ERROR)  # An untuned model's texts may reach the length limit.
-    results = measure(args)
+    results = {name: round(value, 4) for name, value in (measure_decoding(args) | measure_verifying(args)).items()}
     print(json.dumps(results) if args.json else "\n".join(f"{name:48}{value}" for name, value in results.items()))
 
 

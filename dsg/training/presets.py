@@ -41,6 +41,7 @@ _HVMHA_CPU = Settings().updated(
     {"support": "none", "adaptor": "none", "rebalance": 0.0, "trim": 0.0, "name_swap": 0.3}
     | {"width": 192, "feed_forward": 512, "encoder_layers": 2, "decoder_layers": 3}
     | {"soap": True, "lr": 6e-3, "warmup": 0.03, "weight_decay": 0.05, "most_updates": 6000}
+    | {"beam": 8, "lenpen": 2.0, "coverage": 0.3, "repetition": 1.5}
 )
 
 _PRETRAINED = Settings().updated(

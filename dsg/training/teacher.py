@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import msgspec
-from tqdm import tqdm
 
 from dsg.data import Example
 from dsg.data.amr import is_amr
+from dsg.files.progress import Progress
 from dsg.inference.checks import Checks
 from dsg.inference.model import Model
 from dsg.stored import read_stored, write_stored
@@ -42,7 +42,7 @@ def taught_pairs(teacher: Model, inputs: Sequence[Example], verifier: Verifier |
     texts = {name: text for each in saved for name, text in each.texts.items()}
     waiting = [name for name in named if name not in texts]
     done = len(named) - len(waiting)
-    with tqdm(total=len(named), initial=done, desc="teacher", unit=" texts", leave=False, disable=None) as bar:
+    with Progress("teacher", len(named), done=done) as bar:
         for first in range(0, len(waiting), _SAVED_TOGETHER):
             batch = waiting[first : first + _SAVED_TOGETHER]
             graphs, facts = ([name for name in batch if is_amr(named[name]) == amr] for amr in (True, False))

@@ -31,6 +31,7 @@ REMEDIES = {
     "report.py": WITA,
     "scaling.py model": WITA,
     "speed.py": WEBNLG,
+    "speed_pretrained.py": WEBNLG,
     "webnlg_quality.py cpu": WEBNLG,
     "wita_quality.py quick": WITA,
 }
