@@ -1,4 +1,4 @@
-"""Speed on WebNLG: against stock fairseq, CTranslate2, transformers and the first release, with each fast path's quality.
+"""Speed on WebNLG against stock fairseq, CTranslate2, transformers and the first release, with the quality kept.
 
     python benchmarks/speed.py [DATA] [--json] [--only KEY,...] [--model FOLDER] [--pretrained FOLDER] [--rounds N]
 
