@@ -5,16 +5,16 @@ the source alone is worked out before the first step, and whatever depends on th
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from dsg.models.copying import Pointer
-from dsg.models.encoder import TransformerEncoder
+from dsg.models.encoder import EncoderLayer, TransformerEncoder
 from dsg.models.layers import CrossAttention, FeedForward, Residual, SelfAttention
 from dsg.models.network import TINY, Network
 from dsg.models.onnx_graph import Graph, Value
@@ -81,7 +81,7 @@ def encoding(encoder: TransformerEncoder, int8: bool) -> Any:
     """The encoder's layers."""
     graph = _Layers(int8)
     x, mask = graph.input("embedded"), graph.input("mask")
-    for layer in encoder.layers:
+    for layer in cast(Iterable[EncoderLayer], encoder.layers):
         x = graph.residual(x, layer.attention_skip, partial(_self_attention, graph, layer.attention, mask))
         x = graph.residual(x, layer.feed_forward_skip, partial(graph.feed_forward, layer.feed_forward))
     return graph.session({"memory": graph.norm(x, encoder.norm)})
@@ -159,7 +159,8 @@ def _own_attention(graph: _Layers, layer: SelfAttention, at: int, x: Value) -> V
 
 def _cross_attention(graph: _Layers, layer: CrossAttention, at: int, x: Value) -> Value:
     query = graph.by_head(x, layer.heads, layer.query.weight, layer.query.bias)
-    return graph.attend(query, *map(graph.input, (f"keys{at}", f"values{at}", "mask")), layer.out)
+    keys, values, mask = map(graph.input, (f"keys{at}", f"values{at}", "mask"))
+    return graph.attend(query, keys, values, mask, layer.out)
 
 
 def _track(graph: _Layers, tokens: Value) -> tuple[Value, Value]:
