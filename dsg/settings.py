@@ -86,6 +86,7 @@ class DataSettings(Group):
     clean: bool = _setting(False, "first drop the triples that a text does not state, and the phrases that none backs")
     keep_pairs: float = _setting(0.3, "--clean: keep this share of the pairs, and 100, even if fewer are clean", most=1)
     most_pairs: int = _setting(0, "--clean: take a sample of so many pairs first, to bound its time; 0 takes all")
+    exact_numbers: bool = _setting(False, "first put each cell for its rounding, and drop sentences with other numbers")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -128,6 +129,7 @@ class ModelSettings(Group):
     layerwise: bool = _setting(False, "GCN: layer l of a sub-block reads only l slices of its input")
     tie_blocks: bool = _setting(False, "GCN: apply one block again and again")
     edge_dropout: float = _setting(0.0, "GCN: on the edges", most=0.9)
+    grid: bool = _setting(False, "table: read each header once, mark ranks and trends, and copy by row and by run")
     link: bool = _setting(True, "table: also attend by which field follows which")
     selector: bool = _setting(True, "table: weigh each cell once, before the attention does")
     selector_penalty: float = _setting(1.0, "table: weight of the selector's regulariser")
@@ -242,6 +244,7 @@ class SearchSettings(Group):
     faithfulness: float = _setting(1.0, "multiplies the four above; 0 is plain beam search")
     articles: bool = _setting(True, "fit 'a' and 'an' to the next word, if the training texts were English")
     no_repeat_ngram_size: int = _setting(0, "write no run of so many subwords twice, for long texts; 0 is off")
+    check_table: bool = _setting(False, "table: write no number, rank or trend that the table does not bear out")
     verify: bool = _setting(False, "let the verifier choose among the candidates and, in training, help to clean")
 
 
