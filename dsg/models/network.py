@@ -64,7 +64,7 @@ class Network(nn.Module):
 
     def forward(self, batch: Batch, target: Tensor, attention: bool = False) -> Scores:
         """Score `target` [batch, m], which ends in EOS, with the gold prefix at each place."""
-        memory, real = self._encode(batch), target != self.pad
+        memory = self._encode(batch)
         previous = functional.pad(target, (1, -1), value=self.first)
         embedded = self.target_embedding(previous)
         if self.pointer:
@@ -72,7 +72,16 @@ class Network(nn.Module):
             embedded = embedded + self.pointer.read(reads, memory)
         seen: list[Tensor] | None = [] if attention else None
         states = self.decoder(embedded, memory, batch["mask"], seen)
+        nll, uniform = self.vocabulary_losses(states, target)
+        if self.pointer:
+            copied, own = self.pointer(states, memory, cues, batch["mask"])
+            copied = (copied * (batch["tokens"][:, None] == target[..., None])).sum(2)
+            nll = -torch.logaddexp((own[..., 0] + TINY).log() - nll, (copied + TINY).log())
+        return Scores(nll, uniform, seen[0] if seen else None)
 
+    def vocabulary_losses(self, states: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+        """`Scores.nll` and `Scores.uniform` of the vocabulary's softmax alone."""
+        real = target != self.pad
         # The mean log-probability is the mean logit minus the normaliser, and the normaliser is the target's logit
         # plus its loss. That saves a pass over [tokens, vocabulary], forwards and backwards.
         kept, gold = states[real], target[real]
@@ -80,11 +89,7 @@ class Network(nn.Module):
         margins = functional.embedding(gold, self.output.weight) - self.output.weight.mean(0)
         uniform = nll + (kept * margins).float().sum(1)
         nll, uniform = (nll.new_zeros(real.shape).masked_scatter(real, values) for values in (nll, uniform))
-        if self.pointer:
-            copied, own = self.pointer(states, memory, cues, batch["mask"])
-            copied = (copied * (batch["tokens"][:, None] == target[..., None])).sum(2)
-            nll = -torch.logaddexp((own[..., 0] + TINY).log() - nll, (copied + TINY).log())
-        return Scores(nll, uniform, seen[0] if seen else None)
+        return nll, uniform
 
     def start(self, batch: Batch) -> State:
         memory = self._encode(batch)
