@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from dsg.data import Example
@@ -15,6 +15,8 @@ Whole = Mapping[str, int]
 """Names and numbers, each with the one id that stands for it."""
 
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+EXACT_SHARE = 0.75
+"""With fewer of their numbers in the data than this, texts are taken to work theirs out."""
 
 _FRACTION = re.compile(r"\d+(?:[.,]\d+)+")
 _THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
@@ -31,8 +33,27 @@ def plain_number(number: str) -> str:
     return number.rstrip("0").rstrip(".") if number.count(".") == 1 else number
 
 
+def data_numbers(example: Example) -> set[str]:
+    """The numbers in an example's data, as `unbacked_numbers` compares them."""
+    data = " ".join(part for triple in example.labelled_triples() for part in triple)
+    return {plain_number(number).lstrip("0") for number in NUMBER.findall(" ".join([data, *example.labels.values()]))}
+
+
+def unbacked_numbers(text: str, known: Collection[str]) -> list[str]:
+    """The numbers of a text that are not among `data_numbers`."""
+    return [number for number in NUMBER.findall(text) if plain_number(number).lstrip("0") not in known]
+
+
+def backed_share(pairs: Sequence[Example]) -> float:
+    """The share of the texts' numbers that stand in their data."""
+    unbacked = sum(len(unbacked_numbers(pair.texts[0], data_numbers(pair))) for pair in pairs)
+    return 1 - unbacked / max(sum(len(NUMBER.findall(pair.texts[0])) for pair in pairs), 1)
+
+
 def mentions(text: str, whole: Whole) -> list[tuple[int, int, int]]:
     """The start, end and id of each name and number of `whole` in a text. The longer of two that overlap is kept."""
+    if not whole:
+        return []
     numbers = {plain_number(words): index for words, index in whole.items() if NUMBER.fullmatch(words)}
     found = [
         (*match.span(), whole.get(match[0], index))
@@ -61,6 +82,8 @@ class Symbols:
     values_said: float
     """How many values of its data a training text gives, on average."""
     chinese: bool
+    exact: bool = False
+    """Whether the texts take their numbers from the data, and do not work them out."""
 
     @classmethod
     def learn(cls, pairs: Sequence[Example], wording: Wording, slots: int) -> "Symbols":
@@ -72,7 +95,8 @@ class Symbols:
             whole = {value: index for index, value in enumerate(sorted(values - {""}))}
             said += len({index for _, _, index in mentions(pair.texts[0], whole)})
         common = sorted(name for name, count in counts.items() if count >= least)
-        return cls(slots, common, said / len(pairs), is_chinese(pair.texts[0] for pair in pairs))
+        chinese = is_chinese(pair.texts[0] for pair in pairs)
+        return cls(slots, common, said / len(pairs), chinese, backed_share(pairs) >= EXACT_SHARE)
 
 
 class SlottedSubwords(Subwords):

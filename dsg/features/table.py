@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -42,23 +42,30 @@ class TableFeaturiser(Featuriser):
 
     def __call__(self, example: Example) -> Features:
         """`tokens` [n] and `cells` [3, n]."""
-        whole, columns = self.whole(example), []
+        whole, columns = self.whole(example), list[tuple[int, int, int, int]]()
         for field, words in self._cells(example):
-            own = {value: whole[value] for value, _ in self._values(words) if value in whole}
-            for index, (start, end) in zip(*self.slotted.encode_whole(words, own), strict=True):
-                if index in own.values() and NUMBER.fullmatch(number := words[start:end]):
-                    sign = NEGATIVE if _MINUS.search(words[max(start - 4, 0) : start]) else POSITIVE
-                    columns.append((index, field, sign if number.strip("0.,") else ZERO, magnitude(number)))
-                elif index in own.values() or self.tokenizer.pieces[index]:
-                    columns.append((index, field, 0, 0))
+            columns += self._tokens(field, words, whole)
         table = np.array([*columns, (self.tokenizer.eos, END, 0, 0)]).T
         return {"tokens": table[0], "cells": table[1:]}
 
     def whole(self, example: Example) -> Whole:
         """Numbers and Chinese names. One that is a subword stays that subword, and the others get the slots."""
-        values = dict(value for _, words in self._cells(example) for value in self._values(words))
+        return self._whole(words for _, words in self._cells(example))
+
+    def _whole(self, cells: Iterable[str]) -> Whole:
+        values = dict(value for words in cells for value in self._values(words))
         slotted = zip((value for value, piece in values.items() if piece is None), self.slots, strict=False)
         return {value: piece for value, piece in values.items() if piece is not None} | dict(slotted)
+
+    def _tokens(self, field: int, words: str, whole: Whole) -> Iterator[tuple[int, int, int, int]]:
+        """The id, field, sign and magnitude of each token of a cell."""
+        own = {value: whole[value] for value, _ in self._values(words) if value in whole}
+        for index, (start, end) in zip(*self.slotted.encode_whole(words, own), strict=True):
+            if index in own.values() and NUMBER.fullmatch(number := words[start:end]):
+                sign = NEGATIVE if _MINUS.search(words[max(start - 4, 0) : start]) else POSITIVE
+                yield index, field, sign if number.strip("0.,") else ZERO, magnitude(number)
+            elif index in own.values() or self.tokenizer.pieces[index]:
+                yield index, field, 0, 0
 
     def _find_values(self, words: str) -> list[tuple[str, int | None]]:
         spelled = ((value, self.tokenizer.encode(value).ids) for value in _WHOLE.findall(words))

@@ -33,6 +33,14 @@ def lookahead_penalty(attention: Tensor, copies: Tensor, steps: int) -> Tensor:
     return -((attention * wanted).sum(2)[wanted.any(2)].float() + 1e-9).log().sum()
 
 
+def table_penalty(
+    settings: ModelSettings, chances: Tensor, expected: float, attention: Tensor, copies: Tensor
+) -> Tensor | float:
+    """The sum of the two penalties, as far as they are switched on."""
+    penalty = settings.selector_penalty * selector_penalty(chances, expected).sum() if settings.selector else 0.0
+    return penalty + lookahead_penalty(attention, copies, settings.lookahead) if settings.lookahead else penalty
+
+
 class TableEncoder(nn.Module):
     """An LSTM over field and content embeddings, and the selector's chance for each position."""
 
@@ -127,12 +135,9 @@ class TableNetwork(Network):
         scores = self._scores(state.source, outputs)
         nll, uniform = -scores.take_along_dim(target[..., None], 2)[..., 0], -scores[..., : self.slots.start].mean(2)
         penalty: Tensor | float = 0.0
-        if self.training and settings.selector:
-            penalties = selector_penalty(state.source["selected"][:, 0].exp(), self.expected)
-            penalty = settings.selector_penalty * penalties.sum()
-        if self.training and settings.lookahead:
+        if self.training:
             copies = (target[..., None] == batch["tokens"][:, None]) & (batch["cells"][:, None, SIGN] > 0)
-            penalty = penalty + lookahead_penalty(weights, copies, settings.lookahead)
+            penalty = table_penalty(settings, state.source["selected"][:, 0].exp(), self.expected, weights, copies)
         return Scores(nll, uniform, weights.detach(), penalty)
 
     def start(self, batch: Batch) -> LSTMState:  # type: ignore[override]
