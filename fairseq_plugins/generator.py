@@ -26,10 +26,11 @@ class Generator:
         if not all(hasattr(model, "dsg") for model in models):
             raise DSGError("--path holds an estimator's checkpoint. Give only generators'.")
         self.models: list[Model] = [model.dsg for model in models]
-        if len({(model.settings.delexicalise, model.settings.encoder == "table") for model in self.models}) > 1:
+        kinds = [model.settings for model in self.models]
+        if len({(kind.delexicalise, kind.encoder == "table", kind.grid) for kind in kinds}) > 1:
             raise DSGError(
                 "These checkpoints fill their slots with different things, so they make no ensemble. "
-                "Either all or none must have --delexicalise, and likewise --encoder table."
+                "Either all or none must have --delexicalise, and likewise --encoder table and --grid."
             )
         self.first, self.examples = self.models[0], examples
         self.settings, self.sampling = search_settings(self.first.search_settings, flags), sampling_settings(flags)

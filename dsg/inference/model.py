@@ -40,6 +40,7 @@ from dsg.search.rebalance import Rebalancer
 from dsg.search.sampling import Sampler, sampler_for
 from dsg.search.seams import Decoder, Scorer
 from dsg.search.slots import FilledSlots
+from dsg.search.table_check import TableCheck
 from dsg.settings import GenerationSettings, ModelSettings, SearchSettings, names_of
 from dsg.support.base import Support
 from dsg.support.demands import Demands
@@ -207,6 +208,8 @@ class Model:
         batch = {key: value.to(device) for key, value in batch.items()}
         if self.featuriser.slots:
             scorers.append(FilledSlots(batch["tokens"], self.featuriser.slots))
+        table = self._table_check if settings.check_table and settings.faithfulness and self.featuriser.slots else None
+        scorers += table.scorers(batch["tokens"]) if table else []
         with mixed_precision(device):
             found = beam_search(decoder, batch, self.assets.tokenizer, settings, limits, scorers, sampler)
         for example, hypotheses in zip(examples, found, strict=True):
@@ -214,7 +217,7 @@ class Model:
         if self.assets.wording.english_articles and settings.articles and settings.faithfulness:
             for source, hypotheses in zip(batch["tokens"].tolist(), found, strict=True):
                 hypotheses[:] = [h.respelled(self._articles.agreed(h.tokens, source)) for h in hypotheses]
-        return found
+        return list(map(table.ranked, examples, found)) if table else found
 
     @checked(passes_on=COLUMN_KEYWORDS, data="example")
     @torch.inference_mode()
@@ -265,6 +268,10 @@ class Model:
     @cached_property
     def _word_tables(self) -> WordTables:
         return WordTables(self.featuriser)
+
+    @cached_property
+    def _table_check(self) -> TableCheck:
+        return TableCheck(self.featuriser.slotted, self.assets.wording.english_articles)
 
     @cached_property
     def _articles(self) -> Articles:

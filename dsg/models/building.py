@@ -12,6 +12,7 @@ from dsg.models.copying import Pointer
 from dsg.models.decoder import TransformerDecoder
 from dsg.models.encoder import TransformerEncoder
 from dsg.models.graph_convolution import GraphEncoder
+from dsg.models.grid import GridNetwork
 from dsg.models.hvmha import HVMHAEncoder
 from dsg.models.layers import Embedding
 from dsg.models.lstm import LSTMDecoder, LSTMEncoder
@@ -31,7 +32,7 @@ def build_network(settings: ModelSettings, tokenizer: Tokenizer, backbone: Backb
     if backbone:
         return backbone_network(settings, tokenizer, backbone)
     if settings.encoder == "table":
-        return TableNetwork(settings, with_slots(tokenizer))
+        return (GridNetwork if settings.grid else TableNetwork)(settings, with_slots(tokenizer))
     size, width = len(tokenizer.pieces), settings.width
     source = Embedding(size, width)
     target, output = (source if settings.tie_embeddings else Embedding(size, width) for _ in range(2))

@@ -16,6 +16,7 @@ from dsg.support.verifier import Verifier
 from dsg.training.cleaning import Cleaner
 from dsg.training.corpus import Corpus
 from dsg.training.descriptions import are_descriptions
+from dsg.training.exact_numbers import with_exact_numbers
 from dsg.training.planning import planned
 from dsg.training.teacher import taught_pairs
 
@@ -27,6 +28,9 @@ _FEWEST_PAIRS = 100
 def cleaned(corpus: Corpus, settings: DataSettings, verifier: Verifier | None = None) -> Corpus:
     """The corpus with its training and validation pairs cleaned, if the settings ask for that."""
     train, valid = ([pair for pair in pairs(split) if pair.texts[0].strip()] for split in corpus.splits[:2])
+    if settings.exact_numbers and train:
+        train, valid = with_exact_numbers([train, valid])
+        corpus = corpus._replace(splits=[train, valid, *corpus.splits[2:]])
     if not (settings.clean and train):
         return corpus
     given = len(train)
