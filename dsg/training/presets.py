@@ -75,8 +75,11 @@ _LDGCN_PAPER = _DCGCN.updated(
 
 _TABLE = Settings().updated(
     _LSTM
-    | {"encoder": "table", "slots": 256, "width": 64, "state_width": 128, "vocabulary_size": 1000}
-    | {"name_swap": 0.0, "label_smoothing": 0.0, "lr": 6e-3, "beam": 1}
+    | {"encoder": "table", "slots": 256, "width": 96, "state_width": 192, "vocabulary_size": 4000}
+    | {"grid": True, "exact_numbers": True, "check_table": True}
+    | {"name_swap": 0.0, "label_smoothing": 0.0, "lr": 6e-3, "max_tokens": 1400, "most_updates": 1800}
+    | {"soap": True, "warmup": 0.06, "weight_decay": 0.05}
+    | {"beam": 5, "lenpen": 2.0, "no_repeat_ngram_size": 12}
 )
 
 PRESETS = {
