@@ -7,8 +7,9 @@ entdesc      the pretrained preset and MGCN on --corpus, a folder from `wita bui
 amr          LDGCN and the pretrained preset on The Little Prince, or on a --corpus of train.amr, valid.amr, test.amr
 stocks       the table model on invented Chinese commentary, split by date and scored over characters
 weathergov   the table model on forecasts
-distractors  the same with four records of other forecasts in each table
 chart2text   the table model on tables of under 100 cells whose captions have at most 80 words
+routes       tiny table models on an invented task for the link
+needles      the same for the selector
 
 Choose settings with --dev, which scores the validation split. --limit cuts every split, for a trial.
 """

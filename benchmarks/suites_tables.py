@@ -9,18 +9,46 @@ from typing import Any
 
 import stocks
 from corpora import unpacked
+from invented_tables import exact_share, needles, routes
 from suite import Splits, Suite
 from systems import System
+from table_claims import claim_columns
 from weathergov import weathergov
 
 import dsg
 from dsg.data import Example
 
+_PRESET = {"preset": "table"}
+# The article's model, with none of our additions but the lookahead.
+_ARTICLE = _PRESET | {"grid": False, "exact_numbers": False, "check_table": False, "max_tokens": 1024}
+_ARTICLE |= {"width": 64, "state_width": 128, "vocabulary_size": 1000}
+_ARTICLE |= {"soap": False, "warmup": 0.08, "weight_decay": 0.01}
+_ARTICLE |= {"beam": 1, "lenpen": 1.0, "no_repeat_ngram_size": 0}
 _PARTS = {"baseline": {"link": False, "selector": False}, "link": {"selector": False}, "link-selector": {}}
+_TINY = {"width": 16, "state_width": 32, "vocabulary_size": 300, "slots": 48, "dropout": 0.0, "state_dropout": 0.0}
+_TINY |= {"lr": 0.01, "max_length": 8}
 
 
 def _systems(updates: int, **search: Any) -> list[System]:
-    return [System(name, {"preset": "table", "updates": updates, **parts}, search) for name, parts in _PARTS.items()]
+    return [System(name, _ARTICLE | {"updates": updates, **parts}, search) for name, parts in _PARTS.items()]
+
+
+def _with_and_without(part: str, updates: int, grid_updates: int, max_tokens: int) -> list[System]:
+    """Tiny models, with and without --grid, that have one part or neither."""
+    tiny = _ARTICLE | _TINY | _PARTS["baseline"] | {"max_tokens": max_tokens}
+    return [
+        System(prefix + (part if has_it else "baseline"), tiny | own | {part: has_it})
+        for prefix, own in (("", {"updates": updates}), ("grid-", {"updates": grid_updates, "grid": True}))
+        for has_it in (False, True)
+    ]
+
+
+def _invented(examples: list[Example]) -> Splits:
+    return [examples[550:], examples[500:550], examples[:500]]
+
+
+def _exact(test: Sequence[Example], texts: Sequence[str]) -> dict[str, str]:
+    return {"Exact": f"{exact_share(test, texts):.1%}"}
 
 
 def _stocks(args: argparse.Namespace) -> Splits:
@@ -35,8 +63,8 @@ def _right_in_stocks(test: Sequence[Example], texts: Sequence[str]) -> dict[str,
     return {f"Right {kind}": f"{share:.1%}" for kind, share in stocks.accuracy(days, texts).items()}
 
 
-def _weathergov(args: argparse.Namespace, distractors: int = 0) -> Splits:
-    train, test = weathergov(args.data, distractors)
+def _weathergov(args: argparse.Namespace) -> Splits:
+    train, test = weathergov(args.data)
     random.Random(0).shuffle(train)
     return [train[150:], train[:150], test]
 
@@ -49,11 +77,18 @@ def _chart2text(args: argparse.Namespace) -> Splits:
     return [charts[750:], charts[500:750], charts[:500]]
 
 
-_NO_LOOKAHEAD = System("no-lookahead", {"preset": "table", "updates": 600, "lookahead": 0})
+_NO_LOOKAHEAD = System("no-lookahead", _ARTICLE | {"updates": 600, "lookahead": 0})
+_SHORT_RUN = System("table", _PRESET | {"updates": 300, "warmup": 0.04})
+_CHARTS = [
+    System("link-selector", _ARTICLE | {"updates": 2500}, {"beam": 5, "lenpen": 2.0, "no_repeat_ngram_size": 10}),
+    System("table", _PRESET, {"check_table": False}, label="table-unchecked"),
+    System("table", _PRESET),
+]
 
 SUITES = {
-    "stocks": Suite(_stocks, [*_systems(600), _NO_LOOKAHEAD], tokenizer="zh", columns=_right_in_stocks),
-    "weathergov": Suite(_weathergov, _systems(4000, beam=5)),
-    "distractors": Suite(lambda args: _weathergov(args, 4), _systems(4000, beam=5)),
-    "chart2text": Suite(_chart2text, _systems(2500, beam=5, lenpen=2.0, no_repeat_ngram_size=10)),
+    "stocks": Suite(_stocks, [*_systems(600), _NO_LOOKAHEAD, _SHORT_RUN], tokenizer="zh", columns=_right_in_stocks),
+    "weathergov": Suite(_weathergov, [*_systems(4000, beam=5), _SHORT_RUN]),
+    "chart2text": Suite(_chart2text, _CHARTS, columns=claim_columns),
+    "routes": Suite(lambda args: _invented(routes(2050)), _with_and_without("link", 800, 100, 400), columns=_exact),
+    "needles": Suite(lambda args: _invented(needles(1150)), _with_and_without("selector", 60, 30, 700), columns=_exact),
 }

@@ -20,6 +20,7 @@ ODD = [
 SYSTEMS = {name: (name, {}) for name in ("s2s", "gcn", "mgcn", "dcgcn", "ldgcn-gc", "ldgcn-wt", "table")}
 SYSTEMS["delexicalised"] = "mgcn", {"delexicalise": True}
 SYSTEMS["no-global-node"] = "ldgcn-gc-paper", {"decoder_layers": 2, "relu_dropout": 0.0}
+SYSTEMS["no-grid"] = "table", {"grid": False}
 SYSTEMS["mixed"] = "mgcn", {"decoder": "transformer"}
 
 

@@ -4,9 +4,10 @@ import pytest
 import torch
 from torch import nn
 
+from benchmarks.invented_tables import exact_share, routes
 from dsg.data import Example, Triple
 from dsg.features.batches import collate
-from dsg.features.table import FIELD
+from dsg.features.table import FIELD, SIGN
 from dsg.models.adaptors import adapted_loss
 from dsg.models.table import lookahead_penalty, selector_penalty
 
@@ -56,7 +57,7 @@ def slow_losses(network, batch, target, settings):
 @pytest.mark.parametrize("off", ["", "link", "selector", "state_query", "bidirectional"])
 def test_the_network_equals_its_formula(small, off):
     examples = prices(30)
-    model = small("table", examples, width=8, **{off: False})
+    model = small("table", examples, grid=False, width=8, **{off: False})
     for parameter in model.network.parameters():
         nn.init.normal_(parameter, std=0.4)
     example = Example("", (*examples[0].triples, Triple("", "high", examples[0].triples[0].tail)))
@@ -79,19 +80,57 @@ def test_lookahead_wants_the_attention_on_the_next_number():
     torch.testing.assert_close(lookahead_penalty(attention, copies, 3), -expected)
 
 
-def test_the_penalty_joins_the_training_loss_and_expects_what_the_texts_say(small):
+@pytest.mark.parametrize("grid", [False, True])
+def test_the_penalty_joins_the_training_loss_and_expects_what_the_texts_say(small, grid):
     examples = prices(30)
-    model = small("table", examples, selector_penalty=2.0, lookahead=0)
+    model = small("table", examples, grid=grid, selector_penalty=2.0, lookahead=0)
     network, featuriser = model.network.train(), model.featuriser
     batch = collate([featuriser(examples[0])], network.pad) | {"target": torch.tensor([[featuriser.tokenizer.eos]])}
     loss, chances = (
         adapted_loss(network, batch, "none", 0.0, network.pad),
         network.start(batch).source["selected"].exp(),
     )
+    chances = chances[0, 0, batch["cells"][0, SIGN] > 0] if grid else chances
     torch.testing.assert_close(loss.loss - loss.nll, 2 * ((chances.sum() - 3) ** 2 + 1 - chances.max()))
 
 
-def test_it_learns_the_order_of_fields_and_a_rise_from_a_fall_with_new_numbers(small):
+@pytest.mark.parametrize(("grid", "updates"), [(False, 200), (True, 80)])
+def test_it_learns_the_order_of_fields_and_a_rise_from_a_fall_with_new_numbers(small, grid, updates):
     examples = prices(550)
-    texts = small("table", examples[:500], 200, state_width=48).generate(examples[500:])
+    texts = small("table", examples[:500], updates, grid=grid, state_width=48).generate(examples[500:])
     assert sum(text == example.texts[0] for text, example in zip(texts, examples[500:], strict=True)) >= 48
+
+
+@pytest.mark.parametrize("grid", [False, True])
+@pytest.mark.parametrize("part", ["link", "selector"])
+def test_each_part_moves_the_chances_of_the_numbers(small, part, grid):
+    examples = prices(30)
+    model = small("table", examples, grid=grid)
+    batch = collate([model.featuriser(examples[0])], model.network.pad)
+    target = torch.tensor([model.featuriser.target(examples[0], examples[0].texts[0]).ids])
+    before = model.network(batch, target).nll
+    for name, parameter in model.network.named_parameters():
+        if part in name:
+            nn.init.normal_(parameter, std=2)
+    assert (model.network(batch, target).nll - before)[0, -1].abs() > 1e-3
+
+
+def test_the_link_learns_a_route_sooner_than_content_alone(small):
+    examples, own = routes(700, fields=100), {"width": 16, "selector": False, "beam": 1}
+    without, with_it = (
+        exact_share(examples[:100], small("table", examples[100:], 50, link=link, **own).generate(examples[:100]))
+        for link in (False, True)
+    )
+    assert with_it > without + 0.25, (with_it, without)
+
+
+def test_a_grid_copies_a_new_title_and_finds_the_highest_row(small):
+    chance, examples = random.Random(0), []
+    for _ in range(440):
+        title, *names = ("".join(chance.choices("bdfgklmnprstaeiou", k=4)).title() for _ in range(5))
+        cells = dict(zip(names, chance.sample(range(5000, 5600), 4), strict=True))
+        triples = [Triple("", "title", title), *(Triple(name, "sales", str(value)) for name, value in cells.items())]
+        best = max(cells, key=cells.get)
+        examples.append(Example("", tuple(triples), (f"{title} : {best} sold {cells[best]:,}",)))
+    model = small("table", examples[40:], 100, width=32, state_width=32, vocabulary_size=300, beam=1)
+    assert exact_share(examples[:40], model.generate(examples[:40])) >= 0.85
