@@ -37,10 +37,12 @@ _HVMHA_PAPER = Settings().updated(
 )
 
 # For clean pairs such as WebNLG's, where the texts need no weights and nothing has to be cut.
+_CLEAN_PAIRS = {"support": "none", "adaptor": "none", "rebalance": 0.0, "trim": 0.0, "name_swap": 0.3}
+_SOAP = {"soap": True, "lr": 6e-3, "warmup": 0.03, "weight_decay": 0.05}
 _HVMHA_CPU = Settings().updated(
-    {"support": "none", "adaptor": "none", "rebalance": 0.0, "trim": 0.0, "name_swap": 0.3}
-    | {"width": 192, "feed_forward": 512, "encoder_layers": 2, "decoder_layers": 3}
-    | {"soap": True, "lr": 6e-3, "warmup": 0.03, "weight_decay": 0.05, "most_updates": 6000}
+    _CLEAN_PAIRS
+    | _SOAP
+    | {"width": 192, "feed_forward": 512, "encoder_layers": 2, "decoder_layers": 3, "most_updates": 6000}
     | {"beam": 8, "lenpen": 2.0, "coverage": 0.3, "repetition": 1.5}
 )
 
@@ -55,22 +57,27 @@ _PRETRAINED = Settings().updated(
 _LSTM = _PLAIN | {"decoder": "lstm", "decoder_layers": 1, "encoder_layers": 1, "lr": 4e-3}
 _S2S = Settings().updated(_LSTM | {"encoder": "lstm"})
 
-_GCN = Settings().updated(_LSTM | {"encoder": "gcn", "slots": 32, "name_swap": 0.3, "lr": 2e-3})
-_MGCN = _GCN.updated({"aggregation": "sum"})
-_LEVI = {"graphs": "self,default1,reverse1,global", "shared_relations": False, "chains": True, "encoder_layers": 2}
-_DCGCN = _GCN.updated(_LEVI)
+_GCN = {"encoder": "gcn", "slots": 32}
+_UNDIRECTED = {"graphs": "self+default1+reverse1+global", "shared_relations": False, "encoder_layers": 1}
+_SIX_GRAPHS = {"aggregation": "sum", "encoder_layers": 1}
+_LEVI = {"graphs": "self,default1,reverse1,global", "shared_relations": False, "encoder_layers": 2}
 _GROUPED = {"fusion_order": 2, "groups": 2, "layerwise": True}
 _TIED = {"fusion_order": 2, "tie_blocks": True, "edge_dropout": 0.1}
 
+# These write with the Transformer decoder. The papers' LSTM trains a word at a time, and takes nearly twice as long.
+_GCN_CPU = Settings().updated(_GCN | _CLEAN_PAIRS | _SOAP | {"state_width": 144, "most_updates": 5000})
+
 # Both graph papers share these. Their 16 pairs a batch come to about 640 tokens.
-_GCN_PAPER = (
-    _AS_PUBLISHED
+_GCN_PAPER = Settings().updated(
+    _GCN
+    | _LSTM
+    | _AS_PUBLISHED
     | {"width": 300, "dropout": 0.5, "relu_dropout": 0.1, "state_dropout": 0.2, "vocabulary_size": 10_000, "beam": 10}
     | {"lr": 3e-4, "warmup": 0.0, "max_tokens": 640, "weight_decay": 0.0, "clip_norm": 0.0}
     | {"epochs": 60, "most_updates": 10**6, "select": "loss"}
 )
-_LDGCN_PAPER = _DCGCN.updated(
-    _GCN_PAPER | {"graphs": "self,default1,reverse1", "state_width": 480, "encoder_layers": 4}
+_LDGCN_PAPER = _GCN_PAPER.updated(
+    _LEVI | {"graphs": "self,default1,reverse1", "chains": True, "state_width": 480, "encoder_layers": 4}
 )
 
 _TABLE = Settings().updated(
@@ -91,12 +98,12 @@ PRESETS = {
     "hvmha-paper": _HVMHA_PAPER,
     "hvmha-cpu": _HVMHA_CPU,
     "s2s": _S2S,
-    "gcn": _GCN.updated({"graphs": "self+default1+reverse1+global", "shared_relations": False}),
-    "mgcn": _MGCN,
-    "mgcn-paper": _MGCN.updated(_GCN_PAPER | {"state_width": 360, "encoder_layers": 6}),
-    "dcgcn": _DCGCN,
-    "ldgcn-gc": _DCGCN.updated(_GROUPED),
-    "ldgcn-wt": _DCGCN.updated(_TIED),
+    "gcn": _GCN_CPU.updated(_UNDIRECTED),
+    "mgcn": _GCN_CPU.updated(_SIX_GRAPHS),
+    "mgcn-paper": _GCN_PAPER.updated(_SIX_GRAPHS | {"state_width": 360, "encoder_layers": 6}),
+    "dcgcn": _GCN_CPU.updated(_LEVI),
+    "ldgcn-gc": _GCN_CPU.updated(_LEVI | _GROUPED),
+    "ldgcn-wt": _GCN_CPU.updated(_LEVI | _TIED),
     "dcgcn-paper": _LDGCN_PAPER,
     "ldgcn-gc-paper": _LDGCN_PAPER.updated(_GROUPED),
     "ldgcn-wt-paper": _LDGCN_PAPER.updated(_TIED),

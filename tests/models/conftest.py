@@ -10,7 +10,7 @@ from dsg.models.adaptors import adapted_loss
 from dsg.training.pairs import Pairs, unvaried
 from dsg.training.presets import PRESETS
 
-SMALL = {"width": 24, "state_width": 24, "encoder_layers": 1, "vocabulary_size": 400, "slots": 16}
+SMALL = {"width": 24, "feed_forward": 48, "state_width": 24, "encoder_layers": 1, "vocabulary_size": 400, "slots": 16}
 SMALL |= {"dropout": 0.0, "state_dropout": 0.0, "label_smoothing": 0.0, "beam": 2, "max_length": 24, "lr": 0.01}
 
 

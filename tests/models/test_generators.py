@@ -21,7 +21,7 @@ SYSTEMS = {name: (name, {}) for name in ("s2s", "gcn", "mgcn", "dcgcn", "ldgcn-g
 SYSTEMS["delexicalised"] = "mgcn", {"delexicalise": True}
 SYSTEMS["no-global-node"] = "ldgcn-gc-paper", {"decoder_layers": 2, "relu_dropout": 0.0}
 SYSTEMS["no-grid"] = "table", {"grid": False}
-SYSTEMS["mixed"] = "mgcn", {"decoder": "transformer"}
+SYSTEMS["mixed"] = "mgcn", {"decoder": "lstm", "decoder_layers": 1}
 
 
 @pytest.fixture(scope="module", params=SYSTEMS)
@@ -55,7 +55,8 @@ def test_padding_and_batch_mates_change_nothing(model, inputs):
 def test_the_search_gives_its_outputs_the_scores_that_training_does(model, inputs, monkeypatch):
     monkeypatch.setattr(model.featuriser, "restore", lambda example, ids: ids)
     batch = collate(list(map(model.featuriser, inputs)), model.network.pad)
-    for example, found in zip(inputs, model.search(inputs, batch, model.search_settings), strict=True):
+    plain = model.search_settings.updated({"faithfulness": 0.0})
+    for example, found in zip(inputs, model.search(inputs, batch, plain), strict=True):
         alone = collate([model.featuriser(example)], model.network.pad)
         nll = model.network(alone, torch.tensor([found[-1].tokens])).nll
         assert -nll.sum().item() == pytest.approx(found[-1].totals[-1], abs=1e-3)

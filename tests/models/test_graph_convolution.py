@@ -70,6 +70,33 @@ def test_the_encoder_equals_its_formula(preset, overrides):
     torch.testing.assert_close(stack(x, graphs), torch.stack(expected))
 
 
+def random_stack(preset, **overrides):
+    torch.manual_seed(0)
+    settings = PRESETS[preset].model.updated({"width": 4, "state_width": 48, "encoder_layers": 1} | overrides)
+    return DenseStack(settings).double().eval()
+
+
+@pytest.mark.parametrize("aggregation", ["linear", "sum", "average", "cnn"])
+def test_each_of_the_six_graphs_changes_the_states(aggregation):
+    """An edge moves to another graph, which leaves the degrees as they were."""
+    stack, x = random_stack("mgcn", aggregation=aggregation), torch.randn(1, 2, 8).double()
+    edges = torch.zeros(6, 6, 2, 2, dtype=torch.bool)
+    edges[range(6), range(6), 0, 1] = True
+    reader, read = stack(x.expand(6, -1, -1), edges).unbind(1)
+    assert torch.pdist(reader).min() > 1e-3
+    assert torch.pdist(read).max() < 1e-9
+
+
+@pytest.mark.parametrize("order", [1, 2, 3])
+def test_fusion_multiplies_how_far_nine_layers_read(order):
+    stack = random_stack("ldgcn-gc", graphs="default1", fusion_order=order)
+    x = torch.randn(1, 30, 8).double().requires_grad_()
+    for layer in (layer for block in stack.blocks for layer in block.layers):
+        nn.init.ones_(layer.aggregate[0].bias)  # No ReLU then cuts the one longest path.
+    stack(x, torch.ones(29).diag(1).bool()[None, None])[0, 0].sum().backward()
+    assert x.grad[0].any(1).nonzero().max() == 9 * order
+
+
 @pytest.mark.parametrize(
     ("preset", "overrides", "size", "place"),
     [
@@ -105,7 +132,8 @@ def paths(count, hops):
 
 def share_right(small, preset, hops, updates, **overrides):
     examples = paths(660, hops)
-    texts = small(preset, examples[:600], updates, copy=False, lr=0.004, **overrides).generate(examples[600:])
+    model = small(preset, examples[:600], updates, copy=False, lr=0.004, decoder_layers=1, **overrides)
+    texts = model.generate(examples[600:], faithfulness=0.0)
     return sum(text == example.texts[0] for text, example in zip(texts, examples[600:], strict=True)) / len(texts)
 
 
@@ -119,8 +147,12 @@ def test_mgcn_learns_what_lies_two_triples_away(small):
     assert share_right(small, "mgcn", 2, 200) > 0.9
 
 
+def test_without_edges_from_head_to_tail_a_shared_relation_hides_what_belongs_together(small):
+    assert share_right(small, "mgcn", 2, 200, graphs="self,default1,reverse1,global") < 0.7
+
+
 def test_without_direction_the_first_task_is_a_guess(small):
-    assert share_right(small, "mgcn", 1, 120, graphs="self,default1+reverse1,default2+reverse2,global") < 0.7
+    assert share_right(small, "gcn", 1, 120) < 0.7
 
 
 @pytest.mark.parametrize(
