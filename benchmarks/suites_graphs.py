@@ -16,18 +16,17 @@ _WEBNLG_SYSTEMS = [
     for name in ("gcn", "mgcn", "dcgcn", "ldgcn-gc", "ldgcn-wt")
     for system in (
         System(name, {"preset": name}),
-        System(name, {"preset": name}, {"faithfulness": 0.0}, label=f"{name}-plain"),
+        System(name, {"preset": name}, {"faithfulness": 0.0, "beam": 5, "lenpen": 1.0}, label=f"{name}-plain"),
     )
 ]
 
 _STOPS = ("red", "blue", "green", "pink", "grey", "gold", "white", "black")
-# A text names one stop of five, so the search must not reward the others.
-_TINY = {"width": 32, "feed_forward": 64, "state_width": 48, "max_tokens": 512, "updates": 200, "faithfulness": 0.0}
+_TINY = {"width": 32, "feed_forward": 64, "state_width": 48, "max_tokens": 512, "updates": 200}
+_TINY |= {"faithfulness": 0.0, "beam": 1}  # A text names one stop of five, so the search must not reward the others.
 _RING_SYSTEMS = [
     System("gcn", _TINY | {"preset": "gcn"}),
     System("mgcn", _TINY | {"preset": "mgcn"}),
     System("mgcn-four-graphs", _TINY | {"preset": "mgcn", "graphs": "self,default1,reverse1,global"}),
-    System("dcgcn", _TINY | {"preset": "dcgcn", "encoder_layers": 1}),
 ]
 
 

@@ -65,7 +65,10 @@ _GROUPED = {"fusion_order": 2, "groups": 2, "layerwise": True}
 _TIED = {"fusion_order": 2, "tie_blocks": True, "edge_dropout": 0.1}
 
 # These write with the Transformer decoder. The papers' LSTM trains a word at a time, and takes nearly twice as long.
-_GCN_CPU = Settings().updated(_GCN | _CLEAN_PAIRS | _SOAP | {"state_width": 144, "most_updates": 2500})
+# In a narrow beam, texts that leave a triple out finish first and end the search.
+_GCN_CPU = Settings().updated(
+    _GCN | _CLEAN_PAIRS | _SOAP | {"state_width": 144, "most_updates": 2500, "beam": 10, "lenpen": 2.0}
+)
 
 # Both graph papers share these. Their 16 pairs a batch come to about 640 tokens.
 _GCN_PAPER = Settings().updated(

@@ -133,7 +133,7 @@ def paths(count, hops):
 def share_right(small, preset, hops, updates, **overrides):
     examples = paths(660, hops)
     model = small(preset, examples[:600], updates, copy=False, lr=0.004, decoder_layers=1, **overrides)
-    texts = model.generate(examples[600:], faithfulness=0.0)
+    texts = model.generate(examples[600:], faithfulness=0.0, lenpen=1.0)
     return sum(text == example.texts[0] for text, example in zip(texts, examples[600:], strict=True)) / len(texts)
 
 
