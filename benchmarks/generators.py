@@ -2,7 +2,8 @@
 
     python benchmarks/generators.py SUITE [DATA] [--dev] [--updates N] [--limit N] [--systems A,B] [--corpus PATH]
 
-webnlg       GCN, MGCN and its variants, DCGCN and LDGCN, on the seen categories
+webnlg       GCN, MGCN, DCGCN and LDGCN on the seen categories, each also with a plain search
+rings        GCN and MGCN on an invented task that only the kinds of edge can solve
 entdesc      the pretrained preset and MGCN on --corpus, a folder from `wita build --task entdesc`
 amr          LDGCN and the pretrained preset on The Little Prince, or on a --corpus of train.amr, valid.amr, test.amr
 stocks       the table model on invented Chinese commentary, split by date and scored over characters
