@@ -19,7 +19,7 @@ from dsg.training.planning import learn_plan
 
 _SYSTEMS = [
     System("pretrained", {"preset": "pretrained", "updates": 60}),
-    System("mgcn-clean", {"preset": "mgcn", "clean": True, "updates": 400}),
+    System("mgcn-clean", {"preset": "mgcn", "clean": True, "updates": 400}, {"beam": 5, "lenpen": 1.0}),
 ]
 # Several words twice in a row, or one word three times, whatever commas or "and" stand between.
 _LOOP = re.compile(r"\b(\w+(?: \w+){1,40}) \1\b|\b(\w+) \2 \2\b")
