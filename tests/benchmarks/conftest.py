@@ -1,4 +1,5 @@
 import importlib
+import logging
 import runpy
 from pathlib import Path
 
@@ -15,10 +16,11 @@ def load(monkeypatch):
 
 
 @pytest.fixture
-def script(load, monkeypatch, tmp_path):
+def script(load, monkeypatch, tmp_path, caplog):
     """Runs a benchmark's command line in an empty folder, whose `data` is the folder of public data."""
     monkeypatch.setenv("DSG_DATA", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
+    caplog.set_level(logging.getLogger("dsg").level, "dsg")  # A script changes it, and this puts it back afterwards.
 
     def run(name, *arguments):
         monkeypatch.setattr("sys.argv", [name, *map(str, arguments)])
