@@ -137,7 +137,7 @@ class GridDecoder(nn.Module):
         return dropout(states + mixed, self.rate, self.training), attention
 
     def _recur(self, own: Tensors, embedded: Tensor, in_turn: bool) -> Tensor:
-        x, dtype = embedded if in_turn else embedded.flatten(0, 1)[:, None], self.lstm.weight_hh_l0.dtype
+        x, dtype = embedded if in_turn else embedded.flatten(0, 1)[:, None], next(self.lstm.parameters()).dtype
         before = [own[name].flatten(0, 1).transpose(0, 1).contiguous().to(dtype) for name in "hc"]
         with torch.autocast(x.device.type, enabled=False):  # As in `Recurrence`.
             states, after = self.lstm(x.to(dtype), before)
