@@ -59,6 +59,10 @@ class Runner:
         models = (dsg.load(self.model(system, seed), self.device, system.int8) for seed in range(1, system.seeds + 1))
         return [model.generate(test, **system.search) for model in models]
 
+    def keep(self, name: str, texts: Sequence[str]) -> None:
+        """Leave texts in the work folder, to be read."""
+        (self.work / f"{name}.txt").write_text("".join(f"{text}\n" for text in texts), encoding="utf-8")
+
     def cost(self, system: System) -> dict[str, str]:
         """The size of a trained system, and the CPU minutes that its training took since it was last resumed."""
         path = self.work / f"{system.model}-1"

@@ -22,13 +22,14 @@ from tabulate import tabulate
 from dsg.metrics import compare, markdown_table
 
 _FOR_CLEAN_PAIRS = {"clean": False, "support": "none", "adaptor": "none", "rebalance": 0.0, "name_swap": 0.0}
+_FOR_CLEAN_PAIRS |= {"verify": False}
 # The article's schedule is for 200,000 updates, and would hardly be warm by then.
 _SHORT_SCHEDULE = {"lr": 1e-3, "decay": "linear", "select": "last"}
 
 SUITES = {
     "cpu": [System("hvmha-cpu", {"preset": "hvmha-cpu"})],
     "views": [System(f"cpu-{v}", {"preset": "hvmha-cpu", "views": v, "updates": 2000}) for v in ("431", "800")],
-    "pretrained": [System("pretrained", {"preset": "pretrained", "verify": False, "updates": 220} | _FOR_CLEAN_PAIRS)],
+    "pretrained": [System("pretrained", {"preset": "pretrained", "lr": 1e-3, "updates": 600} | _FOR_CLEAN_PAIRS)],
     "article": [System("article", {"preset": "hvmha-paper", "minutes": 180} | _SHORT_SCHEDULE)],
     "paper": [
         System(f"paper-{views}", {"preset": "hvmha-paper", "views": views})
@@ -54,7 +55,7 @@ def main() -> None:
     for split in ["dev"] if args.dev else ["seen", "unseen"][: 1 + pretrained]:
         runs = {system.name: runner.outputs(system, corpus[split])[0] for system in systems}
         for name, texts in runs.items():
-            (args.work / f"{name}-{split}.txt").write_text("".join(f"{text}\n" for text in texts), encoding="utf-8")
+            runner.keep(f"{name}-{split}", texts)
         scores = compare(runs, corpus[split], "webnlg", metrics=["bleu", "chrf++", "faithfulness", "length"])
         print(f"{split}\n\n{markdown_table(scores)}\n", flush=True)
     print(tabulate([{"System": system.name} | runner.cost(system) for system in systems], "keys", "github"))

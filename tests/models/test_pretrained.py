@@ -109,14 +109,15 @@ def test_a_model_folder_needs_no_backbone_and_takes_no_code_from_its_settings(ba
     assert all(sum(row) == pytest.approx(1) for row in loaded.explain(toy[0], toy[0].texts[0]).attention)
 
 
-def test_a_trained_backbone_copies_what_its_vocabulary_cannot_spell(toy, tmp_path):
+@pytest.mark.parametrize("device", ["cpu", *["cuda"] * torch.cuda.is_available()])
+def test_a_trained_backbone_copies_what_its_vocabulary_cannot_spell(device, toy, tmp_path):
     save_backbone("t5", tmp_path / "backbone")
     options = {"preset": "pretrained", "backbone": str(tmp_path / "backbone"), "updates": 220, "lr": 0.01}
-    options |= {"verify": False, "name_swap": 0.5}
+    options |= {"verify": False, "name_swap": 0.5, "device": device}
     dsg.train(toy, tmp_path / "model", threads=1, **options)
     shutil.rmtree(tmp_path / "backbone")
     triples = [("Rabu Tosemi", "occupation", "baker"), ("Rabu Tosemi", "birthPlace", "Łódź")]
-    assert dsg.load(tmp_path / "model").describe(triples) == "Rabu Tosemi is a baker from Łódź."
+    assert dsg.load(tmp_path / "model", device).describe(triples) == "Rabu Tosemi is a baker from Łódź."
 
 
 def test_amr_is_glossed_and_not_treated_as_noisy_facts(tmp_path, monkeypatch):
