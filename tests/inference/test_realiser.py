@@ -28,6 +28,16 @@ GROUPED = {
     "Dusk | author = Bo Li; publisher = Orra; publication date = 1812": (
         "Dusk was written by Bo Li and published by Orra in 1812."
     ),
+    "Tolby | instance of = capital; capital of = Peru; mascot = Orra": (
+        "Tolby is the capital of Peru. Its mascot is Orra."
+    ),
+    "Orran | subclass of = Tolby languages": "Orran is one of the Tolby languages.",
+    "Orran | part of = Tolby dialects; part of = Dusk Studios": (
+        "Orran is part of the Tolby dialects and is part of Dusk Studios."
+    ),
+    "Dusk | instance of = film; origin = Japan; original language = Japanese": (
+        "Dusk is a Japanese-language film from Japan."
+    ),
     "Dusk | instance of = video game; genre = war game": "Dusk is a war video game.",
     "Dusk | creator = Bo Li; instance of = etching": "Dusk is an etching by Bo Li.",
     "Dusk | genre = novel; author = Bo Li // Bo Li | occupation = judge; nationality = Peru": (

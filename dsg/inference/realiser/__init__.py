@@ -4,6 +4,6 @@
 the facts of each head, `referents` finds its pronouns, `opening` says what it is, and `sentences` joins the rest.
 """
 
-from dsg.inference.realiser.sentences import realise
+from dsg.inference.realiser.sentences import Subject, realise
 
-__all__ = ["realise"]
+__all__ = ["Subject", "realise"]

@@ -93,8 +93,8 @@ def frame_for(relation: str, value: str, named: bool = True) -> tuple[Frame, str
 
 
 def frame_named(name: str) -> Frame:
-    """The table's first wording of a relation."""
-    return _known(name)[0]
+    """The table's first wording of a relation that is not for plurals alone."""
+    return next(frame for frame in _known(name) if "plural" not in frame.marks)
 
 
 def attribute(noun: str) -> Frame:
@@ -132,6 +132,8 @@ def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
         return value.lower() in GENDERS
     if "nation" in marks:
         return value in DEMONYMS or not english.is_plural(value)
+    if "plural" in marks:
+        return english.is_plural(value) and english.head_noun(value) in value.split()
     if "adjective" in marks:
         return value.capitalize() in DEMONYMS.values()
     return not (("lower" in marks and not value.islower()) or ("upper" in marks and value.islower()))

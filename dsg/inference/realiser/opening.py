@@ -33,7 +33,8 @@ def kind_of(entity: Entity, referent: Referent) -> str:
     if referent.work and len(dates := entity.values("dated")) == 1 and "year" in kinds_of(dates[0]):
         before += entity.take("dated")
     adjectives = {DEMONYMS.get(place, "") for place in entity.values("nation")}
-    if (referent.person or referent.work) and len(adjectives) == 1 and all(adjectives):
+    apt = len(adjectives) == 1 and all(adjectives) and adjectives.isdisjoint(entity.values("language"))
+    if (referent.person or referent.work) and apt:
         entity.take("nation")
         before += adjectives.difference(nouns[0].split())
     if len(languages := entity.values("language")) == 1 and " " not in languages[0]:

@@ -24,6 +24,8 @@ class Referent:
     work: bool
     ended: bool
     many: bool
+    nouns: frozenset[str]
+    """What it is."""
 
     def verb(self, phrase: str) -> str:
         """A verb phrase in this head's tense and number."""
@@ -58,13 +60,13 @@ def referent_of(entity: Entity) -> Referent:
     year = _YEAR.match(entity.name)
     held = year and not nouns.isdisjoint(WORDS["event"]) and "past" in kinds_of(str(int(year[0]) + 2))
     ended = "ended" in marks or bool(held) or any(year < _NOBODY_ALIVE_WAS_BORN_BEFORE for year in born)
-    return Referent(name or pronoun or "this person", pronoun, possessive, person, work, ended, many)
+    return Referent(name or pronoun or "this person", pronoun, possessive, person, work, ended, many, nouns)
 
 
 def recast(entity: Entity, referent: Referent) -> None:
     """Change the wordings that depend on what the head is: a film is directed, where a bank has a director."""
-    nouns = _nouns(entity)
-    changes = _changes(entity, referent, nouns)
+    nouns = referent.nouns
+    changes = _changes(entity, referent)
     genres = entity.values("genre")
     if entity.agent and not referent.work and genres and all(english.head_noun(one) in WORDS["work"] for one in genres):
         entity.facts[attribute("works")] = {genre: english.plural(genre) for genre in entity.take("genre")}
@@ -74,6 +76,11 @@ def recast(entity: Entity, referent: Referent) -> None:
         noun, of, _ = frame.noun.partition(" of ")
         if of and english.head_noun(noun) in own and all("text" in kinds_of(v) for v in entity.facts[frame].values()):
             entity.facts[frame._replace(pattern=f"is {english.indefinite(noun)} of {{}}")] = entity.facts.pop(frame)
+    # `the capital of Peru` is a capital.
+    patterns = {frame.pattern for frame in entity.facts}
+    for frame in entity.marked("class"):
+        if all(f"is the {value} of {{}}" in patterns for value in entity.facts[frame].values()):
+            del entity.facts[frame]
     # A restaurant serves its cuisine, and a recipe belongs to one.
     if (
         nouns.isdisjoint(WORDS["venue"])
@@ -87,9 +94,10 @@ def recast(entity: Entity, referent: Referent) -> None:
             entity.facts.setdefault(new, {}).update(entity.facts.pop(frame))
 
 
-def _changes(entity: Entity, referent: Referent, nouns: set[str]) -> dict[str, Frame]:
+def _changes(entity: Entity, referent: Referent) -> dict[str, Frame]:
     """The new wording for the facts with each mark."""
     changes: dict[str, Frame] = {}
+    nouns = referent.nouns
     if referent.work or entity.marked("created"):
         changes["inception"] = frame_named("creation date")
     if not referent.work:
@@ -116,10 +124,10 @@ def _changes(entity: Entity, referent: Referent, nouns: set[str]) -> dict[str, F
     return changes
 
 
-def _nouns(entity: Entity) -> set[str]:
+def _nouns(entity: Entity) -> frozenset[str]:
     """What the head is. The genre of an author is what the author writes."""
     genres = [] if entity.agent else entity.values("genre")
-    return {english.head_noun(value) for value in (*entity.values("class"), *genres)}
+    return frozenset(english.head_noun(value) for value in (*entity.values("class"), *genres))
 
 
 def _is_site(name: str) -> bool:

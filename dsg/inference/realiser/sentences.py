@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from dsg.data import Example
 from dsg.features.wording import Wording
@@ -25,7 +25,16 @@ _LONGEST_LIST = 4
 _WORDS_IN_A_SENTENCE = 22
 
 
-def realise(example: Example, wording: Wording) -> str:
+class Subject(NamedTuple):
+    """A head of which more is known than the triples to be said."""
+
+    key: str
+    referent: Referent
+    introduced: bool = False
+    """Whether the text goes on from a sentence about it."""
+
+
+def realise(example: Example, wording: Wording, subject: Subject | None = None) -> str:
     """A text that says each triple. Each head is the subject of its own sentences or relative clause."""
     waiting = entities_of(example, wording)
     mentions, keys = Mentions(waiting), list(reversed(waiting))
@@ -33,9 +42,9 @@ def realise(example: Example, wording: Wording) -> str:
     named: dict[str, str] = {}
     while keys:
         if entity := waiting.pop(key := keys.pop(), None):
-            referent = referent_of(entity)
+            _, referent, introduced = subject if subject and subject.key == key else Subject(key, referent_of(entity))
             tails = {tail: name for values in entity.facts.values() for tail, name in values.items()}
-            said = _describe(entity, referent, mentions)
+            said = _describe(entity, referent, mentions, introduced and not sentences)
             if key in named and _ends_in(sentences[-1], referent.name):
                 if len(said) == 1 and (clause := _relative(sentences[-1], said[0], referent, entity.agent)):
                     sentences[-1] += clause
@@ -74,13 +83,13 @@ def _relative(before: str, sentence: str, referent: Referent, agent: bool) -> st
     return f", who{rest}" if referent.person or referent.pronoun or agent else ""
 
 
-def _describe(entity: Entity, referent: Referent, mentions: Mentions) -> list[str]:
+def _describe(entity: Entity, referent: Referent, mentions: Mentions, introduced: bool) -> list[str]:
     if not entity.facts:
         return [entity.name]
     recast(entity, referent)
     sentences, after = [], ""
     if kind := opening.kind_of(entity, referent):
-        subject = referent.name + opening.lifetime(entity)
+        subject = (referent.pronoun or referent.name) if introduced else referent.name + opening.lifetime(entity)
         after = opening.modifiers(entity, referent, mentions)
         # A band and its album can share a name, and no album has made anything.
         namesake = "also the name of " * (referent.work and entity.agent)
@@ -99,7 +108,7 @@ def _describe(entity: Entity, referent: Referent, mentions: Mentions) -> list[st
             link = " who" if referent.person else " that"
         sentences[0] += f"{link} {english.listed(groups.pop(0))}"
     for group in groups:
-        subject = referent.pronoun if sentences and referent.pronoun else referent.name
+        subject = referent.pronoun if (sentences or introduced) and referent.pronoun else referent.name
         sentences.append(f"{subject} {english.listed(group)}")
     for frames in _evenly(list(attributes), 3):
         clauses: list[str] = []
@@ -107,7 +116,7 @@ def _describe(entity: Entity, referent: Referent, mentions: Mentions) -> list[st
             noun, rest = _attribute(frame, attributes[frame], referent)
             if not entity.name or (clauses and not referent.possessive):
                 clauses.append(f"the {noun} {rest}")
-            elif (sentences or clauses) and referent.possessive:
+            elif (sentences or clauses or introduced) and referent.possessive:
                 clauses.append(f"{referent.possessive} {noun} {rest}")
             else:
                 clauses.append(f"{_owned(noun, referent)} {rest}")
