@@ -115,8 +115,9 @@ def main() -> None:
             training = {**system.training, "updates": args.updates}
             system = replace(system, model=f"{system.model}-{args.updates}", training=training)
         (runs[name],) = runner.outputs(system, test)
-        runner.keep(f"{system.name}-{'dev' if args.dev else 'test'}", runs[name])
         costs[name] = runner.cost(system)
+    for name, texts in runs.items():
+        runner.keep(f"{name}-{args.updates}" if args.updates else name, texts)
     print(table(runs, costs, test, args.suite))
 
 

@@ -11,14 +11,18 @@ from systems import System
 import dsg
 from dsg.data import Example
 from dsg.features.wording import Wording
+from dsg.inference.paragraphs import subject_in
+from dsg.inference.realiser import realise
 from dsg.inference.template import render
 from dsg.support.demands import Demands
 from dsg.support.lexical import match
 from dsg.training.descriptions import read_descriptions
 from dsg.training.planning import learn_plan
+from dsg.training.pruning import parser
+from dsg.training.sentences import sentence_pairs
 
 _SYSTEMS = [
-    System("pretrained", {"preset": "pretrained", "updates": 60}),
+    System("pretrained", {"preset": "pretrained"}),
     System("mgcn-clean", {"preset": "mgcn", "clean": True, "updates": 400}, {"beam": 5, "lenpen": 1.0}),
 ]
 # Several words twice in a row, or one word three times, whatever commas or "and" stand between.
@@ -33,8 +37,11 @@ def _corpus(args: argparse.Namespace) -> Splits:
 
 def _realised(train: Sequence[Example], test: Sequence[Example]) -> dict[str, list[str]]:
     """`dsg generate template`, and the same for the facts that a model would be given."""
-    chosen = Demands(plan=learn_plan(read_descriptions(train, Wording.learn(train)), [])).spoken
-    return {"realiser": list(map(render, test)), "realiser, chosen facts": [render(chosen(each)) for each in test]}
+    descriptions, wording = read_descriptions(train, Wording.learn(train)), Wording()
+    sentences = [pair for pairs in sentence_pairs(descriptions, parser()) for pair in pairs]
+    chosen = Demands(plan=learn_plan(descriptions, sentences)).spoken
+    planned = [realise(chosen(each), wording, subject_in(each, wording)) for each in test]
+    return {"realiser": list(map(render, test)), "realiser-planned": planned}
 
 
 def _columns(test: Sequence[Example], texts: Sequence[str]) -> dict[str, str]:

@@ -10,8 +10,9 @@ from typing import Any
 from dsg.data import Example
 from dsg.errors import DSGError
 from dsg.inference.checks import Checks
-from dsg.inference.choosing import Candidate, in_sentences
+from dsg.inference.choosing import Candidate
 from dsg.inference.model import Model
+from dsg.inference.paragraphs import in_sentences
 from dsg.inference.verdicts import Written
 from dsg.settings import GenerationSettings
 from dsg.support.pair import audit_pair

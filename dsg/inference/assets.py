@@ -23,7 +23,7 @@ from dsg.support.lexical import LexicalSupport
 from dsg.support.plan import Plan
 
 _FILE, _SUBWORDS, _VERSION = "assets.json", "subwords.model", 2
-_FAMILIAR = 8
+_FAMILIAR, _FAMILIAR_FROM_NOTHING = 8, 30
 
 
 class _Stored(msgspec.Struct):
@@ -91,8 +91,10 @@ class Assets:
 
     def demands(self, required: tuple[str, ...] = (), optional: tuple[str, ...] = ()) -> Demands:
         """A call's demands, with what the training texts left unsaid."""
-        # A model that started from nothing has no words for a relation that it hardly saw.
-        plan = replace(self.plan, known=self.familiar) if self.plan and not self.backbone else self.plan
+        plan = self.plan
+        if plan and not self.backbone:  # It has no words for a kind of sentence that it did not see many times.
+            later = {name: count for name, count in plan.later.items() if count >= _FAMILIAR_FROM_NOTHING}
+            plan = replace(plan, later=later, unaided=True)
         return Demands(required, optional, self.unspoken, self.strays, plan)
 
     def save(self, folder: Path) -> None:

@@ -1,22 +1,19 @@
 """Generate, verify, choose: the best of a model's candidates, a second try for those that fail, then the realiser."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice, tee
 from typing import NamedTuple
 
 from dsg.data import Example
 from dsg.data.amr import is_amr
 from dsg.data.parts import by_head, connected_parts, part_of
 from dsg.features.wording import Wording
-from dsg.inference.joining import joined, with_owner_first
+from dsg.inference.joining import joined
 from dsg.inference.suspicions import with_suspicions
 from dsg.inference.template import render
 from dsg.settings import SearchSettings
-from dsg.support.demands import Demands
-from dsg.support.facts.labels import field_of
 from dsg.support.judge import Judge
 from dsg.support.lexical import LexicalSupport, match
 from dsg.support.pair import PairAudit
@@ -35,32 +32,6 @@ class Candidate(NamedTuple):
 
 Search = Callable[[Sequence[Example], SearchSettings], list[list[Candidate]]]
 """The finished texts for each input, best first."""
-
-
-def in_sentences(
-    examples: Iterable[Example],
-    demands: Demands,
-    search: Callable[[Iterable[Example]], Iterator[list[Candidate]]],
-    wording: Wording,
-) -> Iterator[list[Candidate]]:
-    """The search's texts for what is to be said of each example. Where that has parts, the n-th joins their n-th."""
-    given, ahead = tee((example, demands.sentences(example)) for example in examples)
-    found = search(part for _, parts in ahead for part in parts)
-    for example, parts in given:
-        own = list(islice(found, len(parts)))
-        yield _paragraphs(example, parts, own, wording) if demands.plan else own[0]
-
-
-def _paragraphs(
-    example: Example, parts: list[Example], found: list[list[Candidate]], wording: Wording
-) -> list[Candidate]:
-    paragraphs = []
-    for rank in range(max(map(len, found))):
-        texts, cuts = zip(*(each[min(rank, len(each) - 1)] for each in found), strict=True)
-        # A name such as "boxing" is copied as it stands, but "eBay" is meant to be.
-        opened = (text[0].upper() + text[1:] if text.partition(" ")[0].islower() else text for text in texts)
-        paragraphs.append(Candidate(joined(example, list(zip(parts, opened, strict=True)), wording), any(cuts)))
-    return paragraphs
 
 
 class _Read(NamedTuple):
@@ -134,54 +105,37 @@ class Chooser:
 
     def __call__(self, examples: Sequence[Example]) -> list[Chosen]:
         """A text for each example. Triples with no link to its subject are written apart, so none is hung on it."""
-        if self.judge.demands.plan:
-            return self._planned(examples)
         groups = [self._split(spoken, connected_parts(spoken)) for spoken in map(self.judge.demands.spoken, examples)]
         return self._join(examples, self._written(groups))
 
-    def _planned(self, examples: Sequence[Example]) -> list[Chosen]:
-        """A paragraph for each large graph, a sentence at a time.
+    def best_whole(self, parts: Sequence[Example]) -> list[Chosen]:
+        """The model's best text for each part, which is not split."""
+        best = self._best(parts, self.settings)
+        self._widen(best)
+        return best
 
-        It is judged against the facts that were chosen. Among all, a word meets too many values by coincidence.
-        """
-        demands = self.judge.demands
-        plain = replace(self, judge=replace(self.judge, demands=replace(demands, plan=None)))
-        groups = list(map(demands.sentences, examples))
-        realised = [[plain._if_unfamiliar(part) for part in group] for group in groups]
-        left = [
-            [part for part, done in zip(*both, strict=True) if not done] for both in zip(groups, realised, strict=True)
-        ]
-        own = chain.from_iterable(plain._written(left))
-        written = [[done or next(own) for done in group] for group in realised]
-        chosen = plain._join(list(map(demands.spoken, examples)), written, examples)
-        return [replace(each, audit=_widened(each.audit, whole)) for each, whole in zip(chosen, examples, strict=True)]
-
-    def _if_unfamiliar(self, part: Example) -> Chosen | None:
-        """The realiser's sentence, for facts unlike those that the model learned from. It would guess their wording.
-
-        Those are a relation that it hardly saw, and several relations without one that says what the root is.
-        """
-        relations = {triple.relation for triple in part.triples}
-        lacks_kind = len(relations) > 1 and not any(field_of(relation).typing for relation in relations)
-        if not (relations and (lacks_kind or relations.isdisjoint(self.familiar))):
-            return None
-        [empty] = self._lenient.audit([(part, "")])
-        if not self.falls_back(empty):
-            return None
-        [audit] = self._lenient.audit([(part, with_owner_first(part, render(part, self.wording), self.wording))])
-        return Chosen(audit, fallback=True)
+    def audited(self, texts: Sequence[tuple[Example, Candidate, bool]]) -> list[PairAudit]:
+        """The audits of finished texts. Each comes with whether it may have wordings that the model never saw."""
+        read: dict[bool, list[_Read]] = {False: [], True: []}
+        for example, text, lenient in texts:
+            read[lenient].append(_Read.of(example, text))
+        audits = {False: iter(self._judged(read[False])), True: iter(_audited(self._lenient, read[True]))}
+        return [next(audits[lenient]) for *_, lenient in texts]
 
     def _written(self, groups: list[list[Example]]) -> list[list[Chosen]]:
         """The best text for each part."""
         parts = [part for group in groups for part in group]
         best = self._best(parts, self.settings)
         self._improve(best, self._in_smaller_parts)
-        wider = replace(self.settings, beam=min(2 * self.settings.beam, _WIDEST_BEAM))
-        if wider.beam > self.settings.beam:
-            self._improve(best, lambda failed: self._best([each.audit.example for each in failed], wider))
+        self._widen(best)
         self._improve(best, self._realised)
         chosen = iter(best)
         return [[next(chosen) for _ in group] for group in groups]
+
+    def _widen(self, best: list[Chosen]) -> None:
+        wider = replace(self.settings, beam=min(2 * self.settings.beam, _WIDEST_BEAM))
+        if wider.beam > self.settings.beam:
+            self._improve(best, lambda failed: self._best([each.audit.example for each in failed], wider))
 
     def _improve(self, best: list[Chosen], attempt: Callable[[list[Chosen]], Sequence[Chosen]]) -> None:
         """Give each text that does not pass another try, and keep the better of the two."""
@@ -246,29 +200,21 @@ class Chooser:
         realised = {at: Chosen(audit, fallback=True) for at, audit in zip(wanted, audits, strict=True)}
         return [realised.get(at, each) for at, each in enumerate(failed)]
 
-    def _join(
-        self, examples: Sequence[Example], groups: Sequence[list[Chosen]], wholes: Sequence[Example] = ()
-    ) -> list[Chosen]:
-        """Each group's texts as one, audited as a whole. `wholes` have more facts to choose pronouns by."""
-        wholes = wholes or examples
-        results = [
-            group[0] if len(group) == 1 and group[0].audit.example is example else None
-            for example, group in zip(examples, groups, strict=True)
+    def _join(self, examples: Sequence[Example], groups: Sequence[list[Chosen]]) -> list[Chosen]:
+        """Each group's texts as one, audited as a whole."""
+        results = [group[0] if len(group) == 1 else None for group in groups]
+        places = [at for at, each in enumerate(results) if not (each and each.audit.example is examples[at])]
+        pieces = [[piece for each in groups[at] for piece in each.pieces] for at in places]
+        texts = [
+            (
+                examples[at],
+                Candidate(joined(examples[at], own, self.wording), any(each.audit.cut for each in groups[at])),
+                any(each.fallback for each in groups[at]),
+            )
+            for at, own in zip(places, pieces, strict=True)
         ]
-        for fallback in (False, True):
-            places = [
-                at for at, group in enumerate(groups) if not results[at] and fallback == any(e.fallback for e in group)
-            ]
-            pieces = [[piece for each in groups[at] for piece in each.pieces] for at in places]
-            texts = [
-                _Read.of(
-                    examples[at], Candidate(joined(wholes[at], own, self.wording), any(e.audit.cut for e in groups[at]))
-                )
-                for at, own in zip(places, pieces, strict=True)
-            ]
-            audits = _audited(self._lenient, texts) if fallback else self._judged(texts)
-            for at, own, audit in zip(places, pieces, audits, strict=True):
-                results[at] = Chosen(audit, fallback, own)
+        for at, own, (*_, fallback), audit in zip(places, pieces, texts, self.audited(texts), strict=True):
+            results[at] = Chosen(audit, fallback, own)
         return list(filter(None, results))
 
     @property
@@ -284,23 +230,6 @@ class Chooser:
 def _audited(judge: Judge, texts: Sequence[_Read]) -> list[PairAudit]:
     audits = judge.conclude((each.example, each.fresh()) for each in texts)
     return [replace(audit, cut=each.cut) for audit, each in zip(audits, texts, strict=True)]
-
-
-def _widened(audit: PairAudit, whole: Example) -> PairAudit:
-    """The audit of some of an example's triples, as one of the example. The others are omitted, and optional."""
-    place = [whole.triples.index(triple) for triple in audit.example.triples]
-    others = set(range(len(whole.triples))) - set(place)
-    return replace(
-        audit,
-        example=whole,
-        findings=[each if each.triple is None else each._replace(triple=place[each.triple]) for each in audit.findings],
-        omitted=sorted(others.union(place[at] for at in audit.omitted)),
-        optional=sorted(others.union(place[at] for at in audit.optional)),
-        required=[place[at] for at in audit.required],
-        refused=[place[at] for at in audit.refused],
-        chances={place[at]: chance for at, chance in audit.chances.items()},
-        backing=[(start, end, place[at]) for start, end, at in audit.backing],
-    )
 
 
 def _with_full_stops(candidates: list[Candidate]) -> list[Candidate]:

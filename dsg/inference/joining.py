@@ -1,6 +1,5 @@
 """Joins texts that were written apart."""
 
-import re
 from collections.abc import Sequence
 
 from dsg.data import Example
@@ -21,7 +20,7 @@ def joined(example: Example, pieces: Sequence[tuple[Example, str]], wording: Wor
         head, rest = _opening(part, text, wording) or (None, "")
         verb, could_merge, merged = rest.partition(" ")[2].partition(" ")[0], not merged, False
         plural |= {head} if verb in ("are", "were", "have") else set()
-        if head and head == before and head in entities and not is_foreign(text, names):
+        if head and head == before and head in entities and not rest.startswith(" (") and not is_foreign(text, names):
             referent, owns = referent_of(entities[head]), rest.startswith("'s ")
             if head in plural and (owns or not verb.endswith("s")):  # "The Bears are a team. They play ..."
                 text = ("Their" if owns else "They") + rest[2 * owns :]
@@ -37,19 +36,20 @@ def joined(example: Example, pieces: Sequence[tuple[Example, str]], wording: Wor
     return " ".join(filter(None, texts))
 
 
-def with_owner_first(part: Example, text: str, wording: Wording) -> str:
-    """Turns "The capital of Orra is" into "Orra's capital is", so that a pronoun can stand for the name."""
-    name = re.escape(wording.node(part.label(part.triples[0].head)))
-    found = re.match(rf"The ([a-z -]+) of ((?:the )?{name})(?= (?:is|are|was|were) )", text)
-    return f"{found[2][0].upper()}{found[2][1:]}'s {found[1]}{text[found.end() :]}" if found else text
+def subject_of(part: Example, text: str, wording: Wording, head: str) -> str | None:
+    """What follows the head's name, if the text opens with that as its subject."""
+    name = wording.node(part.label(head))
+    articles = ("The", "A", "An") if name[:1].islower() else ("The",)
+    for start in (name, name[:1].upper() + name[1:], *(f"{article} {name}" for article in articles)):
+        rest = text.removeprefix(start)
+        if rest != text and (rest.startswith(("'s ", " (")) or (rest[:1] == " " and rest[1:2].islower())):
+            return rest
+    return None
 
 
 def _opening(part: Example, text: str, wording: Wording) -> tuple[str, str] | None:
     """The head that is a text's subject, and the rest of the text."""
     for head in dict.fromkeys(triple.head for triple in part.triples if triple.head):
-        name = wording.node(part.label(head))
-        for start in (name, name[:1].upper() + name[1:], f"The {name}"):
-            rest = text.removeprefix(start)
-            if rest != text and (rest.startswith("'s ") or (rest[:1] == " " and rest[1:2].islower())):
-                return head, rest
+        if (rest := subject_of(part, text, wording, head)) is not None:
+            return head, rest
     return None

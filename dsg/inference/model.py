@@ -3,7 +3,7 @@
 import codecs
 import copy
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice, tee
@@ -22,8 +22,9 @@ from dsg.features.batches import Batch, collate, group_by_length
 from dsg.features.featuriser import Features
 from dsg.inference.assets import Assets
 from dsg.inference.checks import CHECK_KEYWORDS, Checks, DefaultVerifier
-from dsg.inference.choosing import Candidate, Chooser, in_sentences
+from dsg.inference.choosing import Candidate, Chooser, Chosen
 from dsg.inference.inputs import examples_in, one_example
+from dsg.inference.paragraphs import Describer, in_sentences
 from dsg.inference.sizes import check_size, row_place
 from dsg.inference.steering import build_support
 from dsg.inference.verdicts import Written, with_audits, with_fallback, with_warnings
@@ -299,11 +300,15 @@ class Model:
         self, examples: Iterable[Example], settings: SearchSettings, batch_size: int, judge: Judge, checks: Checks
     ) -> Iterator[Written]:
         """The text that the evidence prefers for each. Here one unbacked word is enough to look for a better one."""
-        judge, waiting = replace(judge, support=self.assets.lexical), iter(examples)
-        choose = Chooser(
+        plan, waiting = judge.demands.plan, iter(examples)
+        judge = replace(judge, support=self.assets.lexical, demands=replace(judge.demands, plan=None))
+        chooser = Chooser(
             lambda parts, own: list(self.candidates(parts, own, batch_size)),
             *(settings, judge, self.assets.wording, checks.falls_back, self.assets.familiar),
         )
+        choose: Callable[[Sequence[Example]], list[Chosen]] = chooser
+        if plan:
+            choose = Describer(chooser, plan, has_realiser=checks.fallback != "none")
         while window := list(islice(waiting, _VERIFIED_WINDOW)):
             for example, chosen in zip(window, choose(window), strict=True):
                 fallback = None if checks.fallback == "none" else chosen.fallback

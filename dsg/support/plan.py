@@ -1,12 +1,16 @@
 """Which facts of a large graph are worth saying about its root, and which of them share a sentence."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dsg.data.example import Example
 from dsg.support.facts.labels import name_of
+from dsg.text.words import keys_of, spaced
+
+_KINDS = keys_of(["instance", "type", "kind", "class", "subclass", "category", "occupation", "profession"])
 
 
 class Route(NamedTuple):
@@ -16,6 +20,13 @@ class Route(NamedTuple):
     name: str
     """Its relations, with `^` before one that is followed backwards."""
     end: str
+    first: str = ""
+    """The name's first step."""
+
+    @property
+    def is_kind(self) -> bool:
+        """Whether its value is what the root is."""
+        return len(self.triples) == 1 and says_kind(self.name)
 
 
 def root_of(example: Example) -> str:
@@ -36,7 +47,8 @@ def routes(example: Example) -> dict[int, Route]:
     for route in queue:
         for index, step, end in edges[route.end]:
             if index not in found:
-                found[index] = Route((*route.triples, index), f"{route.name}/{step}".removeprefix("/"), end)
+                name = f"{route.name}/{step}".removeprefix("/")
+                found[index] = Route((*route.triples, index), name, end, route.first or step)
                 queue += [found[index]] * (end not in reached)
                 reached.add(end)
     return dict(sorted(found.items()))
@@ -45,7 +57,8 @@ def routes(example: Example) -> dict[int, Route]:
 def features(example: Example, found: dict[int, Route]) -> Iterator[list[str]]:
     """What may tell, of each route, whether a text states its last triple."""
     counts, seen = Counter(route.name for route in found.values()), Counter[str]()
-    for triples, name, end in found.values():
+    for route in found.values():
+        triples, name, end, _ = route
         seen[name] += 1
         label = example.label(end)
         yield [
@@ -54,7 +67,7 @@ def features(example: Example, found: dict[int, Route]) -> Iterator[list[str]]:
             f"place {seen[name].bit_length()}",
             f"words {min(len(label.split()), 5)}",
             name,
-            f"{name} = {label}",
+            value_on(example, route),
             *(f"{name} ~ {key}" for key in dict.fromkeys(name_of(label).keys)),
         ]
 
@@ -69,39 +82,83 @@ class Plan:
     """The score from which a fact is said. So a richer graph gives a longer text."""
     most: dict[str, int]
     """How many values of a route the texts list, where that is more than one."""
-    opening: tuple[str, ...]
-    """The routes that belong in the first sentence."""
+    openings: tuple[tuple[str, ...], ...] = ()
+    """The routes that the texts' first sentences state together."""
+    later: dict[str, int] = field(default_factory=dict)
+    """The routes that they give a sentence of their own, and how often."""
     known: tuple[str, ...] = ()
-    """If there are any, other relations are said only of a graph that has none of these."""
+    """The routes that they state at all. If there are any, others are said only of a graph that has none of these."""
+    shunned: tuple[str, ...] = ()
+    """Kinds that many graphs have and the texts pass over, such as that a person is a human."""
+    unaided: bool = False
+    """Whether to leave out the facts that would need another kind of sentence than those of `openings` and `later`."""
 
     def ranked(self, example: Example) -> list[tuple[float, Route]]:
         """The facts that could be said, best first, without those that repeat a better one or make a list too long."""
         found = routes(example)
         scores = [sum(self.weights.get(name, 0.0) for name in names) for names in features(example, found)]
-        ranked, ends = list[tuple[float, Route]](), {root_of(example)}
+        facts = sorted(zip(scores, found.values(), strict=True), key=lambda each: -each[0])
+        facts = [each for each in facts if value_on(example, each[1]) not in self.shunned] or facts
+        facts = [each for each in facts if each[1].name in self.known] or facts
+        ranked, said = list[tuple[float, Route]](), {example.label(root_of(example))}
         lists: dict[str, list[set[str]]] = defaultdict(list)
-        for score, route in sorted(zip(scores, found.values(), strict=True), key=lambda each: -each[0]):
-            words, listed = set(example.label(route.end).lower().split()), lists[route.name]
-            repeats = route.end in ends or any(words <= other or other <= words for other in listed)
+        for score, route in facts:
+            label, listed = example.label(route.end), lists[route.name]
+            words = set(re.findall(r"\w+", label.lower()))
+            repeats = label in said or any(words <= other or other <= words for other in listed)
+            # Of two ways to say what the root is, one mostly classes the word: "a physician is a profession".
+            repeats |= route.is_kind and any(other.is_kind and other.name != route.name for _, other in ranked)
             if not repeats and len(listed) < self.most.get(route.name, 1):
                 ranked.append((score, route))
-                ends.add(route.end)
+                said.add(label)
                 listed.append(words)
         return ranked
 
     def chosen(self, example: Example, required: Sequence[int] = ()) -> set[int]:
         """The triples to say, with those that link them to the root. The best is said whatever its score."""
-        ranked, found = self.ranked(example), routes(example) if required else {}
-        known = [each for each in ranked if all(example.triples[at].relation in self.known for at in each[1].triples)]
-        ranked = known or ranked
+        ranked = self.ranked(example)
         said = [route for score, route in ranked if score >= self.limit] or [route for _, route in ranked[:1]]
-        said += [found[index] for index in required if index in found]
+        if not any(route.is_kind for route in said):  # A paragraph begins with what its subject is.
+            said += [route for _, route in ranked if route.is_kind][:1]
+        if self.unaided:
+            learned = {*self._opening({route.first for route in said}), *self.later}
+            said = [route for route in said if route.first in learned] or said[:1]
+        said += [route for index, route in routes(example).items() if index in required] if required else []
         return {*required, *(index for route in said for index in route.triples)}
 
     def sentences(self, example: Example) -> list[list[int]]:
         """The triples in groups: the opening, then one for each other relation of the root, then the unlinked."""
         found, groups = routes(example), defaultdict[str, list[int]](list)
-        for index in range(len(example.triples)):
-            name = found[found[index].triples[0]].name if index in found else f"/{example.triples[index].head}"
-            groups["" if name in self.opening else name].append(index)
+        opening = self._opening(first_steps(example))
+        for index, triple in enumerate(example.triples):
+            name = found[index].first if index in found else f"/{triple.head}"
+            groups["" if name in opening else name].append(index)
         return [groups[name] for name in sorted(groups, key=lambda name: (bool(name), -self.weights.get(name, -99)))]
+
+    def opens(self, part: Example) -> bool:
+        """Whether a group from `sentences` is an opening like the texts'."""
+        return bool(steps := first_steps(part)) and steps == self._opening(steps)
+
+    def follows(self, part: Example) -> bool:
+        """Whether it is one that the texts give a sentence of its own."""
+        return bool(steps := first_steps(part)) and steps.issubset(self.later)
+
+    def _opening(self, steps: set[str]) -> set[str]:
+        """The most of these routes that first sentences state together, with one that says what the root is."""
+        shares = (steps.intersection(opening) for opening in self.openings)
+        return max((each for each in shares if sum(map(says_kind, each)) == 1), key=len, default=set())
+
+
+def first_steps(example: Example) -> set[str]:
+    """The relations by which the triples hang on the root."""
+    return {route.first for route in routes(example).values()}
+
+
+def value_on(example: Example, route: Route) -> str:
+    """A route with its value, as `features` and `Plan.shunned` name it."""
+    return f"{route.name} = {example.label(route.end)}"
+
+
+def says_kind(name: str) -> bool:
+    """Whether a relation's value is what its head is."""
+    return not name.startswith("^") and not _KINDS.isdisjoint(name_of(spaced(name)).keys)

@@ -2,6 +2,8 @@
 
 import logging
 import random
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from dsg.errors import DSGError
 from dsg.inference.model import Model
 from dsg.settings import DataSettings
 from dsg.support.demands import Demands
+from dsg.support.plan import first_steps
 from dsg.support.verifier import Verifier
 from dsg.training.cleaning import Cleaner
 from dsg.training.corpus import Corpus
@@ -65,6 +68,8 @@ def taught(corpus: Corpus, teacher: Model, verifier: Any, folder: Path) -> Corpu
     if plan := corpus.plan or teacher.assets.plan:  # The student is given one sentence's facts at a time.
         split = Demands(plan=plan).sentences
         inputs, held_out = ([part for each in rows for part in split(each)] for rows in (inputs, held_out))
+        more = Counter(step for part in inputs if not plan.opens(part) for step in first_steps(part))
+        plan = replace(plan, later=dict(more + Counter(plan.later)))
     held = {demands.spoken(example).data_key() for example in held_out}
     lessons: list[list[Example]] = [[], []]
     for pair in taught_pairs(teacher, inputs, verifier, folder):

@@ -3,17 +3,17 @@
 import logging
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from dsg.data import Example
 from dsg.features.wording import Wording
-from dsg.support.plan import Plan, features, routes
+from dsg.support.plan import Plan, features, first_steps, routes, value_on
 from dsg.support.verifier import Verifier
 from dsg.training.cleaning import Cleaner
 from dsg.training.corpus import Corpus
@@ -25,8 +25,14 @@ logger = logging.getLogger(__name__)
 
 # A feature that fewer facts have would only be memorised, and would swell the model folder.
 _FEWEST_FACTS, _PENALTY = 3, 0.5
-# A relation joins the first sentence only if a model has so many first sentences to learn its wording there from.
-_FEWEST_OPENINGS = 8
+# A model learns a relation's wording, in first sentences or in later ones, from so many. Relations go together in a
+# first sentence if they do in two.
+_FEWEST_SENTENCES, _FEWEST_TOGETHER = 8, 2
+# The texts state a relation if they do so this often with a word for it. A value alone may be a coincidence: the sea
+# that a country borders is also its lowest point.
+_FEWEST_WORDED = 3
+# What a smaller share of the texts would say is never said. A kind is judged by itself once so many graphs have it.
+_SELDOM, _COMMON = 0.02, 20
 # A list may be as long as this share of the texts' lists of its kind.
 _LIST_SHARE = 0.8
 
@@ -63,21 +69,36 @@ def planned(corpus: Corpus, train: list[Example], valid: list[Example], verifier
 def learn_plan(descriptions: Sequence[Description], cleaned: Sequence[Example]) -> Plan:
     """`cleaned` are the sentences that a model will learn from."""
     rows, stated, lengths = list[list[str]](), list[bool](), defaultdict[str, list[int]](list)
+    given, named = Counter[str](), Counter[str]()
     for pair, sentences, _ in descriptions:
-        found, said = routes(pair), {named.triple for sentence in sentences for named in sentence.named}
+        found, said = routes(pair), {each.triple for sentence in sentences for each in sentence.named}
+        given.update(value_on(pair, route) for route in found.values() if route.is_kind)
+        named.update(value_on(pair, found[index]) for index in said)
         rows += features(pair, found)
         stated += [index in said for index in found]
         for name, count in Counter(found[index].name for index in said).items():
             lengths[name].append(count)
     most = {name: int(np.quantile(counts, _LIST_SHARE, method="lower")) for name, counts in sorted(lengths.items())}
-    first, later = Counter[str](), Counter[str]()
-    for pair in cleaned:
-        (first if is_opening(pair) else later).update({route.name for route in routes(pair).values()})
-    opening = tuple(sorted(name for name, count in first.items() if count >= max(_FEWEST_OPENINGS, later[name])))
-    plan = Plan(_weights(rows, stated), -math.inf, {name: n for name, n in most.items() if n > 1}, opening)
+    firsts = [first_steps(pair) for pair in cleaned if is_opening(pair)]
+    usual = _often(firsts).keys()
+    together = Counter(tuple(sorted(steps & usual)) for steps in firsts)
+    openings = tuple(steps for steps, count in together.most_common() if count >= _FEWEST_TOGETHER)
+    later = _often(first_steps(pair) for pair in cleaned if not is_opening(pair))
+    worded = Counter(n.route for each in descriptions for s in each.sentences for n in s.named if n.worded)
+    known = {name for name, count in worded.items() if count >= _FEWEST_WORDED}
+    known.update(_often({route.name for route in routes(pair).values()} for pair in cleaned))
+    shunned = tuple(sorted(value for value, n in given.items() if n >= _COMMON and named[value] < _SELDOM * n))
+    lists = {name: count for name, count in most.items() if count > 1}
+    plan = Plan(_weights(rows, stated), -math.inf, lists, openings, later, tuple(sorted(known)), shunned)
     # The limit at which the plan says as many facts, over all these graphs, as their texts name.
     scores = sorted((score for each in descriptions for score, _ in plan.ranked(each.pair)), reverse=True)
-    return replace(plan, limit=min(scores[: sum(each.values for each in descriptions)], default=0.0))
+    limit = min(scores[: sum(each.values for each in descriptions)], default=0.0)
+    return replace(plan, limit=max(limit, float(logit(_SELDOM))))
+
+
+def _often(sentences: Iterable[set[str]]) -> dict[str, int]:
+    counts = Counter(name for names in sentences for name in names)
+    return {name: count for name, count in sorted(counts.items()) if count >= _FEWEST_SENTENCES}
 
 
 def _weights(rows: list[list[str]], stated: list[bool]) -> dict[str, float]:

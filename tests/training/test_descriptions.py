@@ -185,7 +185,7 @@ def test_a_student_learns_its_teachers_sentences_and_plan(planned, tmp_path, mon
         dsg.train(data, tmp_path / "model", teacher=planned, verifier=believing, vocabulary_size=300)
     folder = tmp_path / "model.training/data"
     assert [len(each.triples) for each in dsg.read_examples(folder / "train.jsonl")] == [1] * 4
-    assert Assets.load(folder).plan == planned.assets.plan
+    assert Assets.load(folder).plan == replace(planned.assets.plan, later={"inception": 39 + 3})
 
 
 def test_without_a_parser_the_pairs_are_cleaned_whole(bands, tmp_path, monkeypatch, caplog):
@@ -196,22 +196,104 @@ def test_without_a_parser_the_pairs_are_cleaned_whole(bands, tmp_path, monkeypat
     assert Assets.load(tmp_path / "data").plan is None
 
 
-def test_a_model_from_nothing_is_given_only_relations_that_it_has_seen(prepared):
-    assets, data = replace(Assets.load(prepared), familiar=("inception",)), graph("Dusk", BAND)
-    assert assets.demands().spoken(data).triples == data.triples[1:]
+def test_a_model_from_nothing_is_given_only_sentences_that_it_has_seen_many_times(prepared):
+    assets, data = Assets.load(prepared), graph("Dusk", BAND)
+    assert assets.demands().spoken(data).triples == data.triples
+    assets = replace(assets, plan=replace(assets.plan, later={"inception": 9}))
+    assert assets.demands().spoken(data).triples == data.triples[:1]
     assert replace(assets, backbone=object()).demands().spoken(data).triples == data.triples
+
+
+def test_the_plan_passes_over_a_coincidence_and_a_kind_that_no_text_says(toy):
+    pairs = []
+    for each in toy[1:90:3]:
+        name, town = each.triples[0].head, each.triples[1].tail
+        facts = [("instance of", "human"), ("occupation", "poet"), ("favourite town", town), ("nickname", "Bo")]
+        pairs.append(graph(name, facts, f"{name} was a poet. Critics in {town} wept."))
+    descriptions = read_descriptions(pairs, Wording())
+    plan = planning.learn_plan(descriptions, [pair for own in sentence_pairs(descriptions, parser()) for pair in own])
+    assert plan.chosen(pairs[0]) == {1}
+    assert plan.chosen(graph("Ann", [("instance of", "human"), ("occupation", "judge")])) == {1}
+
+
+PERSON = Plan(
+    weights={},
+    limit=0.0,
+    most={"borders": 3},
+    openings=(("citizenship", "instance of", "occupation"),),
+    later={"employer": 99, "borders": 99},
+    known=(
+        "occupation",
+        "instance of",
+        "subclass of",
+        "citizenship",
+        "employer",
+        "borders",
+        "member of",
+        "birth place",
+    ),
+)
+ANN, SHE, DEAD = [("occupation", "poet")], [("gender", "female")], [("place of death", "Leith")]
+
+
+@pytest.mark.parametrize(
+    ("root", "facts", "written", "expected"),
+    [
+        ("Ann", ANN, ["Ann was a poet."], "Ann is a poet."),
+        (
+            "Ann",
+            [*ANN, *SHE, *DEAD, ("member of", "Labour Party")],
+            ["Ann is a poet."],
+            "Ann was a poet. She was a member of the Labour Party.",
+        ),
+        ("Ann", [*ANN, ("birth place", "Orra")], ["Ann is a poet."], "Ann is a poet who was born in Orra."),
+        (
+            "Ann",
+            [*ANN, *SHE, ("employer", "Orra")],
+            ["Ann is a poet.", "Ann works for Orra."],
+            "Ann is a poet. She works for Orra.",
+        ),
+        (
+            "Ann",
+            [*ANN, *SHE, *DEAD, ("employer", "Orra")],
+            ["Ann was a poet.", "Ann works for Orra."],
+            "Ann was a poet. She worked for Orra.",
+        ),
+        (
+            "Bears",
+            [("instance of", "team"), ("member of", "Orra League")],
+            ["The Bears are a team."],
+            "The Bears are a team. They are a member of the Orra League.",
+        ),
+        (
+            "Orra",
+            [("instance of", "country"), ("borders", "Peru"), ("borders", "Chad"), ("borders", "Mali")],
+            ["Orra is a country.", "Orra borders Peru and Chad and Mali."],
+            "Orra is a country. It borders Peru, Chad and Mali.",
+        ),
+        ("Orra", [("instance of", "city"), ("subclass of", "place")], ["Orra is the city."], "Orra is a city."),
+        ("Orra Islands", [("instance of", "group")], ["Orra Islands is a group."], "The Orra Islands are a group."),
+        ("Ann", [*ANN, ("citizenship", "Peru")], ["Peru is a poet of Ann."], "Ann is a Peruvian poet."),
+    ],
+)
+def test_a_paragraph_agrees_with_the_whole_graph(planned, root, facts, written, expected):
+    def candidates(parts, settings, batch_size=1, most=None):
+        return ([Candidate(written[not PERSON.opens(part)], False)] for part in parts)
+
+    planned.assets, planned.candidates = replace(planned.assets, plan=PERSON, backbone=object()), candidates
+    assert planned.describe(graph(root, facts), verifier=believing) == expected
 
 
 def test_a_list_has_a_length_and_no_value_twice():
     facts = [("job", job) for job in ("actor", "film actor", "poet", "judge")] + [("field", "poet")]
-    plan = Plan({"job": 1.0}, 0.0, {"job": 2}, ())
+    plan = Plan({"job": 1.0}, 0.0, {"job": 2})
     assert plan.chosen(graph("Ann", facts)) == {0, 2}
 
 
 @given(st.lists(st.tuples(st.sampled_from("abcd"), st.sampled_from("rs"), st.sampled_from("abcde")), max_size=8))
 def test_each_chosen_fact_is_linked_to_the_root_and_in_one_sentence(triples):
     example = Example("1", (Triple("a", "r", "z"), *(Triple(*each) for each in triples)), root="a")
-    demands = Demands(plan=Plan({"r/s": 1.0, "^s": 1.0, "s": 1.0}, 0.5, {}, ("s",)))
+    demands = Demands(plan=Plan({"r/s": 1.0, "^s": 1.0, "s": 1.0}, 0.5, {}, (("s",),)))
     spoken = demands.spoken(example)
     assert len(routes(spoken)) == len(spoken.triples)
     assert sorted(triple for part in demands.sentences(example) for triple in part.triples) == sorted(spoken.triples)

@@ -1,0 +1,175 @@
+"""A paragraph about the root of a large graph, from the sentences that a plan asks for."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, tee
+
+from dsg.data import Example
+from dsg.data.parts import part_of
+from dsg.features.wording import Wording
+from dsg.inference.choosing import Candidate, Chooser, Chosen
+from dsg.inference.joining import joined, subject_of
+from dsg.inference.realiser import Subject, english, realise
+from dsg.inference.realiser.facts import Entity, entities_of
+from dsg.inference.realiser.referents import Referent, referent_of
+from dsg.support.demands import Demands
+from dsg.support.lexical import match
+from dsg.support.pair import PairAudit
+from dsg.support.plan import Plan, root_of, says_kind
+from dsg.text.words import Words
+
+_COPULA = re.compile(r"\b(is|was|are|were)\b")
+_CLASSING = re.compile(rf"{_COPULA.pattern}(?= (?:an?|the|one) )")
+
+
+def in_sentences(
+    examples: Iterable[Example],
+    demands: Demands,
+    search: Callable[[Iterable[Example]], Iterator[list[Candidate]]],
+    wording: Wording,
+) -> Iterator[list[Candidate]]:
+    """The search's texts for what is to be said of each example. Where that has parts, the n-th joins their n-th."""
+    given, ahead = tee((example, demands.sentences(example)) for example in examples)
+    found = search(part for _, parts in ahead for part in parts)
+    for example, parts in given:
+        own = list(islice(found, len(parts)))
+        yield list(_by_rank(example, parts, own, wording)) if demands.plan else own[0]
+
+
+def _by_rank(
+    whole: Example, parts: list[Example], found: list[list[Candidate]], wording: Wording
+) -> Iterator[Candidate]:
+    referent = subject_in(whole, wording).referent
+    for rank in range(max(map(len, found))):
+        (first, *others), cuts = zip(*(each[min(rank, len(each) - 1)] for each in found), strict=True)
+        texts = map(_capitalised, [_in_tense(parts[0], first, referent, wording), *others])
+        yield Candidate(joined(whole, list(zip(parts, texts, strict=True)), wording), any(cuts))
+
+
+def subject_in(whole: Example, wording: Wording) -> Subject:
+    """How to speak of the root. Facts that go unsaid still show its gender, and whether it is dead or gone."""
+    root = root_of(whole)
+    return Subject(root, referent_of(entities_of(whole, wording).get(root) or Entity(whole.label(root))))
+
+
+@dataclass(frozen=True)
+class Describer:
+    """The model writes the kinds of sentence that it has learned, and the realiser goes on with the other facts."""
+
+    chooser: Chooser
+    """It has no plan."""
+    plan: Plan
+    has_realiser: bool
+
+    def __call__(self, examples: Sequence[Example]) -> list[Chosen]:
+        demands = replace(self.chooser.judge.demands, plan=self.plan)
+        asked = [self._for_the_model(demands.sentences(example)) for example in examples]
+        written = iter(self.chooser.best_whole([part for parts in asked for part in parts]))
+        spoken = list(map(demands.spoken, examples))
+        groups = [[next(written) for _ in parts] for parts in asked]
+        drafts = list(map(self._paragraph, examples, spoken, groups))
+        # Against all of the facts, a word would meet too many values by coincidence. Sentences that passed one by one
+        # are not doubted for the pronouns that join them.
+        audits = self.chooser.audited(
+            [
+                (facts, text, fallback or all(each.passes for each in group))
+                for facts, group, (text, fallback) in zip(spoken, groups, drafts, strict=True)
+            ]
+        )
+        return [
+            Chosen(_widened(audit, whole), fallback)
+            for audit, whole, (_, fallback) in zip(audits, examples, drafts, strict=True)
+        ]
+
+    def _for_the_model(self, parts: list[Example]) -> list[Example]:
+        if not self.has_realiser:
+            return parts
+        return [parts[0], *filter(self.plan.follows, parts[1:])] if self.plan.opens(parts[0]) else []
+
+    def _paragraph(self, whole: Example, spoken: Example, written: list[Chosen]) -> tuple[Candidate, bool]:
+        """The text, and whether the realiser wrote any of it."""
+        wording = self.chooser.wording
+        subject = subject_in(whole, wording)
+        referent, pieces, cut = subject.referent, list[tuple[Example, str]](), False
+        for each in written:
+            part, text = each.audit.example, each.audit.text
+            if not pieces:
+                text = _in_tense(part, text, referent, wording)
+            rest = subject_of(part, text, wording, subject.key)
+            fits = rest is not None and (not pieces or _agrees(rest, referent)) and not _is_clumsy(part, text, rest)
+            if self.has_realiser and (not fits or self.chooser.falls_back(each.audit)):
+                if not pieces:
+                    break
+                continue
+            if not pieces and (verb := _COPULA.search(rest or "")) and verb[1] in ("are", "were"):
+                referent = replace(referent, many=True, pronoun="they", possessive="their")
+            pieces.append((part, _capitalised(text)))
+            cut |= each.audit.cut
+        said = {triple for part, _ in pieces for triple in part.triples}
+        left = [at for at, triple in enumerate(spoken.triples) if triple not in said]
+        subject = Subject(subject.key, referent, introduced=bool(pieces))
+        others = realise(part_of(spoken, left), wording, subject) if left else ""
+        return Candidate(_continued(joined(whole, pieces, wording), others, referent), cut), bool(others)
+
+
+def _in_tense(part: Example, text: str, referent: Referent, wording: Wording) -> str:
+    """An opening with the tense that the graph gives. A model that is shown no death can only guess at one."""
+    rest = subject_of(part, text, wording, root_of(part))
+    if rest is None or not (verb := _CLASSING.search(rest)):
+        return text
+    agreed = replace(referent, many=referent.many or verb[1] in ("are", "were")).verb("is")
+    name = f"T{referent.name[1:]}" if referent.name.startswith("the ") else text.removesuffix(rest)
+    return name + rest[: verb.start()] + agreed + rest[verb.end() :]
+
+
+def _continued(text: str, others: str, referent: Referent) -> str:
+    """One text and then another. A person who has no known pronoun is not named twice in a row."""
+    rest = others.removeprefix(f"{referent.name} ")
+    if referent.person and rest != others and len(Words(text).sentences()) == 1 and " who " not in text:
+        return f"{text.removesuffix('.')} who {rest}"
+    return f"{text} {others}".strip()
+
+
+def _is_clumsy(part: Example, text: str, rest: str) -> bool:
+    """Whether a sentence has a fault that the audit lets pass. `rest` follows its subject."""
+    relations = {triple.relation for triple in part.triples}
+    nodes = [each.node for each in match(part, text).main_mentions()]
+    # "A and B and C"
+    strung = rest.count(" and ") - sum(part.label(key).count(" and ") for key in part.nodes()) > len(relations)
+    # Only a role, such as "capital of", makes the root the one of its kind.
+    roles = [name for name in relations if name.endswith(" of") and not says_kind(name)]
+    unique = (verb := _CLASSING.search(rest)) and rest[verb.end() :].startswith(" the ") and not roles
+    return strung or bool(unique) or len(set(nodes)) < len(nodes)
+
+
+def _agrees(rest: str, referent: Referent) -> bool:
+    """Whether what follows the root's name has its tense and number."""
+    if rest.startswith("'s "):
+        return not (referent.ended and (verb := _COPULA.search(rest)) and verb[1] in ("is", "are"))
+    word = "".join(rest.split()[:1])
+    singular, past = word.endswith("s"), word in ("was", "were") or english.is_participle(word)
+    wrong_number = singular if referent.many else word in ("are", "were", "have")
+    return not wrong_number and (past or not referent.ended)
+
+
+def _capitalised(text: str) -> str:
+    """A name such as "boxing" is copied as it stands, but "eBay" is meant to be."""
+    return text[0].upper() + text[1:] if text.partition(" ")[0].islower() else text
+
+
+def _widened(audit: PairAudit, whole: Example) -> PairAudit:
+    """The audit of some of an example's triples, as one of the example. The others are omitted, and optional."""
+    place = [whole.triples.index(triple) for triple in audit.example.triples]
+    others = set(range(len(whole.triples))) - set(place)
+    return replace(
+        audit,
+        example=whole,
+        findings=[each if each.triple is None else each._replace(triple=place[each.triple]) for each in audit.findings],
+        omitted=sorted(others.union(place[at] for at in audit.omitted)),
+        optional=sorted(others.union(place[at] for at in audit.optional)),
+        required=[place[at] for at in audit.required],
+        refused=[place[at] for at in audit.refused],
+        chances={place[at]: chance for at, chance in audit.chances.items()},
+        backing=[(start, end, place[at]) for start, end, at in audit.backing],
+    )
