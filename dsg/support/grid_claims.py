@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from dsg.data import Example
 from dsg.data.grid import MONTH, YEAR, Cell, Grid, amount, moment
+from dsg.support.revision import overlap
 from dsg.text.words import Words
 
 SCALES = ("thousand", "million", "billion", "trillion")
@@ -56,7 +57,7 @@ class _Said(NamedTuple):
 def sentences(text: str) -> list[str]:
     """Sentences that add up to the text."""
     words = Words(text)
-    starts = {max(text.rfind(" ", 0, words.starts[at]), words.ends[at - 1]) + 1 for at, _ in words.sentences()[1:]}
+    starts = {words.opening(first) for first, _ in words.sentences()[1:]}
     starts |= {stop.end() for stop in _UNSPACED_STOP.finditer(text)}
     return [text[start:end] for start, end in pairwise([0, *sorted(starts), len(text)])]
 
@@ -112,7 +113,7 @@ class GridClaims:
         taken = [row[:2] for row in rows] + [span for span, _ in named]
         for number in _NUMBER.finditer(sentence):
             cells = [cell for cell in grid.cells.values() if abs(cell.value) == amount(number[0])]
-            if cells and not any(start <= number.start() < end for start, end in taken):
+            if cells and not any(overlap(number.span(), span) for span in taken):
                 is_heading = re.search(rf"(?<![\d.,]){re.escape(number[0])}(?![.,]?\d)", self.headings)
                 values += [] if is_heading else [_Said(*number.span(), cells)]
         headers = [grid.columns[columns[column]] for _, column in named]
@@ -221,7 +222,7 @@ def _named(sentence: str, names: Sequence[str]) -> list[tuple[tuple[int, int], i
             pattern = r"(?<![\w.,])" + r"\W+".join(words) + r"s?\b(?![.,]\d)"
             found += [(match.span(), number) for match in re.finditer(pattern, lowered)][:1]
     kept: list[tuple[tuple[int, int], int]] = []
-    for (start, end), number in sorted(found, key=lambda each: each[0][0] - each[0][1]):
-        if all(end <= first or last <= start for (first, last), _ in kept):
-            kept.append(((start, end), number))
+    for span, number in sorted(found, key=lambda each: each[0][0] - each[0][1]):
+        if not any(overlap(span, other) for other, _ in kept):
+            kept.append((span, number))
     return sorted(kept)

@@ -196,6 +196,13 @@ class Words:
         """The range of words of each sentence."""
         return list(pairwise(index for index, gap in enumerate(self.breaks) if gap == SENTENCE))
 
+    def opening(self, index: int) -> int:
+        """Where word `index` begins, with any quote or bracket that opens it. After the last word, the text's end."""
+        if index in (0, len(self)):
+            return len(self.text) if index else 0
+        opens = re.search(r"(?<=\s)\S*$", self.gaps[index])
+        return self.starts[index] - len(opens[0] if opens else "")
+
     def touching(self, start: int, end: int) -> Span:
         """The range of words that characters `[start, end)` touch."""
         return bisect_right(self.ends, start), bisect_left(self.starts, end)

@@ -32,7 +32,7 @@ def cut_text(reading: Reading, flags: list[bool]) -> str:
 def without_flagged_sentences(audit: PairAudit) -> str:
     """The text without each sentence that still has a finding. If its first sentence has one, it stays as it is."""
     words = Words(audit.text)
-    sentences = [(_start(words, first), _start(words, stop)) for first, stop in words.sentences()]
+    sentences = [(words.opening(first), words.opening(stop)) for first, stop in words.sentences()]
     spans = [span for span in sentences if not any(overlap(span, each) for each in audit.unsupported)]
     return "".join(audit.text[a:b] for a, b in spans).strip() if spans and not spans[0][0] else audit.text
 
@@ -40,7 +40,7 @@ def without_flagged_sentences(audit: PairAudit) -> str:
 def sentences_of(text: str) -> list[str]:
     """A text's sentences, with their punctuation."""
     words = Words(text)
-    return [text[_start(words, first) : _start(words, stop)].strip() for first, stop in words.sentences()]
+    return [text[words.opening(first) : words.opening(stop)].strip() for first, stop in words.sentences()]
 
 
 def _cut_sentence(reading: Reading, flags: list[bool], sentence: Span) -> str:
@@ -49,14 +49,14 @@ def _cut_sentence(reading: Reading, flags: list[bool], sentence: Span) -> str:
     # "Made for busy mornings, the kettle ..."
     opening = words.gaps[comma] == ", " and VALUE not in reading.roles[first:comma]
     opening = opening and (words.items[comma].function or words.items[comma].capital) and comma > first + 1
-    start, end = (_start(words, at) for at in (comma if opening else first, stop))
+    start, end = (words.opening(at) for at in (comma if opening else first, stop))
     spans = [
         WeightedSpan(words.starts[at] - start, words.ends[at] - start, float(not flags[at] or _points(reading, at)))
         for at in range(comma if opening else first, stop)
     ]
     text = _BELITTLING.sub("", without_phrases(words.text[start:end], spans))
     if len(text.split()) < _FEWEST_WORDS:
-        return words.text[_start(words, first) : end].strip()
+        return words.text[words.opening(first) : end].strip()
     return text[0].upper() + text[1:] if opening and words.items[comma].function else text
 
 
@@ -64,11 +64,3 @@ def _points(reading: Reading, index: int) -> bool:
     """Whether a word is a field's own. A flagged phrase may take one in, and a cut must not."""
     key = reading.words.items[index].key
     return reading.roles[index] == RELATION and any(key in field.keys for field in reading.evidence.fields)
-
-
-def _start(words: Words, index: int) -> int:
-    """Where word `index` begins, with any quote or bracket that opens it."""
-    if index in (0, len(words)):
-        return len(words.text) if index else 0
-    opens = re.search(r"(?<=\s)\S*$", words.gaps[index])
-    return words.starts[index] - len(opens[0] if opens else "")
