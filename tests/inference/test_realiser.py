@@ -31,6 +31,24 @@ GROUPED = {
     "Tolby | instance of = capital; capital of = Peru; mascot = Orra": (
         "Tolby is the capital of Peru. Its mascot is Orra."
     ),
+    "Tolby | country = Wales; instance of = capital; capital of = Orra": (
+        "Tolby is the capital of Orra and is located in Wales."
+    ),
+    "Tolby | population = 1204500; number of shops = 12000; barcode = 5012345": (
+        "Tolby has a population of 1,204,500, 12,000 shops and a barcode of 5012345."
+    ),
+    "Orra | type = isle; located on = Eastern Europe": "Orra is an isle in Eastern Europe.",
+    "Orra | type = hut; located on = Tolby Hill": "Orra is a hut on Tolby Hill.",
+    "Orra | instance of = state of the United States; country = United States of America": (
+        "Orra is a state of the United States."
+    ),
+    "Orra | part of = former Soviet Union": "Orra is part of the former Soviet Union.",
+    "Bo Li | occupation = singer; genre = jazz; field of work = film; award = Orra Award": (
+        "Bo Li is a singer who works in film and in the jazz genre, and has received an Orra Award."
+    ),
+    "Bo Li | died = 1950; writing language = Welsh; award = Golden Leek": (
+        "Bo Li died in 1950, wrote in Welsh and received the Golden Leek."
+    ),
     "Orran | subclass of = Tolby languages": "Orran is one of the Tolby languages.",
     "Orran | part of = Tolby dialects; part of = Dusk Studios": (
         "Orran is part of the Tolby dialects and is part of Dusk Studios."

@@ -39,6 +39,7 @@ LANDS = frozenset(re.split(", | > ", line)[0] for line in rows("places.txt"))
 _PLURALS = {"child": "children", "person": "people", "foot": "feet", "wife": "wives", "shelf": "shelves"}
 _SINGULARS = {many: one for one, many in _PLURALS.items()} | {"movies": "movie", "calories": "calorie"}
 _PAST = {"is": "was", "are": "were", "has": "had", "does": "did", "can": "could", "comes": "came", "speaks": "spoke"}
+_PAST |= {"writes": "wrote", "produces": "produced"}
 _ARTICLES = ("a ", "an ", "the ")
 _ADJECTIVE = re.compile(r".{2,}(?:[ai]ble|proof|less|ous|ful)$")
 _TRADE = re.compile(r".{2,}(?:[eo]r|ist|ian|man|ant|ess)$")
@@ -182,7 +183,9 @@ def definite(name: str) -> str:
     if _NUMBERED.match(name):
         return f"the {name}"
     if first.islower():
-        return f"the {name}" if first.isalpha() and _OF_ONE.match(" ".join(words[at + 1 :])) else name
+        rest = name.partition(" ")[2]  # "the former Soviet Union"
+        needed = _OF_ONE.match(" ".join(words[at + 1 :])) or (rest[:1].isupper() and definite(rest) != rest)
+        return f"the {name}" if first.isalpha() and needed else name
     if len(words) == 1:
         return f"the {name}" if head in WORDS["definite name"] else name
     of = words[at + 1 : at + 2] == ["of"]
@@ -190,12 +193,12 @@ def definite(name: str) -> str:
     described |= (first[:4].isdecimal() and head in WORDS["event"]) or (
         first in ("National", "Royal") and head in WORDS["site"]
     )
-    needed = (
+    takes = (
         described
         or (head in WORDS["definite"] and (at or of or words[1] == "for"))
         or (of and head in WORDS["definite of"])
     )
-    return f"the {name}" if needed else name
+    return f"the {name}" if takes else name
 
 
 def determined(name: str) -> str:

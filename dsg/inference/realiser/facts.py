@@ -151,6 +151,7 @@ def _part_class_from_place(entity: Entity, is_place: bool) -> None:
             if not (match := _PLACED_CLASS.fullmatch(value)):
                 continue
             noun, preposition, place = match.groups()
+            place = next((each for each in sorted(places) if DEMONYMS.get(each) == DEMONYMS.get(place, "")), place)
             inside = is_place or preposition == "in" or english.head_noun(noun) in WORDS["settlement"]
             if inside and place in DEMONYMS and place not in places and not entity.marked("country"):
                 entity.facts[frame_named("country")] = {place: place}

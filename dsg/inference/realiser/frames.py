@@ -116,10 +116,12 @@ def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
     slot, marks = SLOT.findall(frame.pattern)[0], frame.marks
     if slot in ("when", "year"):
         return "past" in kinds and (slot == "when" or "year" in kinds)
-    if slot in ("amount", "measure", "clock"):
+    if slot in ("amount", "count", "measure", "clock"):
         return ("bare" if "bare" in marks else slot) in kinds
     if "text" not in kinds or (value.lower() in WORDS["adjective"] and "class" not in marks):
         return False
+    if "award" in marks:  # A name without a category, such as "Orra Award", is given many times over.
+        return value.endswith(" Award") and english.head_noun(value) == "award"
     if slot == "a":
         head = english.head_noun(value)
         if "kind" in marks:
@@ -128,6 +130,8 @@ def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
         return noun and (value.islower() or head in WORDS["venue"])
     if "title" in marks:
         return english.head_noun(value) in WORDS["person"] and " of " in value
+    if "region" in marks:
+        return not english.LANDS.isdisjoint((value, value.partition(" ")[2])) or value.lower() in WORDS["definite name"]
     if "gender" in marks:
         return value.lower() in GENDERS
     if "nation" in marks:

@@ -1,5 +1,7 @@
 """Words the values of a fact, with what little else the data says of each."""
 
+import re
+
 from dsg.inference.realiser import english
 from dsg.inference.realiser.english import DEMONYMS, WORDS
 from dsg.inference.realiser.facts import Entity
@@ -7,6 +9,7 @@ from dsg.inference.realiser.frames import SLOT
 from dsg.inference.realiser.values import kinds_of
 
 _DEEPEST = 4
+_LONG_NUMBER = re.compile(r"[1-9][0-9]{4,14}")
 
 
 class Mentions:
@@ -24,6 +27,8 @@ class Mentions:
             said = [f"{'on' if 'day' in kinds_of(value) else 'in'} {value}" for value in values.values()]
         elif slot[1] == "a":
             said = list(map(english.kind, values.values()))
+        elif slot[1] == "count":
+            said = [f"{int(value):,}" if _LONG_NUMBER.fullmatch(value) else value for value in values.values()]
         elif slot[1] == "post":
             said = list(map(_post, values.values()))
         elif slot[1] == "many":

@@ -68,7 +68,8 @@ def recast(entity: Entity, referent: Referent) -> None:
     nouns = referent.nouns
     changes = _changes(entity, referent)
     genres = entity.values("genre")
-    if entity.agent and not referent.work and genres and all(english.head_noun(one) in WORDS["work"] for one in genres):
+    maker = (entity.agent or referent.person) and not referent.work
+    if maker and genres and all(english.head_noun(one) in WORDS["work"] for one in genres):
         entity.facts[attribute("works")] = {genre: english.plural(genre) for genre in entity.take("genre")}
     # Where the head is a season, `season of league` names the league that it is a season of.
     own = set() if referent.person else {*nouns, entity.name.rpartition(" ")[2]}
@@ -77,10 +78,13 @@ def recast(entity: Entity, referent: Referent) -> None:
         if of and english.head_noun(noun) in own and all("text" in kinds_of(v) for v in entity.facts[frame].values()):
             entity.facts[frame._replace(pattern=f"is {english.indefinite(noun)} of {{}}")] = entity.facts.pop(frame)
     # `the capital of Peru` is a capital.
-    patterns = {frame.pattern for frame in entity.facts}
+    patterns = {frame.pattern: frame for frame in entity.facts}
     for frame in entity.marked("class"):
-        if all(f"is the {value} of {{}}" in patterns for value in entity.facts[frame].values()):
+        roles = [patterns.get(f"is the {value} of {{}}") for value in entity.facts[frame].values()]
+        if all(roles):
             del entity.facts[frame]
+            for role in [each for each in entity.facts if each in roles]:
+                entity.facts[role._replace(rank=frame.rank)] = entity.facts.pop(role)
     # A restaurant serves its cuisine, and a recipe belongs to one.
     if (
         nouns.isdisjoint(WORDS["venue"])
@@ -112,6 +116,8 @@ def _changes(entity: Entity, referent: Referent) -> dict[str, Frame]:
         changes["colour"] = attribute(colours[0].noun)
     if not referent.person:
         changes["speaks"] = attribute("spoken language")
+    elif len(entity.values("genre")) == 1:
+        changes["genre"] = frame_named("genre of work")
     if referent.pronoun == "it":
         changes["gender"] = attribute("gender")
     else:

@@ -18,7 +18,7 @@ from dsg.inference.realiser.values import kinds_of
 
 _Item = TypeVar("_Item")
 # The verbs whose complements make a list, and its conjunction. Those of any other verb follow each other.
-_CONJUNCTIONS = {"is": "and", "has": "and", "is not": "or", "does not have": "or"}
+_CONJUNCTIONS = {"is": "and", "has": "and", "works": "and", "is not": "or", "does not have": "or"}
 _CLASSED = re.compile(r" (?:is|was) an? (?!(?:type|member|subsidiary) of )")
 _CLAUSES = re.compile(r" (?:who|that|and) ")
 _LONGEST_LIST = 4

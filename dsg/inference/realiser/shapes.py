@@ -73,7 +73,7 @@ def pattern_for(name: str, value: str, kinds: frozenset[str]) -> str:
     if "count" in kinds and (counted := _counted(name)) and not ("year" in kinds and _is_verbal(words)):
         if value == "1" and english.singular(counted) == counted:
             return ATTRIBUTE
-        return f"has|{{bare}} {english.singular(counted) if value == '1' else counted}"
+        return f"has|{{count}} {english.singular(counted) if value == '1' else counted}"
     pattern = _verbal(words, kinds) or _prepositional(words, kinds) or _nominal(name, value, kinds)
     # `the river Tay River` needs no noun.
     if words[-1] in value.lower().split() and not pattern.startswith("has"):
