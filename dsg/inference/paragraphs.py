@@ -11,9 +11,11 @@ from dsg.features.wording import Wording
 from dsg.inference.choosing import Candidate, Chooser, Chosen
 from dsg.inference.joining import joined, subject_of
 from dsg.inference.realiser import Subject, english, realise
+from dsg.inference.realiser.english import WORDS
 from dsg.inference.realiser.facts import Entity, entities_of
 from dsg.inference.realiser.referents import Referent, referent_of
 from dsg.support.demands import Demands
+from dsg.support.facts.labels import field_of
 from dsg.support.lexical import match
 from dsg.support.pair import PairAudit
 from dsg.support.plan import Plan, root_of, says_kind
@@ -43,7 +45,7 @@ def _by_rank(
     referent = subject_in(whole, wording).referent
     for rank in range(max(map(len, found))):
         (first, *others), cuts = zip(*(each[min(rank, len(each) - 1)] for each in found), strict=True)
-        texts = map(_capitalised, [_in_tense(parts[0], first, referent, wording), *others])
+        texts = map(_capitalised, [_mended(parts[0], first, referent, wording), *others])
         yield Candidate(joined(whole, list(zip(parts, texts, strict=True)), wording), any(cuts))
 
 
@@ -95,7 +97,7 @@ class Describer:
         for each in written:
             part, text = each.audit.example, each.audit.text
             if not pieces:
-                text = _in_tense(part, text, referent, wording)
+                text = _mended(part, text, referent, wording)
             rest = subject_of(part, text, wording, subject.key)
             fits = rest is not None and (not pieces or _agrees(rest, referent)) and not _is_clumsy(part, text, rest)
             if self.has_realiser and (not fits or self.chooser.falls_back(each.audit)):
@@ -113,13 +115,18 @@ class Describer:
         return Candidate(_continued(joined(whole, pieces, wording), others, referent), cut), bool(others)
 
 
-def _in_tense(part: Example, text: str, referent: Referent, wording: Wording) -> str:
-    """An opening with the tense that the graph gives. A model that is shown no death can only guess at one."""
+def _mended(part: Example, text: str, referent: Referent, wording: Wording) -> str:
+    """An opening with the tense and article that the graph gives. A model that is shown no death can only guess."""
     rest = subject_of(part, text, wording, root_of(part))
     if rest is None or not (verb := _CLASSING.search(rest)):
         return text
     agreed = replace(referent, many=referent.many or verb[1] in ("are", "were")).verb("is")
-    name = f"T{referent.name[1:]}" if referent.name.startswith("the ") else text.removesuffix(rest)
+    kinds = {english.head_noun(part.label(tail)) for _, relation, tail in part.triples if says_kind(relation)}
+    if referent.name[:1].islower():  # No single anime is a genre.
+        bare = not kinds.isdisjoint(WORDS["sort"]) or english.is_uncountable(referent.name)
+    else:
+        bare = referent.work or referent.person
+    name = _capitalised(referent.name) if bare or referent.name.startswith("the ") else text.removesuffix(rest)
     return name + rest[: verb.start()] + agreed + rest[verb.end() :]
 
 
@@ -138,9 +145,20 @@ def _is_clumsy(part: Example, text: str, rest: str) -> bool:
     # "A and B and C"
     strung = rest.count(" and ") - sum(part.label(key).count(" and ") for key in part.nodes()) > len(relations)
     # Only a role, such as "capital of", makes the root the one of its kind.
-    roles = [name for name in relations if name.endswith(" of") and not says_kind(name)]
+    roles = [name for name in relations if name.endswith(" of") and english.head_noun(name) in WORDS["unique"]]
     unique = (verb := _CLASSING.search(rest)) and rest[verb.end() :].startswith(" the ") and not roles
-    return strung or bool(unique) or len(set(nodes)) < len(nodes)
+    misfit = any(_takes_no_article(part.label(tail), relation, rest) for _, relation, tail in part.triples)
+    copied = any(name.count(" ") > 1 and name in rest for name in relations)
+    return strung or bool(unique) or misfit or copied or len(set(nodes)) < len(nodes)
+
+
+def _takes_no_article(value: str, relation: str, text: str) -> bool:
+    """Whether "a" stands before a value that cannot have it: "a linguistics", "a Peru film"."""
+    if not re.search(rf"\ban? (?:\d+ )?{re.escape(value)}(?!\w)", text):
+        return False
+    if says_kind(relation):
+        return english.indefinite(value) == value or english.head_noun(value).endswith(("ics", "ism"))
+    return "country" in field_of(relation).concepts and value not in english.DEMONYMS.values()
 
 
 def _agrees(rest: str, referent: Referent) -> bool:
@@ -149,7 +167,7 @@ def _agrees(rest: str, referent: Referent) -> bool:
         return not (referent.ended and (verb := _COPULA.search(rest)) and verb[1] in ("is", "are"))
     word = "".join(rest.split()[:1])
     singular, past = word.endswith("s"), word in ("was", "were") or english.is_participle(word)
-    wrong_number = singular if referent.many else word in ("are", "were", "have")
+    wrong_number = singular if referent.many else word == "were" or not (singular or past)
     return not wrong_number and (past or not referent.ended)
 
 

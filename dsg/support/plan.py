@@ -7,10 +7,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dsg.data.example import Example
-from dsg.support.facts.labels import name_of
-from dsg.text.words import keys_of, spaced
+from dsg.support.facts.labels import field_of, name_of
+from dsg.text.words import key_of, keys_of, spaced
 
 _KINDS = keys_of(["instance", "type", "kind", "class", "subclass", "category", "occupation", "profession"])
+_AREAS = keys_of(["continent", "country", "state", "province", "region", "county", "district", "city", "town"])
+_BESIDE = keys_of(["next", "near", "adjacent"])
+_STEM = 6
 
 
 class Route(NamedTuple):
@@ -27,6 +30,15 @@ class Route(NamedTuple):
     def is_kind(self) -> bool:
         """Whether its value is what the root is."""
         return len(self.triples) == 1 and says_kind(self.name)
+
+    @property
+    def is_place(self) -> bool:
+        """Whether its value is where the root is."""
+        if len(self.triples) > 1 or self.name.startswith("^"):
+            return False
+        relation = field_of(self.name)
+        located = "location" in relation.concepts and _BESIDE.isdisjoint(map(key_of, spaced(self.name).split()))
+        return located or _AREAS.issuperset(relation.keys)
 
 
 def root_of(example: Example) -> str:
@@ -102,17 +114,21 @@ class Plan:
         facts = [each for each in facts if each[1].name in self.known] or facts
         ranked, said = list[tuple[float, Route]](), {example.label(root_of(example))}
         lists: dict[str, list[set[str]]] = defaultdict(list)
-        for score, route in facts:
+        for score, route in sorted(facts, key=lambda each: not each[1].is_kind):
             label, listed = example.label(route.end), lists[route.name]
-            words = set(re.findall(r"\w+", label.lower()))
-            repeats = label in said or any(words <= other or other <= words for other in listed)
-            # Of two ways to say what the root is, one mostly classes the word: "a physician is a profession".
-            repeats |= route.is_kind and any(other.is_kind and other.name != route.name for _, other in ranked)
+            words = _words(label)
+            repeats = label in said or any(_within(words, other) or _within(other, words) for other in listed)
+            # Of two ways to say what the root is, one mostly classes the word: "a physician is a profession". Of two
+            # ways to say where it is, one mostly holds the other.
+            others = [other for _, other in ranked if other.name != route.name]
+            repeats |= route.is_kind and any(other.is_kind for other in others)
+            repeats |= any(other.is_kind and _echoes(words, _words(example.label(other.end))) for other in others)
+            repeats |= route.is_place and any(other.is_place for other in others)
             if not repeats and len(listed) < self.most.get(route.name, 1):
                 ranked.append((score, route))
                 said.add(label)
                 listed.append(words)
-        return ranked
+        return sorted(ranked, key=lambda each: -each[0])
 
     def chosen(self, example: Example, required: Sequence[int] = ()) -> set[int]:
         """The triples to say, with those that link them to the root. The best is said whatever its score."""
@@ -120,6 +136,9 @@ class Plan:
         said = [route for score, route in ranked if score >= self.limit] or [route for _, route in ranked[:1]]
         if not any(route.is_kind for route in said):  # A paragraph begins with what its subject is.
             said += [route for _, route in ranked if route.is_kind][:1]
+        name = _words(example.label(root_of(example)))
+        if all(route.is_kind and _within(_words(example.label(route.end)), name) for route in said):
+            said += [route for _, route in ranked if not route.is_kind][:1]  # "The Tay River is a river" says nothing.
         if self.unaided:
             learned = {*self._opening({route.first for route in said}), *self.later}
             said = [route for route in said if route.first in learned] or said[:1]
@@ -130,6 +149,8 @@ class Plan:
         """The triples in groups: the opening, then one for each other relation of the root, then the unlinked."""
         found, groups = routes(example), defaultdict[str, list[int]](list)
         opening = self._opening(first_steps(example))
+        # "A capital" and "the capital of Peru" are one statement.
+        opening |= {f"{example.label(route.end)} of" for route in found.values() if route.is_kind and opening}
         for index, triple in enumerate(example.triples):
             name = found[index].first if index in found else f"/{triple.head}"
             groups["" if name in opening else name].append(index)
@@ -147,6 +168,24 @@ class Plan:
         """The most of these routes that first sentences state together, with one that says what the root is."""
         shares = (steps.intersection(opening) for opening in self.openings)
         return max((each for each in shares if sum(map(says_kind, each)) == 1), key=len, default=set())
+
+
+def _words(label: str) -> set[str]:
+    return set(re.findall(r"\w+", label.lower()))
+
+
+def _within(words: set[str], others: set[str]) -> bool:
+    """Whether each word is among the others, or ends a compound there, as "writer" does in "songwriter"."""
+    return all(word in others or (len(word) > 4 and any(each.endswith(word) for each in others)) for word in words)
+
+
+def _echoes(words: set[str], kind: set[str]) -> bool:
+    """Whether a kind holds a value's words already, as "philosopher" does "philosophy"."""
+    stems = [each[:_STEM] for each in kind if len(each) > 3]
+    return bool(words) and all(
+        word in kind or (len(word) > 3 and any(word.startswith(stem) or stem.startswith(word) for stem in stems))
+        for word in words
+    )
 
 
 def first_steps(example: Example) -> set[str]:

@@ -274,6 +274,17 @@ ANN, SHE, DEAD = [("occupation", "poet")], [("gender", "female")], [("place of d
         ("Orra", [("instance of", "city"), ("subclass of", "place")], ["Orra is the city."], "Orra is a city."),
         ("Orra Islands", [("instance of", "group")], ["Orra Islands is a group."], "The Orra Islands are a group."),
         ("Ann", [*ANN, ("citizenship", "Peru")], ["Peru is a poet of Ann."], "Ann is a Peruvian poet."),
+        ("Ann", [*ANN, ("citizenship", "Peru")], ["Ann is a Peru poet."], "Ann is a Peruvian poet."),
+        ("Dusk", [("instance of", "film")], ["The Dusk is a film."], "Dusk is a film."),
+        ("fado", [("instance of", "music genre")], ["A fado is a music genre."], "Fado is a music genre."),
+        ("rowing", [("instance of", "sport")], ["The rowing is a sport."], "Rowing is a sport."),
+        ("hour", [("instance of", "unit")], ["An hour is a unit."], "An hour is a unit."),
+        (
+            "Orra",
+            [("instance of", "country"), ("borders", "Peru")],
+            ["Orra is a country.", "Orra border is Peru."],
+            "Orra is a country. It borders Peru.",
+        ),
     ],
 )
 def test_a_paragraph_agrees_with_the_whole_graph(planned, root, facts, written, expected):
@@ -288,6 +299,36 @@ def test_a_list_has_a_length_and_no_value_twice():
     facts = [("job", job) for job in ("actor", "film actor", "poet", "judge")] + [("field", "poet")]
     plan = Plan({"job": 1.0}, 0.0, {"job": 2})
     assert plan.chosen(graph("Ann", facts)) == {0, 2}
+
+
+@pytest.mark.parametrize(
+    ("facts", "said"),
+    [
+        ([("continent", "Europe"), ("country", "Wales"), ("located next to", "Tay")], {1, 2}),
+        ([("country", "Wales"), ("country of origin", "Peru")], {0, 1}),
+        ([("field", "philosophy"), ("occupation", "philosopher")], {1}),
+        ([("field", "physics"), ("occupation", "philosopher")], {0, 1}),
+        ([("occupation", "songwriter"), ("occupation", "writer")], {0}),
+        ([("instance of", "river"), ("source", "Tolby")], {0, 1}),
+        ([("instance of", "stream"), ("source", "Tolby")], {0}),
+    ],
+)
+def test_a_description_has_one_place_and_says_more_than_a_name_does(facts, said):
+    plan = Plan({"country": 1.0, "field": 1.0, "source": -1.0}, 0.0, {"occupation": 2})
+    assert plan.chosen(graph("Orra River", facts)) == said
+
+
+def test_a_kind_that_takes_no_article_goes_to_the_realiser(planned):
+    planned.assets = replace(planned.assets, plan=replace(PERSON, openings=(("subclass of",),)), backbone=object())
+    planned.candidates = lambda parts, *_: ([Candidate("Optics is a physics.", False)] for _ in parts)
+    written = planned.describe(graph("optics", [("subclass of", "physics")]), verifier=believing)
+    assert written == "Optics is a type of physics."
+
+
+def test_a_role_shares_its_sentence_with_the_kind_that_it_repeats():
+    plan = Plan({}, 0.0, {}, (("continent", "instance of"),))
+    facts = [("instance of", "capital"), ("continent", "Europe"), ("capital of", "Orra"), ("mascot", "Bo")]
+    assert plan.sentences(graph("Tolby", facts)) == [[0, 1, 2], [3]]
 
 
 @given(st.lists(st.tuples(st.sampled_from("abcd"), st.sampled_from("rs"), st.sampled_from("abcde")), max_size=8))
