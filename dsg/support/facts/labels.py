@@ -123,6 +123,9 @@ def _name(
             if other.key not in keys:
                 index[other.key] = index.get(other.key, 0) | (0 if other.folded in ("of", "d") else bits)
         surface = surface + others
+        # An opening that means the rest too, as `United States` does `of America`, is enough of the name.
+        if bits & 3 == 3 and (rest := keys[bits.bit_length() :]) and set(rest) <= {other.key for other in others}:
+            qualifier = min(bits.bit_length(), qualifier or len(keys))
     main = (bit if qualifier is None else 1 << qualifier) - 1
     return Name(
         tuple(keys), joined | index, essential & main or main, (), False, proper, answer, tuple(surface), abbreviated
