@@ -13,6 +13,7 @@ from dsg.inference.joining import joined, subject_of
 from dsg.inference.realiser import Subject, english, realise
 from dsg.inference.realiser.english import WORDS
 from dsg.inference.realiser.facts import Entity, entities_of
+from dsg.inference.realiser.frames import frame_for
 from dsg.inference.realiser.referents import Referent, referent_of
 from dsg.support.demands import Demands
 from dsg.support.facts.labels import field_of
@@ -104,8 +105,8 @@ class Describer:
                 if not pieces:
                     break
                 continue
-            if not pieces and (verb := _COPULA.search(rest or "")) and verb[1] in ("are", "were"):
-                referent = replace(referent, many=True, pronoun="they", possessive="their")
+            if not pieces:
+                referent = _numbered_as(rest or "", referent)
             pieces.append((part, _capitalised(text)))
             cut |= each.audit.cut
         said = {triple for part, _ in pieces for triple in part.triples}
@@ -130,6 +131,13 @@ def _mended(part: Example, text: str, referent: Referent, wording: Wording) -> s
     return name + rest[: verb.start()] + agreed + rest[verb.end() :]
 
 
+def _numbered_as(rest: str, referent: Referent) -> Referent:
+    """What follows keeps the number of the opening's verb: "the Bears are", but "the blues is"."""
+    if not (verb := _COPULA.search(rest)) or (many := verb[1] in ("are", "were")) == referent.many:
+        return referent
+    return replace(referent, many=many, pronoun="they" if many else "it", possessive="their" if many else "its")
+
+
 def _continued(text: str, others: str, referent: Referent) -> str:
     """One text and then another. A person who has no known pronoun is not named twice in a row."""
     rest = others.removeprefix(f"{referent.name} ")
@@ -147,17 +155,25 @@ def _is_clumsy(part: Example, text: str, rest: str) -> bool:
     # Only a role, such as "capital of", makes the root the one of its kind.
     roles = [name for name in relations if name.endswith(" of") and english.head_noun(name) in WORDS["unique"]]
     unique = (verb := _CLASSING.search(rest)) and rest[verb.end() :].startswith(" the ") and not roles
-    misfit = any(_takes_no_article(part.label(tail), relation, rest) for _, relation, tail in part.triples)
+    misfit = any(_has_wrong_article(part.label(tail), relation, rest) for _, relation, tail in part.triples)
     copied = any(name.count(" ") > 1 and name in rest for name in relations)
     return strung or bool(unique) or misfit or copied or len(set(nodes)) < len(nodes)
 
 
-def _takes_no_article(value: str, relation: str, text: str) -> bool:
-    """Whether "a" stands before a value that cannot have it: "a linguistics", "a Peru film"."""
-    if not re.search(rf"\ban? (?:\d+ )?{re.escape(value)}(?!\w)", text):
+def _has_wrong_article(value: str, relation: str, text: str) -> bool:
+    """As in "a linguistics", "a Peru film", "is songwriter" and "in United Kingdom"."""
+    if not (found := re.search(rf"(\w+) (?:\d+ )?{re.escape(value)}(?!\w)", text)):
         return False
-    if says_kind(relation):
-        return english.indefinite(value) == value or english.head_noun(value).endswith(("ics", "ism"))
+    before, is_kind = found[1], says_kind(relation)
+    if before in WORDS["preposition"]:
+        return not is_kind and english.definite(value) != value
+    if _COPULA.fullmatch(before):
+        return is_kind and english.indefinite(value) != value
+    if before not in ("a", "an"):
+        return False
+    if is_kind:
+        is_branch = "discipline" in frame_for(relation, value)[0].marks
+        return is_branch or english.indefinite(value) == value or english.head_noun(value).endswith(("ics", "ism"))
     return "country" in field_of(relation).concepts and value not in english.DEMONYMS.values()
 
 

@@ -13,7 +13,8 @@ from dsg.text.words import key_of, keys_of, spaced
 _KINDS = keys_of(["instance", "type", "kind", "class", "subclass", "category", "occupation", "profession"])
 _AREAS = keys_of(["continent", "country", "state", "province", "region", "county", "district", "city", "town"])
 _BESIDE = keys_of(["next", "near", "adjacent"])
-_STEM = 6
+_LANDFORMS = keys_of(["archipelago", "atoll", "continent", "desert", "island", "lake", "mountain", "river", "sea"])
+_STEM = 5
 
 
 class Route(NamedTuple):
@@ -104,6 +105,8 @@ class Plan:
     """Kinds that many graphs have and the texts pass over, such as that a person is a human."""
     unaided: bool = False
     """Whether to leave out the facts that would need another kind of sentence than those of `openings` and `later`."""
+    exclusive: tuple[str, ...] = ()
+    """Routes whose wording, such as "its capital is", leaves no room for another value."""
 
     def ranked(self, example: Example) -> list[tuple[float, Route]]:
         """The facts that could be said, best first, without those that repeat a better one or make a list too long."""
@@ -111,24 +114,39 @@ class Plan:
         scores = [sum(self.weights.get(name, 0.0) for name in names) for names in features(example, found)]
         facts = sorted(zip(scores, found.values(), strict=True), key=lambda each: -each[0])
         facts = [each for each in facts if value_on(example, each[1]) not in self.shunned] or facts
+        misleading = self._misleading(example, list(found.values()))
+        facts = [each for each in facts if each[1].name not in misleading] or facts
         facts = [each for each in facts if each[1].name in self.known] or facts
         ranked, said = list[tuple[float, Route]](), {example.label(root_of(example))}
-        lists: dict[str, list[set[str]]] = defaultdict(list)
+        lists: dict[str, list[str]] = defaultdict(list)
         for score, route in sorted(facts, key=lambda each: not each[1].is_kind):
             label, listed = example.label(route.end), lists[route.name]
-            words = _words(label)
-            repeats = label in said or any(_within(words, other) or _within(other, words) for other in listed)
+            repeats = label in said or any(_overlap(label, other) for other in listed)
             # Of two ways to say what the root is, one mostly classes the word: "a physician is a profession". Of two
             # ways to say where it is, one mostly holds the other.
             others = [other for _, other in ranked if other.name != route.name]
-            repeats |= route.is_kind and any(other.is_kind for other in others)
-            repeats |= any(other.is_kind and _echoes(words, _words(example.label(other.end))) for other in others)
+            kinds = " ".join(example.label(other.end) for other in others if other.is_kind)
+            repeats |= bool(kinds) and (route.is_kind or _echoes(label, kinds))
             repeats |= route.is_place and any(other.is_place for other in others)
             if not repeats and len(listed) < self.most.get(route.name, 1):
                 ranked.append((score, route))
                 said.add(label)
-                listed.append(words)
+                listed.append(label)
         return sorted(ranked, key=lambda each: -each[0])
+
+    def _misleading(self, example: Example, found: list[Route]) -> set[str]:
+        """Routes that cannot be said truly: one of several capitals or countries, or the founding of an island.
+
+        The graph does not tell which value holds now, or that a date is that of the island's government.
+        """
+        counts = Counter(route.name for route in found)
+        single = {route.name for route in found if route.is_place}.union(self.exclusive)
+        misleading = {name for name in single if counts[name] > self.most.get(name, 1)}
+        if any(
+            route.is_kind and _LANDFORMS.intersection(name_of(example.label(route.end)).keys[-1:]) for route in found
+        ):
+            misleading.update(name for name in counts if "inception" in field_of(name).concepts)
+        return misleading
 
     def chosen(self, example: Example, required: Sequence[int] = ()) -> set[int]:
         """The triples to say, with those that link them to the root. The best is said whatever its score."""
@@ -142,6 +160,8 @@ class Plan:
         if self.unaided:
             learned = {*self._opening({route.first for route in said}), *self.later}
             said = [route for route in said if route.first in learned] or said[:1]
+        begun = {route.name for route in said if route.is_place or route.name in self.exclusive}
+        said += [route for _, route in ranked if route.name in begun]
         said += [route for index, route in routes(example).items() if index in required] if required else []
         return {*required, *(index for route in said for index in route.triples)}
 
@@ -179,8 +199,20 @@ def _within(words: set[str], others: set[str]) -> bool:
     return all(word in others or (len(word) > 4 and any(each.endswith(word) for each in others)) for word in words)
 
 
-def _echoes(words: set[str], kind: set[str]) -> bool:
-    """Whether a kind holds a value's words already, as "philosopher" does "philosophy"."""
+def _overlap(label: str, other: str) -> bool:
+    """Whether one of two values says no more than the other: "actor" and "film actor", "author" and "writer"."""
+    return any(
+        _within(_words(one), _words(two)) or (bool(keys := name_of(one).keys) and name_of(two).index.keys() >= {*keys})
+        for one, two in ((label, other), (other, label))
+    )
+
+
+def _echoes(label: str, kinds: str) -> bool:
+    """Whether the root's kinds hold a value's words already, as "philosopher" does "philosophy".
+
+    A value with a name in it is that name: "a state of the United States" is part of "the contiguous United States".
+    """
+    words, kind = _words(" ".join(filter(str.istitle, label.split())) or label), _words(kinds)
     stems = [each[:_STEM] for each in kind if len(each) > 3]
     return bool(words) and all(
         word in kind or (len(word) > 3 and any(word.startswith(stem) or stem.startswith(word) for stem in stems))

@@ -13,6 +13,7 @@ from scipy.special import expit, logit
 
 from dsg.data import Example
 from dsg.features.wording import Wording
+from dsg.inference.realiser.frames import is_exclusive
 from dsg.support.plan import Plan, features, first_steps, routes, value_on
 from dsg.support.verifier import Verifier
 from dsg.training.cleaning import Cleaner
@@ -69,11 +70,14 @@ def planned(corpus: Corpus, train: list[Example], valid: list[Example], verifier
 def learn_plan(descriptions: Sequence[Description], cleaned: Sequence[Example]) -> Plan:
     """`cleaned` are the sentences that a model will learn from."""
     rows, stated, lengths = list[list[str]](), list[bool](), defaultdict[str, list[int]](list)
-    given, named = Counter[str](), Counter[str]()
+    given, named, exclusive = Counter[str](), Counter[str](), Counter[str]()
     for pair, sentences, _ in descriptions:
         found, said = routes(pair), {each.triple for sentence in sentences for each in sentence.named}
         given.update(value_on(pair, route) for route in found.values() if route.is_kind)
         named.update(value_on(pair, found[index]) for index in said)
+        for route in found.values():
+            if route.name == pair.triples[route.triples[0]].relation:  # The wording depends on the value, so they vote.
+                exclusive[route.name] += 1 if is_exclusive(route.name, pair.label(route.end)) else -1
         rows += features(pair, found)
         stated += [index in said for index in found]
         for name, count in Counter(found[index].name for index in said).items():
@@ -90,6 +94,7 @@ def learn_plan(descriptions: Sequence[Description], cleaned: Sequence[Example]) 
     shunned = tuple(sorted(value for value, n in given.items() if n >= _COMMON and named[value] < _SELDOM * n))
     lists = {name: count for name, count in most.items() if count > 1}
     plan = Plan(_weights(rows, stated), -math.inf, lists, openings, later, tuple(sorted(known)), shunned)
+    plan = replace(plan, exclusive=tuple(name for name in plan.known if exclusive[name] > 0))
     # The limit at which the plan says as many facts, over all these graphs, as their texts name.
     scores = sorted((score for each in descriptions for score, _ in plan.ranked(each.pair)), reverse=True)
     limit = min(scores[: sum(each.values for each in descriptions)], default=0.0)

@@ -37,6 +37,12 @@ GROUPED = {
     "Tolby | population = 1204500; number of shops = 12000; barcode = 5012345": (
         "Tolby has a population of 1,204,500, 12,000 shops and a barcode of 5012345."
     ),
+    "acoustics | subclass of = physics": "Acoustics is a branch of physics.",
+    "aspirin | subclass of = medicine": "Aspirin is a type of medicine.",
+    "Tay | type = river; country = Scotland": "The Tay is a river in Scotland.",
+    "Orra | type = historical country": "Orra was a historical country.",
+    "Orra | type = historical novel": "Orra is a historical novel.",
+    "Orra | part of = Tolby metropolitan area": "Orra is part of the Tolby metropolitan area.",
     "Orra | type = isle; located on = Eastern Europe": "Orra is an isle in Eastern Europe.",
     "Orra | type = hut; located on = Tolby Hill": "Orra is a hut on Tolby Hill.",
     "Orra | instance of = state of the United States; country = United States of America": (
@@ -97,7 +103,7 @@ HEADS = {
     "Lasagne | cuisine = Italian": "The cuisine of Lasagne is Italian.",
     "Orra | type = kettle; price = £20; country = China": "Orra is a kettle that costs £20. Its country is China.",
     "Whisk | category = kitchen": "Whisk is in the kitchen category.",
-    "Tay | instance of = river; located in = Oregon; located in = Nevada": "Tay is a river in Oregon and Nevada.",
+    "Tay | instance of = river; located in = Oregon; located in = Nevada": "The Tay is a river in Oregon and Nevada.",
     "Orra | instance of = embassy of Peru; city = Berlin": "Orra is an embassy of Peru in Berlin.",
     "Orra | league level below = Tolby": "The league level below Orra is Tolby.",
 }

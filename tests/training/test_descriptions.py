@@ -278,6 +278,9 @@ ANN, SHE, DEAD = [("occupation", "poet")], [("gender", "female")], [("place of d
         ("Dusk", [("instance of", "film")], ["The Dusk is a film."], "Dusk is a film."),
         ("fado", [("instance of", "music genre")], ["A fado is a music genre."], "Fado is a music genre."),
         ("rowing", [("instance of", "sport")], ["The rowing is a sport."], "Rowing is a sport."),
+        ("Ann", [("occupation", "poet")], ["Ann is poet."], "Ann is a poet."),
+        ("Tay", [("instance of", "river")], ["Tay is a river."], "The Tay is a river."),
+        ("Orra", [("instance of", "former country")], ["Orra is a former country."], "Orra was a former country."),
         ("hour", [("instance of", "unit")], ["An hour is a unit."], "An hour is a unit."),
         (
             "Orra",
@@ -309,6 +312,9 @@ def test_a_list_has_a_length_and_no_value_twice():
         ([("field", "philosophy"), ("occupation", "philosopher")], {1}),
         ([("field", "physics"), ("occupation", "philosopher")], {0, 1}),
         ([("occupation", "songwriter"), ("occupation", "writer")], {0}),
+        ([("occupation", "author"), ("occupation", "writer")], {0}),
+        ([("field", "musical composition"), ("occupation", "composer"), ("occupation", "musician")], {1, 2}),
+        ([("instance of", "state of the United States"), ("part of", "contiguous United States")], {0}),
         ([("instance of", "river"), ("source", "Tolby")], {0, 1}),
         ([("instance of", "stream"), ("source", "Tolby")], {0}),
     ],
@@ -318,11 +324,45 @@ def test_a_description_has_one_place_and_says_more_than_a_name_does(facts, said)
     assert plan.chosen(graph("Orra River", facts)) == said
 
 
+@pytest.mark.parametrize(
+    ("facts", "said"),
+    [
+        ([("capital", "Tolby")], {0, 1}),
+        ([("capital", "Tolby"), ("capital", "Leith")], {0}),
+        ([("language", "Welsh"), ("language", "Manx")], {0, 1, 2}),
+        ([("borders", "Peru"), ("borders", "Chad")], {0, 1}),
+        ([("country", "Peru"), ("country", "Chad"), ("continent", "Asia")], {0, 3}),
+        ([("inception", "1901")], {0, 1}),
+        ([("inception", "1901"), ("instance of", "volcanic island")], {0}),
+    ],
+)
+def test_one_of_several_values_is_not_given_as_the_only_one(facts, said):
+    plan = Plan({"language = Manx": -1.0}, 0.0, {"language": 2}, exclusive=("capital", "language"))
+    assert plan.chosen(graph("Orra", [("instance of", "territory"), *facts])) == said
+
+
+def test_the_plan_learns_which_wordings_leave_no_room_for_another_value():
+    facts = [*LAND, ("population", "1200"), ("shares border with", "Peru")]
+    text = "Orra is a landlocked country. Its capital is Tolby. Its population is 1200. It shares a border with Peru."
+    descriptions = read_descriptions([graph("Orra", facts, text)] * 3, Wording())
+    assert planning.learn_plan(descriptions, []).exclusive == ("capital", "population")
+
+
+def test_a_place_without_its_article_goes_to_the_realiser(planned):
+    plan = Plan({}, 0.0, {}, (("country", "instance of"),))
+    planned.assets = replace(planned.assets, plan=plan, backbone=object())
+    planned.candidates = lambda parts, *_: ([Candidate("Orra is a city in United Kingdom.", False)] for _ in parts)
+    written = planned.describe(
+        graph("Orra", [("instance of", "city"), ("country", "United Kingdom")]), verifier=believing
+    )
+    assert written == "Orra is a city in the United Kingdom."
+
+
 def test_a_kind_that_takes_no_article_goes_to_the_realiser(planned):
     planned.assets = replace(planned.assets, plan=replace(PERSON, openings=(("subclass of",),)), backbone=object())
     planned.candidates = lambda parts, *_: ([Candidate("Optics is a physics.", False)] for _ in parts)
     written = planned.describe(graph("optics", [("subclass of", "physics")]), verifier=believing)
-    assert written == "Optics is a type of physics."
+    assert written == "Optics is a branch of physics."
 
 
 def test_a_role_shares_its_sentence_with_the_kind_that_it_repeats():

@@ -189,7 +189,7 @@ def definite(name: str) -> str:
     if len(words) == 1:
         return f"the {name}" if head in WORDS["definite name"] else name
     of = words[at + 1 : at + 2] == ["of"]
-    described = at > 0 and words[at].islower() and (head in WORDS["event"] or head in WORDS["definite of"])
+    described = at > 0 and words[at].islower() and any(head in WORDS[name] for name in ("event", "definite of", "area"))
     described |= (first[:4].isdecimal() and head in WORDS["event"]) or (
         first in ("National", "Royal") and head in WORDS["site"]
     )

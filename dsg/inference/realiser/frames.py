@@ -92,6 +92,12 @@ def frame_for(relation: str, value: str, named: bool = True) -> tuple[Frame, str
     return Frame(_SHAPED, pattern, marks=cues), value
 
 
+def is_exclusive(relation: str, value: str) -> bool:
+    """Whether a fact's wording makes its value the only one: `its capital is`, `has a population of`."""
+    frame = frame_for(relation, value)[0]
+    return (frame.pattern == ATTRIBUTE and frame.marks <= _CUES) or frame.pattern.startswith("has|a ")
+
+
 def frame_named(name: str) -> Frame:
     """The table's first wording of a relation that is not for plurals alone."""
     return next(frame for frame in _known(name) if "plural" not in frame.marks)
@@ -132,6 +138,8 @@ def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
         return english.head_noun(value) in WORDS["person"] and " of " in value
     if "region" in marks:
         return not english.LANDS.isdisjoint((value, value.partition(" ")[2])) or value.lower() in WORDS["definite name"]
+    if "discipline" in marks:
+        return english.head_noun(value) in WORDS["discipline"]
     if "gender" in marks:
         return value.lower() in GENDERS
     if "nation" in marks:

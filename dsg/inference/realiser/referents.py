@@ -56,10 +56,13 @@ def referent_of(entity: Entity) -> Referent:
     titled = person or work or "titled" in marks
     names = [entity.name, *entity.alike]
     name = english.listed([one if titled and not one[:1].islower() else english.determined(one) for one in names])
+    if name == entity.name and name.istitle() and " " not in name and nouns and nouns <= WORDS["waters"]:
+        name = f"the {name}"
     born = [int(year) for value in entity.values("birth") for year in _YEAR.findall(value)]
     year = _YEAR.match(entity.name)
     held = year and not nouns.isdisjoint(WORDS["event"]) and "past" in kinds_of(str(int(year[0]) + 2))
     ended = "ended" in marks or bool(held) or any(year < _NOBODY_ALIVE_WAS_BORN_BEFORE for year in born)
+    ended |= bool(classes) and all(map(_is_bygone, classes))
     return Referent(name or pronoun or "this person", pronoun, possessive, person, work, ended, many, nouns)
 
 
@@ -134,6 +137,12 @@ def _nouns(entity: Entity) -> frozenset[str]:
     """What the head is. The genre of an author is what the author writes."""
     genres = [] if entity.agent else entity.values("genre")
     return frozenset(english.head_noun(value) for value in (*entity.values("class"), *genres))
+
+
+def _is_bygone(kind: str) -> bool:
+    """A `former country` is, but not a `historical novel` or a `former actor`."""
+    places = WORDS["settlement"] | {"country", "empire", "kingdom"}
+    return kind.partition(" ")[0] in WORDS["bygone"] and english.head_noun(kind) in places
 
 
 def _is_site(name: str) -> bool:
