@@ -1,6 +1,7 @@
 """A paragraph about the root of a large graph, from the sentences that a plan asks for."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, tee
@@ -121,12 +122,14 @@ def _mended(part: Example, text: str, referent: Referent, wording: Wording) -> s
     rest = subject_of(part, text, wording, root_of(part))
     if rest is None or not (verb := _CLASSING.search(rest)):
         return text
-    agreed = replace(referent, many=referent.many or verb[1] in ("are", "were")).verb("is")
+    # A team's name may be plural without an `s`.
+    many = referent.many or (verb[1] in ("are", "were") and (" " in referent.name or referent.name.endswith("s")))
+    agreed = replace(referent, many=many).verb("is")
     kinds = {english.head_noun(part.label(tail)) for _, relation, tail in part.triples if says_kind(relation)}
     if referent.name[:1].islower():  # No single anime is a genre.
-        bare = not kinds.isdisjoint(WORDS["sort"]) or english.is_uncountable(referent.name)
+        bare = not kinds.isdisjoint(WORDS["sort"] | WORDS["stuff"]) or english.is_uncountable(referent.name)
     else:
-        bare = referent.work or referent.person
+        bare = referent.work or referent.person or "language" in kinds
     name = _capitalised(referent.name) if bare or referent.name.startswith("the ") else text.removesuffix(rest)
     return name + rest[: verb.start()] + agreed + rest[verb.end() :]
 
@@ -157,11 +160,31 @@ def _is_clumsy(part: Example, text: str, rest: str) -> bool:
     unique = (verb := _CLASSING.search(rest)) and rest[verb.end() :].startswith(" the ") and not roles
     misfit = any(_has_wrong_article(part.label(tail), relation, rest) for _, relation, tail in part.triples)
     copied = any(name.count(" ") > 1 and name in rest for name in relations)
-    return strung or bool(unique) or misfit or copied or len(set(nodes)) < len(nodes)
+    garbled = _garbles_a_list(part, rest) or _has_bare_date(part, rest)
+    return strung or bool(unique) or misfit or copied or garbled or len(set(nodes)) < len(nodes)
+
+
+def _garbles_a_list(part: Example, text: str) -> bool:
+    """As in "bordered by Peru to Chad", and in "a storyboard" for a storyboard artist."""
+    values = defaultdict(list)
+    for _, relation, tail in part.triples:
+        value = part.label(tail)
+        if says_kind(relation) and english.may_be_person(value) and english.head_noun(value) not in text.lower():
+            return True
+        values[relation].append(re.escape(value))
+    names = ("|".join(each) for each in values.values() if len(each) > 1)
+    links = (link for one in names for link in re.findall(rf"\b(?:{one}) (\w+) (?=(?:{one})\b)", text))
+    return not WORDS["preposition"].isdisjoint(links)
+
+
+def _has_bare_date(part: Example, text: str) -> bool:
+    """Whether one date stands in brackets with no word to say of what."""
+    dated = (frame_for(relation, part.label(tail))[0].marks & {"birth", "death"} for _, relation, tail in part.triples)
+    return text.startswith(" (") and sum(map(bool, dated)) == 1 and not re.match(r" \((?:born|died) ", text)
 
 
 def _has_wrong_article(value: str, relation: str, text: str) -> bool:
-    """As in "a linguistics", "a Peru film", "is songwriter" and "in United Kingdom"."""
+    """As in "a linguistics", "a Peru film", "is songwriter", "in the Asia" and "in United Kingdom"."""
     if not (found := re.search(rf"(\w+) (?:\d+ )?{re.escape(value)}(?!\w)", text)):
         return False
     before, is_kind = found[1], says_kind(relation)
@@ -169,6 +192,8 @@ def _has_wrong_article(value: str, relation: str, text: str) -> bool:
         return not is_kind and english.definite(value) != value
     if _COPULA.fullmatch(before):
         return is_kind and english.indefinite(value) != value
+    if before == "the":
+        return value in english.LANDS and english.definite(value) == value and text.startswith((".", ","), found.end())
     if before not in ("a", "an"):
         return False
     if is_kind:

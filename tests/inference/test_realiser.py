@@ -37,6 +37,24 @@ GROUPED = {
     "Tolby | population = 1204500; number of shops = 12000; barcode = 5012345": (
         "Tolby has a population of 1,204,500, 12,000 shops and a barcode of 5012345."
     ),
+    "Bo Li | award = Orra Award; award = Golden Leek; award = Tolby Prize": (
+        "Bo Li has received an Orra Award, the Golden Leek and the Tolby Prize."
+    ),
+    "Bo Li | award = Orra Hall of Fame; award = Tolby Awards": (
+        "Bo Li was inducted into the Orra Hall of Fame and honoured at the Tolby Awards."
+    ),
+    "Orran | occupation = poet; birth date = 3rd century BC; birth place = Tolby": (
+        "Orran was a poet who was born in the 3rd century BC in Tolby."
+    ),
+    "Orran | birth date = 7 May 427 BC; death date = 347 BC": "Orran was born on 7 May 427 BC and died in 347 BC.",
+    "Orra Bears | type = hockey team; league = Tolby League": (
+        "The Orra Bears are a hockey team that play in the Tolby League."
+    ),
+    "Orran languages | type = language family": "The Orran languages are a language family.",
+    "Orra | type = town; country = Peru; next to = Lake Tolby; inception = 1832": (
+        "Orra is a town in Peru, next to Lake Tolby, established in 1832."
+    ),
+    "Orra | type = town; language used = Welsh": "Orra is a town. The language used is Welsh.",
     "acoustics | subclass of = physics": "Acoustics is a branch of physics.",
     "aspirin | subclass of = medicine": "Aspirin is a type of medicine.",
     "Tay | type = river; country = Scotland": "The Tay is a river in Scotland.",

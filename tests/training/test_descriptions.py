@@ -281,6 +281,20 @@ ANN, SHE, DEAD = [("occupation", "poet")], [("gender", "female")], [("place of d
         ("Ann", [("occupation", "poet")], ["Ann is poet."], "Ann is a poet."),
         ("Tay", [("instance of", "river")], ["Tay is a river."], "The Tay is a river."),
         ("Orra", [("instance of", "former country")], ["Orra is a former country."], "Orra was a former country."),
+        (
+            "tin",
+            [("instance of", "chemical element")],
+            ["The tin is a chemical element."],
+            "Tin is a chemical element.",
+        ),
+        ("Orran", [("instance of", "language")], ["The Orran are a language."], "Orran is a language."),
+        ("Ann", [("occupation", "storyboard artist")], ["Ann is a storyboard."], "Ann is a storyboard artist."),
+        (
+            "Orra",
+            [("instance of", "country"), ("borders", "Peru"), ("borders", "Chad")],
+            ["Orra is a country.", "Orra is bordered by Peru to Chad."],
+            "Orra is a country. It borders Peru and Chad.",
+        ),
         ("hour", [("instance of", "unit")], ["An hour is a unit."], "An hour is a unit."),
         (
             "Orra",
@@ -356,6 +370,21 @@ def test_a_place_without_its_article_goes_to_the_realiser(planned):
         graph("Orra", [("instance of", "city"), ("country", "United Kingdom")]), verifier=believing
     )
     assert written == "Orra is a city in the United Kingdom."
+
+
+@pytest.mark.parametrize(
+    ("facts", "written", "expected"),
+    [
+        ([BAND[0], ("continent", "Asia")], "Orra is a rock band in the Asia.", "Orra is a rock band in Asia."),
+        ([POET[1], POET[4]], "Orra (2 May 1901) is a poet.", "Orra (born 2 May 1901) is a poet."),
+        ([POET[1], POET[4]], "Orra (born May 2, 1901) is a poet.", "Orra (born May 2, 1901) is a poet."),
+    ],
+)
+def test_a_stray_article_or_an_unexplained_date_goes_to_the_realiser(planned, facts, written, expected):
+    plan = Plan({}, 0.0, {}, (tuple(relation for relation, _ in facts),))
+    planned.assets = replace(planned.assets, plan=plan, backbone=object())
+    planned.candidates = lambda parts, *_: ([Candidate(written, False)] for _ in parts)
+    assert planned.describe(graph("Orra", facts), verifier=believing) == expected
 
 
 def test_a_kind_that_takes_no_article_goes_to_the_realiser(planned):

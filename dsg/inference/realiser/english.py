@@ -39,7 +39,7 @@ LANDS = frozenset(re.split(", | > ", line)[0] for line in rows("places.txt"))
 _PLURALS = {"child": "children", "person": "people", "foot": "feet", "wife": "wives", "shelf": "shelves"}
 _SINGULARS = {many: one for one, many in _PLURALS.items()} | {"movies": "movie", "calories": "calorie"}
 _PAST = {"is": "was", "are": "were", "has": "had", "does": "did", "can": "could", "comes": "came", "speaks": "spoke"}
-_PAST |= {"writes": "wrote", "produces": "produced"}
+_PAST |= {"writes": "wrote", "produces": "produced", "has received": "received"}
 _ARTICLES = ("a ", "an ", "the ")
 _ADJECTIVE = re.compile(r".{2,}(?:[ai]ble|proof|less|ous|ful)$")
 _TRADE = re.compile(r".{2,}(?:[eo]r|ist|ian|man|ant|ess)$")
@@ -130,7 +130,7 @@ def present_of(participle: str) -> str:
 
 def past(phrase: str) -> str:
     """A verb phrase in the past tense."""
-    verb, space, rest = phrase.partition(" ")
+    verb, space, rest = (phrase, "", "") if phrase in _PAST else phrase.partition(" ")
     second, _, after = rest.partition(" ")
     if verb == "has" and is_participle(second) and after:
         return rest

@@ -128,6 +128,10 @@ def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
         return False
     if "award" in marks:  # A name without a category, such as "Orra Award", is given many times over.
         return value.endswith(" Award") and english.head_noun(value) == "award"
+    if "hall" in marks:
+        return value.endswith(" Hall of Fame")
+    if "ceremony" in marks:
+        return value.endswith(" Awards") and english.head_noun(value) == "awards"
     if slot == "a":
         head = english.head_noun(value)
         if "kind" in marks:

@@ -24,7 +24,7 @@ class Mentions:
             return pattern
         before, after = pattern[: slot.start()], pattern[slot.end() :]
         if slot[1] == "when":
-            said = [f"{'on' if 'day' in kinds_of(value) else 'in'} {value}" for value in values.values()]
+            said = list(map(_when, values.values()))
         elif slot[1] == "a":
             said = list(map(english.kind, values.values()))
         elif slot[1] == "count":
@@ -40,7 +40,10 @@ class Mentions:
         else:
             said = [self._described(key, value) for key, value in values.items()]
         # A value may bring the pattern's own words: `The Dusk series`.
-        if said[0].lower().startswith("the "):
+        if f" {before}".endswith(" the ") and not after:  # Each name has its own.
+            before = before.removesuffix("the ")
+            said = [each if each.lower().startswith("the ") else f"the {each}" for each in said]
+        elif said[0].lower().startswith("the "):
             before = before.removesuffix("the ")
         if said[-1].lower().endswith(after):
             after = ""
@@ -102,6 +105,11 @@ def _nested(level: list[list[str]]) -> list[list[list[str]]]:
         if is_country or all(english.head_noun(chain[0]) in WORDS["district"] for chain in small):
             return [small, large]
     return [level]
+
+
+def _when(date: str) -> str:
+    kinds = kinds_of(date)
+    return f"{'on' if 'day' in kinds else 'in the' if 'century' in kinds else 'in'} {date}"
 
 
 def _post(name: str) -> str:

@@ -88,6 +88,8 @@ def modifiers(entity: Entity, referent: Referent, mentions: Mentions) -> str:
             phrases.append(f"{'based in' if referent.person else 'in'} {mentions.places(levels)}")
         elif frame.attached.startswith("with "):
             extras.append(mentions.fill(frame.attached.removeprefix("with "), entity.facts.pop(frame)))
+        elif frame.attached.startswith("next to "):
+            phrases.append(mentions.fill(frame.attached, entity.facts.pop(frame)))
         elif (preposition := frame.attached.split()[0]) in WORDS["preposition"]:
             if preposition == "in" or not any(phrase.startswith(f"{preposition} ") for phrase in phrases):
                 phrases.append(mentions.fill(frame.attached, entity.facts.pop(frame)))
@@ -102,7 +104,7 @@ def modifiers(entity: Entity, referent: Referent, mentions: Mentions) -> str:
         values = [entity.facts.pop(frame) for frame in frames][-1]
         verb, _, rest = mentions.fill(english.listed([*verbs, frames[-1].attached]), values).partition(" ")
         clauses[verb] = f"{clauses.get(verb, verb)} {rest}"
-    said = "".join(f" {phrase}" for phrase in phrases)
+    said = "".join(f"{',' * (at > 0 and phrase.startswith('next '))} {phrase}" for at, phrase in enumerate(phrases))
     for part in filter(None, [english.listed(list(clauses.values())), f"with {english.listed(extras)}" * bool(extras)]):
         said += f"{',' * bool(said)} {part}"
     return said

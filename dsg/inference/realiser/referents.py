@@ -50,18 +50,25 @@ def referent_of(entity: Entity) -> Referent:
     with_the = english.definite(entity.name).lower().startswith("the ")
     common = words[at].islower() and english.is_plural(entity.name)
     many = (common or (at > 0 and with_the and words[at].lower() in WORDS["many"])) and not (person or work)
-    many |= bool(entity.alike)
+    # One team or family with a name in the plural: `the Orra Bears`, `the Tolby languages`.
+    collective = at > 0 and entity.name[0].isupper() and not words[0].isupper() and english.is_plural(entity.name)
+    collective = (
+        collective and not (person or work) and ("team" in nouns or (common and not nouns.isdisjoint(WORDS["group"])))
+    )
+    many |= collective or bool(entity.alike)
     if many:
         pronoun, possessive = "they", "their"
     titled = person or work or "titled" in marks
     names = [entity.name, *entity.alike]
     name = english.listed([one if titled and not one[:1].islower() else english.determined(one) for one in names])
-    if name == entity.name and name.istitle() and " " not in name and nouns and nouns <= WORDS["waters"]:
+    water = name.istitle() and " " not in name and nouns and nouns <= WORDS["waters"]
+    if name == entity.name and (water or (collective and not with_the)):
         name = f"the {name}"
     born = [int(year) for value in entity.values("birth") for year in _YEAR.findall(value)]
     year = _YEAR.match(entity.name)
     held = year and not nouns.isdisjoint(WORDS["event"]) and "past" in kinds_of(str(int(year[0]) + 2))
     ended = "ended" in marks or bool(held) or any(year < _NOBODY_ALIVE_WAS_BORN_BEFORE for year in born)
+    ended |= any("ancient" in kinds_of(value) for value in entity.values("birth"))
     ended |= bool(classes) and all(map(_is_bygone, classes))
     return Referent(name or pronoun or "this person", pronoun, possessive, person, work, ended, many, nouns)
 

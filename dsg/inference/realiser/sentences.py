@@ -18,7 +18,7 @@ from dsg.inference.realiser.values import kinds_of
 
 _Item = TypeVar("_Item")
 # The verbs whose complements make a list, and its conjunction. Those of any other verb follow each other.
-_CONJUNCTIONS = {"is": "and", "has": "and", "works": "and", "is not": "or", "does not have": "or"}
+_CONJUNCTIONS = dict.fromkeys(("is", "has", "works", "has received"), "and") | {"is not": "or", "does not have": "or"}
 _CLASSED = re.compile(r" (?:is|was) an? (?!(?:type|member|subsidiary) of )")
 _CLAUSES = re.compile(r" (?:who|that|and) ")
 _LONGEST_LIST = 4
@@ -114,7 +114,8 @@ def _describe(entity: Entity, referent: Referent, mentions: Mentions, introduced
         clauses: list[str] = []
         for frame in frames:
             noun, rest = _attribute(frame, attributes[frame], referent)
-            if not entity.name or (clauses and not referent.possessive):
+            qualified = " " in noun and is_participle(noun.split()[-1])  # Nothing has `its language used`.
+            if not entity.name or (clauses and not referent.possessive) or (qualified and (sentences or introduced)):
                 clauses.append(f"the {noun} {rest}")
             elif (sentences or clauses or introduced) and referent.possessive:
                 clauses.append(f"{referent.possessive} {noun} {rest}")
@@ -140,6 +141,10 @@ def _predicates(entity: Entity, referent: Referent, mentions: Mentions) -> list[
             rest = rest.replace("{}", places)
         elif "nation" in frame.marks and all(DEMONYMS.get(value) == value for value in entity.facts[frame].values()):
             verb, rest = "is", english.listed(list(entity.facts[frame].values()))
+        elif verb == "has received":  # One list, whatever their articles.
+            prizes = [mentions.fill(rest, {key: value}) for key, value in entity.facts[frame].items()]
+            shared.setdefault((verb, False), []).extend(prizes)
+            continue
         else:
             rest = mentions.fill(rest, entity.facts[frame])
         shared.setdefault(

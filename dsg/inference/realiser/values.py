@@ -23,6 +23,8 @@ _AMOUNT = re.compile(
 )
 _SCALE = re.compile(r"(?:thousand|million|billion)\b.*|(?:out of|/) ?\d+|stars?|\([a-zA-Z]+\)")
 _YEAR = re.compile(r"1\d{3}|2[01]\d\d")
+_ANCIENT = re.compile(r"(\d\d? [A-Z][a-z]{2,8} )?\d{1,4} (?:BCE?|AD|CE)")
+_CENTURY = re.compile(r"(?:[1-9]|1\d)(?:st|nd|rd|th) century(?: (?:BCE?|AD|CE))?")
 _CLOCK = re.compile(r"\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)", re.IGNORECASE)
 _SYMBOLS = "GB MB TB KB mAh Ah Wh kWh W kW MW V kV Hz kHz MHz GHz L MP dB kPa hPa kJ °C °F CHF SEK NOK DKK PLN AUD CAD"
 _SPELLINGS = {symbol.lower(): symbol for symbol in _SYMBOLS.split()} | {
@@ -108,7 +110,8 @@ def _only_adjective(word: str) -> bool:
 def kinds_of(value: str) -> frozenset[str]:
     """A value's kinds: `text`, `unknown`, `count`, `bare`, `amount`, `measure`, `clock`, `year`, `month` or `day`.
 
-    A date has the kind `past` too, unless it is still to come.
+    A date has the kind `past` too, unless it is still to come. One with an era, and a `century` before the 20th, are
+    also `ancient`.
     """
     if value.lower() in _UNKNOWN:
         return frozenset(["unknown"])
@@ -119,6 +122,10 @@ def kinds_of(value: str) -> frozenset[str]:
         if _YEAR.fullmatch(value):
             kinds |= {"year", *(["past"] if int(value) <= date.today().year else [])}
         return frozenset(kinds)
+    if _CENTURY.fullmatch(value):
+        return frozenset(["century", "past", "ancient"])
+    if match := _ANCIENT.fullmatch(value):
+        return frozenset(["day" if match[1] else "month", "past", "ancient"])
     if _CLOCK.fullmatch(value):
         return frozenset(["clock"])
     if (match := _AMOUNT.fullmatch(value)) and (
