@@ -1,6 +1,6 @@
 """Quality on WebNLG 2017, under the papers' protocol.
 
-    python benchmarks/webnlg_quality.py cpu|views|pretrained|article|paper [DATA] [--dev] [--updates N] [--work DIR]
+    python benchmarks/webnlg_quality.py SUITE [DATA] [--dev] [--updates N | --minutes N] [--work DIR]
 
 cpu         --preset hvmha-cpu at its defaults, on the seen categories
 views       that preset with the heads split 431 and with the all-global control 800, for 2,000 updates each
@@ -43,13 +43,15 @@ def main() -> None:
     parser.add_argument("suite", choices=SUITES)
     add_data_argument(parser)
     parser.add_argument("--dev", action="store_true")
-    parser.add_argument("--updates", type=int)
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--updates", type=int)
+    budget.add_argument("--minutes", type=int)
     Runner.add_arguments(parser, "webnlg")
     args = parser.parse_args()
     corpus, systems, pretrained = webnlg(args.data), SUITES[args.suite], args.suite == "pretrained"
-    if args.updates:
-        length = {"updates": args.updates, "minutes": None}
-        systems = [replace(s, model=f"{s.model}-{args.updates}", training={**s.training, **length}) for s in systems]
+    if args.updates or args.minutes:
+        length, suffix = {"updates": args.updates, "minutes": args.minutes}, args.updates or f"{args.minutes}m"
+        systems = [replace(s, model=f"{s.model}-{suffix}", training={**s.training, **length}) for s in systems]
     # A backbone would spend longer on the held-out loss of the whole development set than on its training.
     runner = Runner(args, corpus["train"], corpus["dev"][:: 110 if pretrained else 1])
     for split in ["dev"] if args.dev else ["seen", "unseen"][: 1 + pretrained]:
