@@ -22,14 +22,18 @@ from tabulate import tabulate
 from dsg.metrics import compare, markdown_table
 
 _FOR_CLEAN_PAIRS = {"clean": False, "support": "none", "adaptor": "none", "rebalance": 0.0, "name_swap": 0.0}
-_FOR_CLEAN_PAIRS |= {"verify": False}
+_PRETRAINED = {"preset": "pretrained", "lr": 1e-3, "updates": 600, "verify": False} | _FOR_CLEAN_PAIRS
+_WIDER_SEARCH = {"beam": 8, "lenpen": 2.0, "coverage": 0.3, "repetition": 1.5}
 # The article's schedule is for 200,000 updates, and would hardly be warm by then.
 _SHORT_SCHEDULE = {"lr": 1e-3, "decay": "linear", "select": "last"}
 
 SUITES = {
     "cpu": [System("hvmha-cpu", {"preset": "hvmha-cpu"})],
     "views": [System(f"cpu-{v}", {"preset": "hvmha-cpu", "views": v, "updates": 2000}) for v in ("431", "800")],
-    "pretrained": [System("pretrained", {"preset": "pretrained", "lr": 1e-3, "updates": 600} | _FOR_CLEAN_PAIRS)],
+    "pretrained": [
+        System("pretrained", _PRETRAINED),
+        System("pretrained", _PRETRAINED, _WIDER_SEARCH, label="pretrained-wider"),
+    ],
     "article": [System("article", {"preset": "hvmha-paper", "minutes": 180} | _SHORT_SCHEDULE)],
     "paper": [
         System(f"paper-{views}", {"preset": "hvmha-paper", "views": views})
