@@ -67,7 +67,7 @@ _TIED = {"fusion_order": 2, "tie_blocks": True, "edge_dropout": 0.1}
 # These write with the Transformer decoder. The papers' LSTM trains a word at a time, and takes nearly twice as long.
 # In a narrow beam, texts that leave a triple out finish first and end the search.
 _GCN_CPU = Settings().updated(
-    _GCN | _CLEAN_PAIRS | _SOAP | {"state_width": 144, "most_updates": 2500, "beam": 10, "lenpen": 2.0}
+    _GCN | _CLEAN_PAIRS | _SOAP | {"state_width": 144, "most_updates": 6000, "beam": 10, "lenpen": 2.0}
 )
 
 # Both graph papers share these. Their 16 pairs a batch come to about 640 tokens.
