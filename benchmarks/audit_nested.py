@@ -14,8 +14,8 @@ from command import run
 from corpora import add_data_argument, find
 
 from dsg.analysis.audit import PairAudit, audit
+from dsg.auditing.verifier import open_verifier
 from dsg.data import read_examples
-from dsg.support.verifier import open_verifier
 
 SETS = "businesses", "phones", "weather"
 

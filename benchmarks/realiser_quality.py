@@ -21,11 +21,11 @@ from corpora import add_data_argument, e2e_development, e2e_test, rel2text, wita
 from marked_tables import marked_rows
 from tabulate import tabulate
 
+from dsg.auditing.pair import audit_pair
 from dsg.data import Example, read_examples
-from dsg.features.wording import Wording
-from dsg.inference.template import render, render_plain
 from dsg.metrics import compare
-from dsg.support.pair import audit_pair
+from dsg.realise.template import render, render_plain
+from dsg.realise.wording import Wording
 
 SYSTEMS: dict[str, Callable[[Example], str]] = {
     "Copying the triples": copied,

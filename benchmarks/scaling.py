@@ -22,7 +22,7 @@ from processes import Usage, measure
 import dsg
 from dsg.data import Example, Triple, write_records
 from dsg.devices import use_threads
-from dsg.inference.model import Model
+from dsg.generating.model import Model
 
 _SYLLABLES = ("ba", "de", "ki", "lo", "mu", "na", "pe", "ri", "so", "tu")
 

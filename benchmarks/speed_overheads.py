@@ -15,7 +15,7 @@ from speed_peers import BATCH, BEAM, LENGTH
 
 from dsg.data import Example
 from dsg.features.batches import collate, group_by_length
-from dsg.inference.model import Model
+from dsg.generating.model import Model
 from dsg.models.adaptors import adapted_loss
 from dsg.settings import LossSettings
 from dsg.training.pairs import Pairs

@@ -12,7 +12,7 @@ from pathlib import Path
 from dsg.data import read_examples
 from dsg.data.example import pairs
 from dsg.features.featuriser import Featuriser
-from dsg.inference.assets import Assets
+from dsg.generating.assets import Assets
 
 BEAM, LENGTH, BATCH, DROPOUT = 3, 30, 128, 0.1
 

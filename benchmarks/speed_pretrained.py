@@ -36,18 +36,18 @@ from sacrebleu import corpus_bleu
 from torch import Tensor
 
 import dsg
+from dsg.auditing.verifier import DEFAULT_VERIFIER, Question, Verifier
+from dsg.auditing.verifier.classifier import Classifier
 from dsg.data.example import Example, pairs
 from dsg.devices import use_threads
 from dsg.features.backbone import DEFAULT_BACKBONE
 from dsg.features.batches import Batch
-from dsg.inference import model_folder
-from dsg.inference.assets import Assets
-from dsg.inference.model import Model
+from dsg.generating import model_folder
+from dsg.generating.assets import Assets
+from dsg.generating.model import Model
 from dsg.models.network import Network
 from dsg.models.pretrained import load_backbone_weights
 from dsg.search.seams import Selection
-from dsg.support.verifier import DEFAULT_VERIFIER, Question, Verifier
-from dsg.support.verifier.classifier import Classifier
 from dsg.training.presets import PRESETS
 
 BEAM, INPUTS, GENERATE_BATCHES = 4, 32, (16, 32, 64)

@@ -8,9 +8,9 @@ from pathlib import Path
 import sacrebleu
 
 import dsg
+from dsg.auditing.pair import audit_pair
 from dsg.data import Example
-from dsg.inference.model import Model
-from dsg.support.pair import audit_pair
+from dsg.generating.model import Model
 
 
 class Quality:

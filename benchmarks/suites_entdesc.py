@@ -9,12 +9,12 @@ from suite import Splits, Suite
 from systems import System
 
 import dsg
+from dsg.auditing.demands import Demands
 from dsg.data import Example
-from dsg.features.wording import Wording
-from dsg.inference.paragraphs import subject_in
-from dsg.inference.realiser import realise
-from dsg.inference.template import render
-from dsg.support.demands import Demands
+from dsg.generating.paragraphs import subject_in
+from dsg.realise import realise
+from dsg.realise.template import render
+from dsg.realise.wording import Wording
 from dsg.support.lexical import match
 from dsg.training.descriptions import read_descriptions
 from dsg.training.planning import learn_plan

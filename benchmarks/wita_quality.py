@@ -30,11 +30,11 @@ from systems import Runner, System
 from tabulate import tabulate
 
 import dsg
+from dsg.auditing.pair import audit_pair
 from dsg.cli.scoring import named_outputs
 from dsg.data import Example, read_outputs, write_records
-from dsg.inference.template import render_plain
 from dsg.metrics import compare
-from dsg.support.pair import audit_pair
+from dsg.realise.template import render_plain
 
 _UNCLEANED = {"clean": False}
 _EQUAL = _UNCLEANED | {"updates": 2000}

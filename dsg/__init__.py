@@ -3,26 +3,21 @@
 Each name is imported when it is first used, so auditing and scoring never load torch.
 """
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dsg.moved import MovedModules
-
 if TYPE_CHECKING:
     from dsg.analysis.audit import audit
-    from dsg.analysis.auditor import Auditor
     from dsg.analysis.learn import learn
+    from dsg.auditing.auditor import Auditor
     from dsg.data import Columns, Example, Triple, read_examples
     from dsg.errors import DSGError
-    from dsg.inference.generation import generate
-    from dsg.inference.model_folder import load
+    from dsg.generating.generation import generate
+    from dsg.generating.model_folder import load
     from dsg.metrics import evaluate
     from dsg.training.export import export
     from dsg.training.prepare import prepare
     from dsg.training.run import train
-
-sys.meta_path.insert(0, MovedModules())
 
 __version__ = "0.1.0"
 __all__ = [
@@ -44,14 +39,14 @@ __all__ = [
 
 _MODULES = {
     **dict.fromkeys(["Columns", "Example", "Triple", "read_examples"], "dsg.data"),
-    "Auditor": "dsg.analysis.auditor",
+    "Auditor": "dsg.auditing.auditor",
     "DSGError": "dsg.errors",
     "audit": "dsg.analysis.audit",
     "evaluate": "dsg.metrics",
     "export": "dsg.training.export",
-    "generate": "dsg.inference.generation",
+    "generate": "dsg.generating.generation",
     "learn": "dsg.analysis.learn",
-    "load": "dsg.inference.model_folder",
+    "load": "dsg.generating.model_folder",
     "prepare": "dsg.training.prepare",
     "train": "dsg.training.run",
 }

@@ -8,7 +8,7 @@ import torch
 from dsg.data import Example
 from dsg.errors import DSGError
 from dsg.features.batches import Batch, collate
-from dsg.inference.model import Model
+from dsg.generating.model import Model
 from dsg.search.beam import Hypothesis
 from dsg.search.ensemble import Ensemble
 from dsg.search.sampling import Sampler

@@ -8,9 +8,9 @@ from dsg.data.objects import decode_json
 from dsg.data.places import at
 from dsg.data.wita import parse_wita_line
 from dsg.errors import DSGError
-from dsg.inference.inputs import one_example
-from dsg.inference.model import Model
-from dsg.inference.sizes import check_size
+from dsg.generating.inputs import one_example
+from dsg.generating.model import Model
+from dsg.generating.sizes import check_size
 
 
 def read_line(line: str, model: Model) -> Example:

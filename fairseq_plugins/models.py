@@ -10,7 +10,7 @@ from fairseq.models import BaseFairseqModel, register_model, register_model_arch
 
 from dsg.devices import choose_device
 from dsg.errors import DSGError
-from dsg.inference.model import Model
+from dsg.generating.model import Model
 from dsg.models.adaptors import Loss, adapted_loss
 from dsg.models.bfloat16 import use_bfloat16
 from dsg.models.estimator import Estimator

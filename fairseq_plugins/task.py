@@ -14,9 +14,9 @@ from dsg.data import Example, read_examples
 from dsg.devices import mixed_precision
 from dsg.errors import DSGError
 from dsg.features.featuriser import Features, Featuriser
-from dsg.inference.assets import Assets
-from dsg.inference.model import Model
-from dsg.inference.sizes import check_size, row_place
+from dsg.generating.assets import Assets
+from dsg.generating.model import Model
+from dsg.generating.sizes import check_size, row_place
 from dsg.settings import LossSettings
 from dsg.training.export import ESTIMATOR_ARCH
 from dsg.training.pairs import Pairs, unvaried, with_negatives

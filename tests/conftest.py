@@ -50,7 +50,7 @@ def toy():
 
 @pytest.fixture(scope="session")
 def toy_assets(toy):
-    from dsg.inference.assets import Assets
+    from dsg.generating.assets import Assets
     from dsg.settings import DataSettings
 
     return Assets.learn(toy, DataSettings(vocabulary_size=400))
@@ -61,7 +61,7 @@ def untrained(toy_assets):
     """Makes a small model with seeded random weights."""
     import torch
 
-    from dsg.inference.model import Model
+    from dsg.generating.model import Model
     from dsg.settings import ModelSettings, SearchSettings
 
     def make(**overrides):

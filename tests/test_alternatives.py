@@ -9,9 +9,9 @@ import dsg
 from dsg.cli import main
 from dsg.data import Example, Triple, read_outputs, write_records
 from dsg.errors import DSGError
-from dsg.inference import model_folder
-from dsg.inference.choosing import Candidate
-from dsg.inference.model import Model
+from dsg.generating import model_folder
+from dsg.generating.choosing import Candidate
+from dsg.generating.model import Model
 
 BAKO = Example("1", (Triple("Bako", "occupation", "judge"), Triple("Bako", "birthPlace", "Ulm")))
 CANDIDATES = [

@@ -190,7 +190,6 @@ dsg.audit(ROWS, 3) -> `outputs` cannot be 3
 dsg.audit(ROWS, {"1": TEXTS[0], "2": TEXTS[1]}) -> `outputs` cannot be
 dsg.audit(ROWS, TEXTS, True) -> too many positional
 dsg.audit(ROWS, support="lexical") -> a `Support`
-dsg.audit(ROWS, nli=True) -> `nli` cannot be True
 dsg.audit(ROWS, fail_above=5) -> 5 is not a share
 dsg.audit(ROWS, fail_above="some") -> 'some' is not a share
 dsg.audit(ROWS, per_row=True) -> needs --fail-above

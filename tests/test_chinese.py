@@ -10,7 +10,7 @@ from benchmarks import stocks
 from dsg.analysis.audit import audit_pair
 from dsg.cli import main
 from dsg.data import read_outputs
-from dsg.inference.assets import Assets
+from dsg.generating.assets import Assets
 from dsg.settings import DataSettings
 from dsg.support.lexical import LexicalSupport
 

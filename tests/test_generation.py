@@ -11,8 +11,8 @@ import dsg
 from dsg.cli import main
 from dsg.data import Example, Triple, write_records
 from dsg.errors import DSGError
-from dsg.inference import model_folder
-from dsg.inference.template import render_plain
+from dsg.generating import model_folder
+from dsg.realise.template import render_plain
 
 
 @pytest.fixture

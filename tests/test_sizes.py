@@ -6,7 +6,7 @@ import dsg
 from dsg.analysis.report import page, write_report
 from dsg.data import Example, Triple, write_records
 from dsg.errors import DSGError
-from dsg.inference.model import Model
+from dsg.generating.model import Model
 
 FACT = (Triple("Bako", "occupation", "judge"),)
 
@@ -62,7 +62,7 @@ def test_a_wide_search_gets_smaller_batches_and_no_text_is_endless(untrained, to
         seen.append(limits)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("dsg.inference.model.beam_search", search)
+    monkeypatch.setattr("dsg.generating.model.beam_search", search)
     with pytest.raises(KeyboardInterrupt):
         untrained().generate(toy, beam=100, max_length=10**9)
     assert seen[0] == [4096]

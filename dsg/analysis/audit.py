@@ -10,20 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from dsg.analysis import exports, gate
-from dsg.analysis.auditor import audit_rows, demands_of, outputs_for
-from dsg.analysis.entailment import Entailment
 from dsg.analysis.summary import Summary, summarise
+from dsg.auditing.auditor import audit_rows, demands_of, outputs_for
+from dsg.auditing.demands import check_fields
+from dsg.auditing.glossary import GlossarySource, read_glossary
+from dsg.auditing.judge import Judge
+from dsg.auditing.pair import PairAudit, audit_pair
+from dsg.auditing.verifier import open_verifier
 from dsg.data import Source, input_files, iter_examples
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.errors import DSGError, checked
 from dsg.files import StrPath, atomic_text, refuse_overwrite
 from dsg.support.base import Support
-from dsg.support.demands import check_fields
-from dsg.support.glossary import GlossarySource, read_glossary
-from dsg.support.judge import Judge
 from dsg.support.lexical import LexicalSupport
-from dsg.support.pair import PairAudit, audit_pair
-from dsg.support.verifier import open_verifier
 
 __all__ = ["Audit", "PairAudit", "audit", "audit_pair"]
 
@@ -118,7 +117,6 @@ def audit(
     support: Support | None = None,
     learn: bool = True,
     strict: bool = False,
-    nli: StrPath | Entailment | None = None,
     verify: bool = False,
     verifier: Any = None,
     glossary: GlossarySource | None = None,
@@ -143,7 +141,6 @@ def audit(
     Unless a `support` is given, it is lexical: `strict` or not and, with `learn`, taught by the texts of `data`.
     `verify` adds the verifier: the default one, or as `verifier` a model's name or folder, or a function.
     `glossary` is a file or a dict. `required` and `optional` name fields, for the verdicts.
-    `nli` names an entailment model for a second opinion.
     `fail_on` and `fail_above` decide the result's `passed` and `failure`.
     """
     if per_row and fail_above is None:
@@ -167,13 +164,12 @@ def audit(
         examples, {"--required": required, "--optional": optional, "The glossary's `required`": known.required}
     )
     with ExitStack() as stack:
-        if (verify := verify or verifier is not None) or nli:
+        if verify := verify or verifier is not None:
             from dsg.devices import using_threads  # It imports torch.
 
             stack.enter_context(using_threads(threads))
         judge = Judge(verifier=open_verifier(verifier, device) if verify else None, demands=demands)
-        model = Entailment(nli) if isinstance(nli, str | os.PathLike) else nli
-        found = audit_rows(examples, texts, judge, known, support, learn=learn, strict=strict, nli=model)
+        found = audit_rows(examples, texts, judge, known, support, learn=learn, strict=strict)
     result = Audit(*found, inputs, of_outputs=outputs is not None)
     pairs = [pair for row in result for pair in (row, *row.others)]
     failures = [gate.failure_on(pairs, faults) if faults else ""]

@@ -10,13 +10,13 @@ from typing import Any
 
 from dsg.analysis.review_sheet import review_sheet
 from dsg.analysis.summary import pair_key
+from dsg.auditing.pair import PairAudit
 from dsg.data import Example, is_table_path, write_records, write_rows
 from dsg.data.streams import plain_name
 from dsg.data.tables.names import GENERATED
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text
 from dsg.support.base import Support, WeightedSpan, project
-from dsg.support.pair import PairAudit
 from dsg.text.words import Words
 
 logger = logging.getLogger(__name__)

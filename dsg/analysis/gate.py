@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from dsg.auditing.pair import PairAudit
 from dsg.errors import DSGError, check_keywords
-from dsg.support.pair import PairAudit
 from dsg.support.reading import KINDS
 
 _LISTED = 10

@@ -11,25 +11,24 @@ from typing import Any
 
 import msgspec
 
-from dsg.analysis.auditor import audit_rows, outputs_for
 from dsg.analysis.review_sheet import has_review_sheet, read_decisions, read_reviewed_rows
+from dsg.auditing.auditor import audit_rows, outputs_for
+from dsg.auditing.glossary import GlossarySource, read_glossary
+from dsg.auditing.judge import Judge
+from dsg.auditing.lessons.decisions import Decision, digest_of
+from dsg.auditing.lessons.fitting import MIN_MARKED, MIN_RECORDS, Labelled, Quality, fit_tagger
+from dsg.auditing.lessons.folder import FILE, Lessons
+from dsg.auditing.lessons.limits import learn_limits
+from dsg.auditing.pair import PairAudit
+from dsg.auditing.verifier import DEFAULT_VERIFIER, open_verifier
 from dsg.data import Example, Source, input_files, read_examples
 from dsg.data.cells import excerpt, plain
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.data.tables.names import MARKED
 from dsg.errors import DSGError, checked
 from dsg.files import StrPath, check_output_folder
-from dsg.support.glossary import GlossarySource, read_glossary
-from dsg.support.judge import Judge
-from dsg.support.lessons.decisions import Decision, digest_of
-from dsg.support.lessons.fitting import MIN_MARKED, MIN_RECORDS, Labelled, Quality, fit_tagger
-from dsg.support.lessons.folder import FILE, Lessons
-from dsg.support.lessons.limits import learn_limits
 from dsg.support.lexical import LexicalSupport
-from dsg.support.pair import PairAudit
-from dsg.support.revision import overlap
-from dsg.support.verifier import DEFAULT_VERIFIER, open_verifier
-from dsg.text.words import Span
+from dsg.text.words import Span, overlap
 
 logger = logging.getLogger(__name__)
 

@@ -7,6 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from dsg.auditing.lessons.decisions import OMITTED, Decision, digest_of, fact_of, fact_of_triple
+from dsg.auditing.marks import REASONS
+from dsg.auditing.pair import PairAudit
 from dsg.data import Columns, Example, read_examples
 from dsg.data.cells import cell_text, excerpt
 from dsg.data.formats import Format, declared_format, open_table
@@ -18,9 +21,6 @@ from dsg.data.tables.names import GENERATED, PREFIX, REVIEW_SHEET
 from dsg.data.tables.table import Sheet
 from dsg.errors import DSGError
 from dsg.files import StrPath
-from dsg.support.lessons.decisions import OMITTED, Decision, digest_of, fact_of, fact_of_triple
-from dsg.support.marks import REASONS
-from dsg.support.pair import PairAudit
 from dsg.text.words import SENTENCE, Span, Words
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from dsg.support.pair import VERDICTS, PairAudit
+from dsg.auditing.pair import VERDICTS, PairAudit
 
 _LISTED, _PRINTED, _WIDTH = 20, 5, 116
 _LIFT = 1.2

@@ -27,7 +27,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--no-learn", dest="learn", action="store_false", help="judge each row alone: learn no wordings from the data"
     )
-    group.add_argument("--nli", metavar="MODEL", help="add an entailment model's opinion: facebook/bart-large-mnli")
     group.add_argument("--verify", action="store_true", help="add the verifier, which reads relations (295 MB, once)")
     add_verdict_flags(group)
     group.add_argument("--glossary", metavar="FILE", help="TOML: aliases, allowed and banned phrases, required fields")

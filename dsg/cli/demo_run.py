@@ -13,7 +13,7 @@ from dsg.analysis.report import write_report
 from dsg.data import Example, read_examples, read_outputs
 from dsg.errors import DSGError
 from dsg.files import StrPath, check_output_folder
-from dsg.inference.generation import generate
+from dsg.generating.generation import generate
 from dsg.metrics import markdown_table
 from dsg.metrics.faithfulness import Faithfulness
 from dsg.metrics.surface import Length

@@ -32,6 +32,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from dsg.inference.generation import generate
+    from dsg.generating.generation import generate
 
     generate(**keywords(args))

@@ -11,7 +11,7 @@ from dsg.data import Example
 from dsg.errors import DSGError
 from dsg.features.slots import SlottedSubwords, Whole
 from dsg.features.tokenizer import Encoding, Tokenizer
-from dsg.features.wording import Wording, relation_words
+from dsg.realise.wording import Wording, relation_words
 from dsg.settings import NEEDS_SLOTS
 
 Features = dict[str, np.ndarray]

@@ -7,7 +7,7 @@ import numpy as np
 from dsg.data import Example
 from dsg.features.featuriser import HEAD, RELATION, ROLE, TAIL, UNIT, UNIT_BEFORE, Features, Featuriser, Unit
 from dsg.features.tokenizer import Tokenizer
-from dsg.features.wording import Wording, relation_words
+from dsg.realise.wording import Wording, relation_words
 from dsg.settings import ModelSettings
 
 # Depths beyond the last of their own share it. Two more stand for the unreached nodes and the global one.

@@ -11,7 +11,7 @@ from dsg.data import Example
 from dsg.features.featuriser import Features, Featuriser
 from dsg.features.slots import NUMBER, Whole, plain_number
 from dsg.features.tokenizer import Tokenizer
-from dsg.features.wording import Wording, relation_words
+from dsg.realise.wording import Wording, relation_words
 from dsg.text.chinese import HAN
 
 # The rows of `cells`. A token that is no number has 0 for its sign and its magnitude.

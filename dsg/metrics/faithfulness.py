@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dsg.auditing.pair import PairAudit, audit_pair
 from dsg.metrics.base import Array, Column, Metric, Setting, ratio
 from dsg.support.lexical import LexicalSupport
-from dsg.support.pair import PairAudit, audit_pair
 
 
 class Faithfulness(Metric):

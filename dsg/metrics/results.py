@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from dsg.auditing.pair import PairAudit
 from dsg.data import Example
 from dsg.errors import DSGError
 from dsg.metrics.base import Array, Column, Metric
 from dsg.metrics.bootstrap import Estimate
 from dsg.support.base import Support
-from dsg.support.pair import PairAudit
 
 
 @dataclass(frozen=True, repr=False)

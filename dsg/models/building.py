@@ -7,7 +7,6 @@ from dsg.errors import DSGError
 from dsg.features.backbone import Backbone
 from dsg.features.featuriser import Featuriser, with_slots
 from dsg.features.tokenizer import Tokenizer
-from dsg.features.wording import Wording
 from dsg.models.copying import Pointer
 from dsg.models.decoder import TransformerDecoder
 from dsg.models.encoder import TransformerEncoder
@@ -19,6 +18,7 @@ from dsg.models.lstm import LSTMDecoder, LSTMEncoder
 from dsg.models.network import Network
 from dsg.models.pretrained import backbone_network
 from dsg.models.table import TableNetwork
+from dsg.realise.wording import Wording
 from dsg.settings import ENCODER_GROUP, ModelSettings
 
 _ENCODERS = {"transformer": TransformerEncoder, "hvmha": HVMHAEncoder, "lstm": LSTMEncoder, "gcn": GraphEncoder}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from dsg.features.tokenizer import Tokenizer
-from dsg.features.wording import article_before
+from dsg.realise.wording import article_before
 
 _ENOUGH_PIECES = 8
 

@@ -17,7 +17,7 @@ from torch import Tensor
 
 from dsg.data import Example
 from dsg.features.featuriser import WORD, Featuriser
-from dsg.features.wording import relation_words
+from dsg.realise.wording import relation_words
 from dsg.search import host
 from dsg.search.seams import Selection
 from dsg.settings import SearchSettings

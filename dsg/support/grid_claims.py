@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from dsg.data import Example
 from dsg.data.grid import MONTH, YEAR, Cell, Grid, amount, moment
-from dsg.support.revision import overlap
-from dsg.text.words import Words
+from dsg.text.words import Words, overlap
 
 SCALES = ("thousand", "million", "billion", "trillion")
 

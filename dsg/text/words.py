@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from copy import copy
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -215,6 +216,11 @@ class Words:
 def spaced(name: str) -> str:
     """A data label with spaces for its underscores and camelCase."""
     return split_camel(name, acronyms=True).replace("_", " ")
+
+
+def overlap(one: Sequence[int], other: Sequence[int]) -> bool:
+    """Whether two things that start with their offsets share a character."""
+    return one[0] < other[1] and other[0] < one[1]
 
 
 def runs(flags: list[bool]) -> list[Span]:

@@ -6,17 +6,17 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from dsg.auditing.judge import Judge
+from dsg.auditing.pair import PairAudit, audit_pair
+from dsg.auditing.verifier import Verifier
 from dsg.data import Example
 from dsg.data.amr import mostly_amr
 from dsg.data.parts import connected_parts, part_of
-from dsg.features.wording import Wording
 from dsg.files.progress import Progress
+from dsg.realise.wording import Wording
 from dsg.support.facts.evidence import Evidence
-from dsg.support.judge import Judge
 from dsg.support.lexical import LexicalSupport, match
-from dsg.support.pair import PairAudit, audit_pair
 from dsg.support.reading import Reading
-from dsg.support.verifier import Verifier
 from dsg.text.language import is_foreign
 from dsg.training.cutting import cut_text, without_flagged_sentences
 

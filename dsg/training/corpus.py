@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dsg.data import Columns, Example, Source, columns_of, read_examples
 from dsg.errors import DSGError
 from dsg.features.featuriser import Featuriser
-from dsg.inference.sizes import check_size, row_place
+from dsg.generating.sizes import check_size, row_place
 from dsg.support.plan import Plan
 
 logger = logging.getLogger(__name__)

@@ -2,11 +2,10 @@
 
 import re
 
+from dsg.auditing.pair import PairAudit
 from dsg.support.base import WeightedSpan
-from dsg.support.pair import PairAudit
 from dsg.support.reading import RELATION, VALUE, Reading
-from dsg.support.revision import overlap
-from dsg.text.words import COMMA, Span, Words
+from dsg.text.words import COMMA, Span, Words, overlap
 from dsg.training.trim import without_phrases
 
 _FEWEST_WORDS = 3

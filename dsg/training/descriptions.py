@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dsg.data import Example
-from dsg.features.wording import Wording
+from dsg.realise.wording import Wording
 from dsg.support.facts.evidence import members
 from dsg.support.facts.labels import name_of
 from dsg.support.lexical import match

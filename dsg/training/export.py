@@ -12,9 +12,9 @@ from torch import Tensor
 
 from dsg.errors import DSGError, checked, conform
 from dsg.files import StrPath, check_output_folder
-from dsg.inference import model_folder
-from dsg.inference.assets import Assets
-from dsg.inference.model import Model
+from dsg.generating import model_folder
+from dsg.generating.assets import Assets
+from dsg.generating.model import Model
 from dsg.models.estimator import Estimator
 from dsg.models.pretrained import load_backbone_weights
 from dsg.models.tuning import add_lora

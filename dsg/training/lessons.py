@@ -7,15 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from dsg.auditing.demands import Demands
+from dsg.auditing.verifier import Verifier
 from dsg.data import Example
 from dsg.data.example import pairs
 from dsg.data.parts import connected_parts
 from dsg.errors import DSGError
-from dsg.inference.model import Model
+from dsg.generating.model import Model
 from dsg.settings import DataSettings
-from dsg.support.demands import Demands
 from dsg.support.plan import first_steps
-from dsg.support.verifier import Verifier
 from dsg.training.cleaning import Cleaner
 from dsg.training.corpus import Corpus
 from dsg.training.descriptions import are_descriptions

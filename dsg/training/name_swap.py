@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from dsg.data import Example
-from dsg.features.wording import Wording, relation_words
+from dsg.realise.wording import Wording, relation_words
 from dsg.support.base import WeightedSpan
 from dsg.training.traces import Aliases, shows_in, strays
 from dsg.training.weighted import WeightedPair

@@ -11,11 +11,11 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
+from dsg.auditing.verifier import Verifier
 from dsg.data import Example
-from dsg.features.wording import Wording
-from dsg.inference.realiser.frames import is_exclusive
+from dsg.realise.frames import is_exclusive
+from dsg.realise.wording import Wording
 from dsg.support.plan import Plan, features, first_steps, routes, value_on
-from dsg.support.verifier import Verifier
 from dsg.training.cleaning import Cleaner
 from dsg.training.corpus import Corpus
 from dsg.training.descriptions import Description, read_descriptions

@@ -6,16 +6,16 @@ from typing import Any
 
 import torch
 
+from dsg.auditing.verifier import open_verifier
 from dsg.data import Source, input_files, write_records
 from dsg.data.example import pairs
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.errors import DSGError, checked
 from dsg.features.featuriser import Featuriser, LeviFeaturiser
 from dsg.files import StrPath, atomic_folder, check_output_folder, refuse_overwrite
-from dsg.inference.assets import Assets
+from dsg.generating.assets import Assets
 from dsg.models.building import build_featuriser, build_network
 from dsg.settings import DataSettings, ModelSettings, names_of
-from dsg.support.verifier import open_verifier
 from dsg.training.corpus import Corpus, hold_out, read_corpus
 from dsg.training.lessons import cleaned
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from dsg.features.wording import article_before
+from dsg.realise.wording import article_before
 from dsg.support.reading import NOVEL, VALUE, WRONG, Reading
 from dsg.text.words import Span
 

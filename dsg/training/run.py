@@ -14,6 +14,7 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
+from dsg.auditing.verifier import open_verifier
 from dsg.data import Example, Source, read_examples
 from dsg.data.amr import mostly_amr
 from dsg.data.example import pairs
@@ -24,13 +25,12 @@ from dsg.errors import DSGError, checked
 from dsg.features.amr_gloss import GlossFeaturiser
 from dsg.features.featuriser import Featuriser
 from dsg.files import StrPath, check_output_folder
-from dsg.inference import model_folder
-from dsg.inference.assets import Assets
-from dsg.inference.checks import DefaultVerifier
-from dsg.inference.model import Model
+from dsg.files.stored import read_stored, write_stored
+from dsg.generating import model_folder
+from dsg.generating.assets import Assets
+from dsg.generating.checks import DefaultVerifier
+from dsg.generating.model import Model
 from dsg.settings import GROUPS, Schedule, Settings, names_of
-from dsg.stored import read_stored, write_stored
-from dsg.support.verifier import open_verifier
 from dsg.training.corpus import Corpus, read_corpus
 from dsg.training.export import ESTIMATOR_ARCH, export
 from dsg.training.fairseq_run import only_gpu

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from dsg.data import Example
 from dsg.data.parts import part_of
-from dsg.features.wording import Wording
+from dsg.realise.wording import Wording
 from dsg.support.facts.labels import field_of
 from dsg.support.lexical import match
 from dsg.support.plan import root_of, routes

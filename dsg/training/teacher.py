@@ -8,14 +8,14 @@ from pathlib import Path
 
 import msgspec
 
+from dsg.auditing.verifier import Verifier
 from dsg.data import Example
 from dsg.data.amr import is_amr
 from dsg.files.progress import Progress
-from dsg.inference.checks import Checks
-from dsg.inference.model import Model
-from dsg.stored import read_stored, write_stored
+from dsg.files.stored import read_stored, write_stored
+from dsg.generating.checks import Checks
+from dsg.generating.model import Model
 from dsg.support.amr import agrees
-from dsg.support.verifier import Verifier
 from dsg.training.cleaning import verified
 
 logger = logging.getLogger(__name__)

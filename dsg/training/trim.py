@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from dsg.auditing.pair import audit_pair
 from dsg.data import Example
 from dsg.data.parts import part_of
-from dsg.features.wording import article_before
+from dsg.realise.wording import article_before
 from dsg.support.base import WeightedSpan, project
 from dsg.support.lexical import LexicalSupport
-from dsg.support.pair import audit_pair
 from dsg.text.words import FUNCTION_WORDS
 
 _TOKEN = re.compile(r"(\s*)((?:[$€£¥₹](?=\d))?[^\W_]+(?:(?:[-–/'’&]|[.,](?=\d))[^\W_]+)*|\S)")

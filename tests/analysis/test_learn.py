@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import dsg
+from dsg.auditing.verifier import seam
 from dsg.cli import main
-from dsg.support.verifier import seam
 
 SHEET, DECISION = "Findings to review", 6
 TEXTS = [

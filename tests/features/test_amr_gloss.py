@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from dsg.data import Example, Triple, read_examples
 from dsg.features.amr_gloss import GlossFeaturiser, gloss
 from dsg.features.featuriser import RELATION, GroupedFeaturiser
-from dsg.features.wording import Wording
+from dsg.realise.wording import Wording
 
 ROLES = ["ARG0", "ARG1", "ARG1-of", "mod", "poss", "op1", "op2", "time"]
 SLEEP = Example("1", (Triple("s", "ARG0", "b"),), labels={"s": "sleep", "b": "baker"}, root="s", extra={"amr": ""})

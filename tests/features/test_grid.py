@@ -6,7 +6,7 @@ from dsg.data import Example, Triple
 from dsg.data.grid import Grid, amount, moment
 from dsg.features.grid import AMOUNT, PART, RANK, TIDY, TREND, GridFeaturiser, tidy
 from dsg.features.slots import plain_number
-from dsg.inference.assets import Assets
+from dsg.generating.assets import Assets
 from dsg.settings import DataSettings
 
 

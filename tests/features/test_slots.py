@@ -12,8 +12,8 @@ from dsg.errors import DSGError
 from dsg.features.featuriser import Featuriser
 from dsg.features.slots import mentions
 from dsg.features.table import FIELD, MAGNITUDE, NEGATIVE, POSITIVE, RARE_VALUE, SIGN, ZERO, TableFeaturiser
-from dsg.inference.assets import Assets
-from dsg.inference.model import Model
+from dsg.generating.assets import Assets
+from dsg.generating.model import Model
 from dsg.models.learned_support import LearnedSupport
 from dsg.settings import DataSettings
 from dsg.training.presets import PRESETS

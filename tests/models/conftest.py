@@ -4,8 +4,8 @@ import pytest
 import torch
 
 from dsg.features.batches import collate
-from dsg.inference.assets import Assets
-from dsg.inference.model import Model
+from dsg.generating.assets import Assets
+from dsg.generating.model import Model
 from dsg.models.adaptors import adapted_loss
 from dsg.training.pairs import Pairs, unvaried
 from dsg.training.presets import PRESETS

@@ -7,7 +7,7 @@ import torch
 import dsg
 from dsg.data import Example, Triple
 from dsg.features.batches import collate
-from dsg.inference import model_folder
+from dsg.generating import model_folder
 from dsg.models.adaptors import adapted_loss
 from dsg.settings import LossSettings
 from dsg.training.pairs import Pairs

@@ -16,9 +16,9 @@ import dsg
 from dsg.devices import packed
 from dsg.errors import DSGError
 from dsg.features.batches import collate
-from dsg.inference import model_folder
-from dsg.inference.assets import Assets
-from dsg.inference.model import Model
+from dsg.generating import model_folder
+from dsg.generating.assets import Assets
+from dsg.generating.model import Model
 from dsg.models import bfloat16
 from dsg.models.pretrained import load_backbone_weights
 from dsg.models.tuning import add_lora

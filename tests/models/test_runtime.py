@@ -9,7 +9,7 @@ import torch
 import dsg
 from dsg.data import Example, Triple
 from dsg.features.batches import collate
-from dsg.inference import model_folder
+from dsg.generating import model_folder
 from dsg.models.runtime import Runtime
 from dsg.models.selection import Selection
 

@@ -1,7 +1,7 @@
 import pytest
 
 from dsg.data import Example
-from dsg.features.wording import Wording, article_before
+from dsg.realise.wording import Wording, article_before
 from dsg.search.articles import Articles
 
 

@@ -6,7 +6,7 @@ import torch
 
 from benchmarks.table_claims import claims
 from dsg.data import Example, Triple
-from dsg.inference.assets import Assets
+from dsg.generating.assets import Assets
 from dsg.search.beam import Hypothesis
 from dsg.search.table_check import TableCheck
 from dsg.settings import DataSettings

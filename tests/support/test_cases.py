@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import dsg
+from dsg.auditing.verifier import open_verifier
 from dsg.data import Example, Triple
-from dsg.support.verifier import open_verifier
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("audit_cases.jsonl").read_text("utf-8").splitlines()]
 # These turn on what a sentence means. Exact code decides the rest.

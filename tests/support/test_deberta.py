@@ -6,9 +6,9 @@ import transformers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dsg.auditing.verifier import deberta
+from dsg.auditing.verifier.deberta import Deberta
 from dsg.devices import using_threads
-from dsg.support.verifier import deberta
-from dsg.support.verifier.deberta import Deberta
 
 V3 = {"relative_attention": True, "share_att_key": True, "pos_att_type": ["p2c", "c2p"], "norm_rel_ebd": "layer_norm"}
 SIZE = {"hidden_size": 16, "pooler_hidden_size": 16, "intermediate_size": 24, "num_attention_heads": 2}

@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import dsg
+from dsg.auditing.verifier import Chances, Question, open_verifier
+from dsg.auditing.verifier.claims import claim
 from dsg.cli import main
 from dsg.data import Example, Triple
 from dsg.errors import DSGError
-from dsg.support.verifier import Chances, Question, open_verifier
-from dsg.support.verifier.claims import claim
 
 FILM = ("Orra", "director", "Ann Tolby"), ("Orra", "runtime", "92 minutes")
 

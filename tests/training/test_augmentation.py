@@ -4,7 +4,7 @@ import pytest
 
 from dsg.data import Example, Triple
 from dsg.features.featuriser import LeviFeaturiser
-from dsg.features.wording import Wording
+from dsg.realise.wording import Wording
 from dsg.settings import LossSettings
 from dsg.support.lexical import LexicalSupport
 from dsg.training.name_swap import NameSwap

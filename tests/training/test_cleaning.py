@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dsg
+from dsg.auditing.verifier import open_verifier
 from dsg.data import Example, Triple
-from dsg.inference.assets import Assets
+from dsg.generating.assets import Assets
 from dsg.settings import DataSettings
 from dsg.support.lexical import LexicalSupport, match
-from dsg.support.verifier import open_verifier
 from dsg.training.cleaning import Cleaner, is_verified
 from dsg.training.corpus import read_corpus
 from dsg.training.cutting import cut_text

@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dsg
+from dsg.auditing.demands import Demands
 from dsg.data import Example, Triple
-from dsg.features.wording import Wording
-from dsg.inference.assets import Assets
-from dsg.inference.checks import Checks
-from dsg.inference.choosing import Candidate
-from dsg.inference.joining import joined
-from dsg.support.demands import Demands
+from dsg.generating.assets import Assets
+from dsg.generating.checks import Checks
+from dsg.generating.choosing import Candidate
+from dsg.generating.joining import joined
+from dsg.realise.wording import Wording
 from dsg.support.plan import Plan, routes
 from dsg.training import planning, run
 from dsg.training.descriptions import are_descriptions, read_descriptions

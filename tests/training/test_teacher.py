@@ -8,9 +8,9 @@ import dsg
 from dsg.data import Triple
 from dsg.data.amr import is_amr
 from dsg.errors import DSGError
-from dsg.inference import checks
-from dsg.inference.assets import Assets
-from dsg.inference.choosing import Candidate
+from dsg.generating import checks
+from dsg.generating.assets import Assets
+from dsg.generating.choosing import Candidate
 from dsg.training import run, teacher
 from dsg.training.cleaning import is_verified
 

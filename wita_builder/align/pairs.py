@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from dsg.support.verifier import open_verifier
+from dsg.auditing.verifier import open_verifier
 from wita_builder.align.facts import Facts, Head, resolve_titles
 from wita_builder.align.mentions import Mention, load_model, overlap, without_nested
 from wita_builder.align.relations import RelationCheck

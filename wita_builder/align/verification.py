@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from dsg.support.verifier import Question, Verifier
-from dsg.support.verifier.claims import claim
+from dsg.auditing.verifier import Question, Verifier
+from dsg.auditing.verifier.claims import claim
 from dsg.text.stems import stem
 from wita_builder.align.sentence import Sentence
 from wita_builder.names import name_key

@@ -2,6 +2,6 @@
 
 from dsg.analysis.report.audit_page import write_audit_page
 from dsg.analysis.report.systems_page import write_report
-from dsg.support.marks import highlight
+from dsg.auditing.marks import highlight
 
 __all__ = ["highlight", "write_audit_page", "write_report"]

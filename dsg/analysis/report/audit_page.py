@@ -9,9 +9,9 @@ from dsg.analysis.report.counts import Counts, kinds_of
 from dsg.analysis.report.examples import browser_data, example_data, text_data
 from dsg.analysis.report.page import read_rows, write_page
 from dsg.analysis.summary import pair_key
+from dsg.auditing.pair import PairAudit
 from dsg.errors import checked
 from dsg.files import StrPath
-from dsg.support.pair import PairAudit
 
 _LISTED = 12
 

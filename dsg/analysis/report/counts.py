@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from dsg.analysis.summary import Phrase
-from dsg.support.marks import phrase_of
-from dsg.support.pair import VERDICTS, PairAudit
+from dsg.auditing.marks import phrase_of
+from dsg.auditing.pair import VERDICTS, PairAudit
 
 KINDS = {
     "name": "Name",

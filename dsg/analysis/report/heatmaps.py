@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from dsg.analysis.report.examples import Json
+from dsg.auditing.pair import PairAudit
 from dsg.data import Example
-from dsg.support.pair import PairAudit
 
 _TAGS = ("<entity>", "<relation>", "<end>")
 

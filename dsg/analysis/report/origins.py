@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from dsg.analysis.report.examples import Json, example_data, text_data
+from dsg.auditing.marks import invented_phrases, phrase_key, phrase_of
+from dsg.auditing.pair import PairAudit, audit_pair
 from dsg.data import Example
 from dsg.data.example import pairs
 from dsg.support.base import Support
-from dsg.support.marks import invented_phrases, phrase_key, phrase_of
-from dsg.support.pair import PairAudit, audit_pair
 from dsg.text.words import FUNCTION_WORDS
 
 SHOWN_PAIRS = 5

@@ -14,9 +14,9 @@ from jinja2 import ChoiceLoader, PackageLoader
 from markupsafe import Markup
 
 from dsg import __version__
+from dsg.auditing import marks
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text
-from dsg.support import marks
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ _SCRIPTS = (
     "browser.js",
 )
 
-_TEMPLATES = marks.TEMPLATES.overlay(loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("dsg.support")]))
+_TEMPLATES = marks.TEMPLATES.overlay(loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("dsg.auditing")]))
 _TEMPLATES.filters = _TEMPLATES.filters | {"count": "{:,}".format, "percent": "{:.1%}".format}
 _TEMPLATES.globals = _TEMPLATES.globals | {"address": lambda **state: f"#{urlencode(state)}"}
 

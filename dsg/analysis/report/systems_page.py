@@ -90,7 +90,7 @@ def write_report(
         check_new_sheet(rating_sheet, rating_size)
     columns = take_columns(columns, options)
     if isinstance(model, str | os.PathLike):
-        from dsg.inference.model_folder import load  # Only heat maps need torch.
+        from dsg.generating.model_folder import load  # Only heat maps need torch.
 
         model = load(model)
     if assets := getattr(model, "assets", None):

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from dsg.auditing import verifier
 from dsg.errors import DSGError
-from dsg.support import verifier
 from wita_builder.align import pairs
 from wita_builder.align.sentence import similar_keys
 from wita_builder.cli import main

@@ -1,0 +1,150 @@
+"""What is learned from a corpus before any network is trained. Prepared folders and model folders both hold it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from dsg.auditing.demands import Demands
+from dsg.data import Columns, Example
+from dsg.errors import DSGError
+from dsg.features.backbone import Backbone
+from dsg.features.backbone_pieces import BackbonePieces
+from dsg.features.slots import SlottedSubwords, Symbols
+from dsg.features.spelling import SpelledTokenizer
+from dsg.features.subwords import Subwords
+from dsg.files.stored import read_stored, write_stored
+from dsg.realise.wording import Wording, relation_words
+from dsg.settings import DataSettings
+from dsg.support.lexical import LexicalSupport
+from dsg.support.plan import Plan
+
+_FILE, _SUBWORDS, _VERSION = "assets.json", "subwords.model", 2
+_FAMILIAR, _FAMILIAR_FROM_NOTHING = 8, 30
+
+
+class _Stored(msgspec.Struct):
+    wording: Wording
+    longest_text: int
+    columns: Columns | None
+    lexical: dict[str, Any]
+    backbone: Backbone | None = None
+    symbols: Symbols | None = None
+    unspoken: dict[str, bool] = {}
+    strays: bool = True
+    familiar: tuple[str, ...] = ()
+    plan: Plan | None = None
+
+    def tokenizer(self, pieces: bytes) -> SpelledTokenizer:
+        if self.backbone:
+            return BackbonePieces(pieces, self.backbone)
+        return SlottedSubwords(pieces, self.symbols) if self.symbols else Subwords(pieces)
+
+
+@dataclass(frozen=True)
+class Assets:
+    FILES = (_FILE, _SUBWORDS)
+
+    tokenizer: SpelledTokenizer
+    wording: Wording
+    lexical: LexicalSupport
+    longest_text: int
+    """In subwords."""
+    columns: Columns | None = None
+    """The roles of the columns, if the corpus was a table."""
+    backbone: Backbone | None = None
+    """The pretrained model whose subwords these are."""
+    unspoken: dict[str, bool] = field(default_factory=dict)
+    """The columns that cleaning found unsaid, as `Demands` takes them."""
+    strays: bool = True
+    """False where cleaning found that the texts seldom state a triple that has no link to their subject."""
+    familiar: tuple[str, ...] = ()
+    """The relations that the training pairs have often."""
+    plan: Plan | None = None
+    """Which facts to say, if the corpus's graphs held far more than its texts."""
+
+    @classmethod
+    def learn(cls, pairs: Sequence[Example], settings: DataSettings, columns: Columns | None = None) -> "Assets":
+        """Learn from examples of one text each."""
+        wording = Wording.learn(pairs)
+        texts = [wording.text(pair.texts[0]) for pair in pairs]
+        tokenizer: SpelledTokenizer
+        if settings.backbone:
+            backbone, pieces = Backbone.fetch(settings.backbone)
+            tokenizer = BackbonePieces(pieces, backbone)
+        else:
+            names = [wording.node(pair.label(key)) for pair in pairs for key in pair.nodes()]
+            relations = [relation_words(triple.relation) for pair in pairs for triple in pair.triples]
+            backbone, words, size = None, texts + names + relations, settings.vocabulary_size
+            if settings.slots:
+                tokenizer = SlottedSubwords.learn_with(words, size, Symbols.learn(pairs, wording, settings.slots))
+            else:
+                tokenizer = Subwords.learn(words, size)
+        longest = max(len(tokenizer.encode(text).ids) for text in texts)
+        counts = Counter(triple.relation for pair in pairs for triple in pair.triples)
+        familiar = tuple(sorted(relation for relation, count in counts.items() if count >= _FAMILIAR))
+        lexical = LexicalSupport.fit(pairs, strict=True)
+        return cls(tokenizer, wording, lexical, longest, columns, backbone, familiar=familiar)
+
+    def demands(self, required: tuple[str, ...] = (), optional: tuple[str, ...] = ()) -> Demands:
+        """A call's demands, with what the training texts left unsaid."""
+        plan = self.plan
+        if plan and not self.backbone:  # It has no words for a kind of sentence that it did not see many times.
+            later = {name: count for name, count in plan.later.items() if count >= _FAMILIAR_FROM_NOTHING}
+            plan = replace(plan, later=later, unaided=True)
+        return Demands(required, optional, self.unspoken, self.strays, plan)
+
+    def save(self, folder: Path) -> None:
+        (folder / _SUBWORDS).write_bytes(self.tokenizer.model)
+        write_stored(folder / _FILE, self._stored(), _VERSION)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Assets":
+        if not cls.are_in(folder):
+            raise DSGError(f"{folder} has no {_FILE}. Give a folder that `dsg prepare` or `dsg train` wrote.")
+        stored = read_stored(folder / _FILE, _Stored, _VERSION)
+        try:
+            return cls._restored(stored, (folder / _SUBWORDS).read_bytes())
+        except (RuntimeError, ValueError, FileNotFoundError) as error:
+            raise DSGError(f"{folder / _SUBWORDS} is missing or damaged. Copy or make the folder again.") from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._restored, (self._stored(), self.tokenizer.model)
+
+    def _stored(self) -> _Stored:
+        symbols = self.tokenizer.symbols if isinstance(self.tokenizer, SlottedSubwords) else None
+        return _Stored(
+            self.wording,
+            self.longest_text,
+            self.columns,
+            self.lexical.to_json(),
+            self.backbone,
+            symbols,
+            self.unspoken,
+            self.strays,
+            self.familiar,
+            self.plan,
+        )
+
+    @classmethod
+    def _restored(cls, stored: _Stored, pieces: bytes) -> "Assets":
+        tokenizer, lexical = stored.tokenizer(pieces), LexicalSupport.from_json(stored.lexical)
+        return cls(
+            tokenizer,
+            stored.wording,
+            lexical,
+            stored.longest_text,
+            stored.columns,
+            stored.backbone,
+            stored.unspoken,
+            stored.strays,
+            stored.familiar,
+            stored.plan,
+        )
+
+    @staticmethod
+    def are_in(folder: Path) -> bool:
+        return (folder / _FILE).is_file()

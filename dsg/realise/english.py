@@ -1,0 +1,216 @@
+"""English articles, plurals, lists, verb forms and adjectives of place."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from importlib.resources import files
+
+from dsg.realise.wording import article_before
+from dsg.text.lexicon import rows
+
+
+def table(name: str) -> list[list[str]]:
+    """The fields of each line of one of this package's tables."""
+    lines = files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines()
+    return [[field.strip() for field in line.split(":")] for line in lines if line and not line.startswith("#")]
+
+
+def _word_lists() -> dict[str, set[str]]:
+    found: dict[str, set[str]] = defaultdict(set)
+    for name, words in table("words.txt"):
+        found[name].update(words.split())
+    return dict(found)
+
+
+def _demonyms() -> dict[str, str]:
+    found: dict[str, str] = {}
+    for line in rows("places.txt"):
+        names = line.partition(" > ")[0].split(", ")
+        adjective = next((name for name in names[1:] if re.search("(an|sh|ese|i|ch|ic|ss|k|ine|iet)$", name)), None)
+        if adjective:
+            found |= dict.fromkeys(names, adjective)
+    return found
+
+
+WORDS = _word_lists()
+DEMONYMS = _demonyms()
+#: The names of countries, continents and large states.
+LANDS = frozenset(re.split(", | > ", line)[0] for line in rows("places.txt"))
+_PLURALS = {"child": "children", "person": "people", "foot": "feet", "wife": "wives", "shelf": "shelves"}
+_SINGULARS = {many: one for one, many in _PLURALS.items()} | {"movies": "movie", "calories": "calorie"}
+_PAST = {"is": "was", "are": "were", "has": "had", "does": "did", "can": "could", "comes": "came", "speaks": "spoke"}
+_PAST |= {"writes": "wrote", "produces": "produced", "has received": "received"}
+_ARTICLES = ("a ", "an ", "the ")
+_ADJECTIVE = re.compile(r".{2,}(?:[ai]ble|proof|less|ous|ful)$")
+_TRADE = re.compile(r".{2,}(?:[eo]r|ist|ian|man|ant|ess)$")
+_NUMBERED = re.compile(
+    r"(?:\d+(?:st|nd|rd|th)|(?:18|19|20)\d\d(?:[-–]\d\d+)?) [A-Z][A-Za-z]+ (?!Street|Avenue|Road)[A-Z]"
+)
+_OF_ONE = re.compile("of (?:the |[A-Z])")
+_SPELLED = re.compile(r"[A-Z]{1,3}(?![A-Za-z])|[B-DF-HJ-NP-TV-Z]{2}")
+
+
+def head_of(phrase: str) -> tuple[list[str], int]:
+    """A noun phrase's words, and the position of its head: the last before any preposition or bracket."""
+    words = phrase.split() or [""]
+    ends = (at for at, word in enumerate(words) if at and (word in WORDS["preposition"] or word[0] == "("))
+    return words, next(ends, len(words)) - 1
+
+
+def head_noun(phrase: str) -> str:
+    """The head of a noun phrase, in lower case."""
+    words, at = head_of(phrase)
+    return words[at].lower()
+
+
+def is_plural(phrase: str) -> bool:
+    """Whether a noun phrase is plural."""
+    words, at = head_of(phrase)
+    word = words[at].lower()
+    regular = len(word) > 3 and words[at].endswith("s") and not word.endswith(("ss", "us", "is", "ics", "'s"))
+    return word in _SINGULARS or (regular and word not in WORDS["singular"])
+
+
+def is_uncountable(phrase: str) -> bool:
+    """Whether a noun phrase names a stuff or an activity."""
+    word = head_noun(phrase)
+    return word in WORDS["uncountable"] or (word.endswith("ing") and word not in WORDS["countable"])
+
+
+def is_participle(word: str) -> bool:
+    """Whether a word is a past participle."""
+    return word in WORDS["participle"] or (word.endswith("ed") and word not in WORDS["not participle"])
+
+
+def is_adjective(word: str) -> bool:
+    """Whether a word, or the last part of a hyphenated one, can follow `is` alone."""
+    word = word.lower().rpartition("-")[2]
+    shaped = bool(_ADJECTIVE.match(word)) and word not in WORDS["not adjective"]
+    return shaped or word in WORDS["adjective"] or is_participle(word)
+
+
+def may_be_person(phrase: str) -> bool:
+    """Whether a noun phrase could name a kind of person."""
+    word = head_noun(phrase)
+    return word in WORDS["person"] or (bool(_TRADE.match(word)) and word not in WORDS["not person"])
+
+
+def _with_s(word: str) -> str:
+    if re.search("[^aeiou]y$", word):
+        return f"{word[:-1]}ies"
+    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
+
+
+#: The base of each known verb, by its `-s` form.
+VERBS = {_with_s(verb): verb for verb in WORDS["verb"]}
+
+
+def plural(phrase: str) -> str:
+    """A noun phrase in the plural."""
+    words, at = head_of(phrase)
+    if not (is_plural(phrase) or is_uncountable(phrase) or words[at] in WORDS["singular"]):
+        words[at] = _PLURALS.get(words[at]) or _with_s(words[at])
+    return " ".join(words)
+
+
+def singular(phrase: str) -> str:
+    """A noun phrase in the singular."""
+    words, at = head_of(phrase)
+    if is_plural(phrase):
+        word = re.sub("(?<=..)ies$", "ys", words[at])
+        words[at] = _SINGULARS.get(words[at]) or re.sub("(?:(?<=ss|ch|sh)|(?<=x))es$|s$", "", word)
+    return " ".join(words)
+
+
+def present_of(participle: str) -> str:
+    """`allowed` as `allows`, for a known verb."""
+    bases = (participle[:-1], participle[:-2], participle[:-3], f"{participle[:-3]}y")
+    return _with_s(next(base for base in bases if base in WORDS["verb"]))
+
+
+def past(phrase: str) -> str:
+    """A verb phrase in the past tense."""
+    verb, space, rest = (phrase, "", "") if phrase in _PAST else phrase.partition(" ")
+    second, _, after = rest.partition(" ")
+    if verb == "has" and is_participle(second) and after:
+        return rest
+    if verb in _PAST:
+        return _PAST[verb] + space + rest
+    if verb in ("plays", "works", "lives", "serves", "weighs", "includes", "contains", "borders", "owns", "include"):
+        return f"{verb.removesuffix('s').removesuffix('e')}ed{space}{rest}"
+    return phrase
+
+
+def for_many(phrase: str) -> str:
+    """A verb phrase after a plural subject."""
+    verb, space, rest = phrase.partition(" ")
+    irregular = {"is": "are", "was": "were", "has": "have", "does": "do"}
+    return (irregular.get(verb) or VERBS.get(verb) or re.sub("(?<!s)s$", "", verb)) + space + rest
+
+
+def with_article(phrase: str) -> str:
+    """A phrase after `a` or `an`."""
+    if not phrase:
+        return phrase
+    if _SPELLED.match(phrase):
+        return f"{'an' if phrase[0] in 'AEFHILMNORSX' else 'a'} {phrase}"
+    if re.match(r"1[18](?:\d\d|\d{3})?(?!\d)", phrase):
+        return f"an {phrase}"
+    guess = "an" if phrase[0].lower() in "aeiouàáâäåéèêíóö" else "a"
+    return f"{article_before(phrase) or guess} {phrase}"
+
+
+def indefinite(phrase: str) -> str:
+    """A noun phrase with the indefinite article, if it takes one."""
+    determined = phrase.lower().startswith(_ARTICLES)
+    return phrase if determined or is_plural(phrase) or is_uncountable(phrase) else with_article(phrase)
+
+
+def kind(phrase: str) -> str:
+    """The same for what a thing is. There, `etching` and `killing` count."""
+    if is_plural(phrase) and phrase[0].isupper():
+        return f"one of the {phrase.removeprefix('The ')}"
+    counted = head_noun(phrase).endswith("ing") and head_noun(phrase) not in WORDS["uncountable"]
+    return with_article(phrase) if counted and not phrase.lower().startswith(_ARTICLES) else indefinite(phrase)
+
+
+def definite(name: str) -> str:
+    """A name with `the`, if it takes one: `the Labour Party`, `the 1920 general election`."""
+    words, at = head_of(name.partition(",")[0])
+    first, head = words[0], words[at].lower()
+    if first.lower() in ("the", "a", "an") or (first.endswith(("'s", "’s")) and head != "republic"):
+        return name
+    if _NUMBERED.match(name):
+        return f"the {name}"
+    if first.islower():
+        rest = name.partition(" ")[2]  # "the former Soviet Union"
+        needed = _OF_ONE.match(" ".join(words[at + 1 :])) or (rest[:1].isupper() and definite(rest) != rest)
+        return f"the {name}" if first.isalpha() and needed else name
+    if len(words) == 1:
+        return f"the {name}" if head in WORDS["definite name"] else name
+    of = words[at + 1 : at + 2] == ["of"]
+    described = at > 0 and words[at].islower() and any(head in WORDS[name] for name in ("event", "definite of", "area"))
+    described |= (first[:4].isdecimal() and head in WORDS["event"]) or (
+        first in ("National", "Royal") and head in WORDS["site"]
+    )
+    takes = (
+        described
+        or (head in WORDS["definite"] and (at or of or words[1] == "for"))
+        or (of and head in WORDS["definite of"])
+    )
+    return f"the {name}" if takes else name
+
+
+def determined(name: str) -> str:
+    """A name with the article that it takes, if any: `the Labour Party`, `a woman`."""
+    noun = head_noun(name)
+    counted = name.islower() and any(noun in WORDS[kinds] for kinds in ("person", "venue", "site", "settlement"))
+    return indefinite(name) if counted and definite(name) == name else definite(name)
+
+
+def listed(items: Sequence[str], conjunction: str = "and") -> str:
+    """`a, b and c`. A comma comes before the conjunction where an item has one of its own."""
+    if len(items) < 2:
+        return "".join(items)
+    nested = any(f" {conjunction} " in item for item in (items if len(items) > 2 else items[:1]))
+    return f"{', '.join(items[:-1])}{',' if nested else ''} {conjunction} {items[-1]}"

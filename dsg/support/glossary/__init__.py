@@ -1,6 +1,0 @@
-"""The user's own knowledge: aliases, allowed and banned phrases, and required and optional fields."""
-
-from dsg.support.glossary.applying import Glossary
-from dsg.support.glossary.reading import GlossarySource, read_glossary
-
-__all__ = ["Glossary", "GlossarySource", "read_glossary"]

@@ -1,0 +1,215 @@
+import re
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dsg.auditing.pair import audit_pair
+from dsg.data import Example, Triple
+from dsg.realise import english
+from dsg.realise.template import render
+from dsg.realise.wording import Wording
+
+
+def example(facts):
+    """`Head | relation = value; relation = value`, with ` // ` between heads."""
+    triples = []
+    for part in facts.split(" // "):
+        head, _, rest = part.partition("| ")
+        triples += [Triple(head.strip(), *fact.split(" = ")) for fact in rest.split("; ")]
+    return Example("1", tuple(triples))
+
+
+GROUPED = {
+    "Dusk | instance of = film; director = Ana_Rey; release date = 1950-00-00": (
+        "Dusk is a 1950 film directed by Ana Rey."
+    ),
+    "Dusk | author = Bo Li; publisher = Orra; publication date = 1812": (
+        "Dusk was written by Bo Li and published by Orra in 1812."
+    ),
+    "Tolby | instance of = capital; capital of = Peru; mascot = Orra": (
+        "Tolby is the capital of Peru. Its mascot is Orra."
+    ),
+    "Tolby | country = Wales; instance of = capital; capital of = Orra": (
+        "Tolby is the capital of Orra and is located in Wales."
+    ),
+    "Tolby | population = 1204500; number of shops = 12000; barcode = 5012345": (
+        "Tolby has a population of 1,204,500, 12,000 shops and a barcode of 5012345."
+    ),
+    "Bo Li | award = Orra Award; award = Golden Leek; award = Tolby Prize": (
+        "Bo Li has received an Orra Award, the Golden Leek and the Tolby Prize."
+    ),
+    "Bo Li | award = Orra Hall of Fame; award = Tolby Awards": (
+        "Bo Li was inducted into the Orra Hall of Fame and honoured at the Tolby Awards."
+    ),
+    "Orran | occupation = poet; birth date = 3rd century BC; birth place = Tolby": (
+        "Orran was a poet who was born in the 3rd century BC in Tolby."
+    ),
+    "Orran | birth date = 7 May 427 BC; death date = 347 BC": "Orran was born on 7 May 427 BC and died in 347 BC.",
+    "Orra Bears | type = hockey team; league = Tolby League": (
+        "The Orra Bears are a hockey team that play in the Tolby League."
+    ),
+    "Orran languages | type = language family": "The Orran languages are a language family.",
+    "Orra | type = town; country = Peru; next to = Lake Tolby; inception = 1832": (
+        "Orra is a town in Peru, next to Lake Tolby, established in 1832."
+    ),
+    "Orra | type = town; language used = Welsh": "Orra is a town. The language used is Welsh.",
+    "acoustics | subclass of = physics": "Acoustics is a branch of physics.",
+    "aspirin | subclass of = medicine": "Aspirin is a type of medicine.",
+    "Tay | type = river; country = Scotland": "The Tay is a river in Scotland.",
+    "Orra | type = historical country": "Orra was a historical country.",
+    "Orra | type = historical novel": "Orra is a historical novel.",
+    "Orra | part of = Tolby metropolitan area": "Orra is part of the Tolby metropolitan area.",
+    "Orra | type = isle; located on = Eastern Europe": "Orra is an isle in Eastern Europe.",
+    "Orra | type = hut; located on = Tolby Hill": "Orra is a hut on Tolby Hill.",
+    "Orra | instance of = state of the United States; country = United States of America": (
+        "Orra is a state of the United States."
+    ),
+    "Orra | part of = former Soviet Union": "Orra is part of the former Soviet Union.",
+    "Bo Li | occupation = singer; genre = jazz; field of work = film; award = Orra Award": (
+        "Bo Li is a singer who works in film and in the jazz genre, and has received an Orra Award."
+    ),
+    "Bo Li | died = 1950; writing language = Welsh; award = Golden Leek": (
+        "Bo Li died in 1950, wrote in Welsh and received the Golden Leek."
+    ),
+    "Orran | subclass of = Tolby languages": "Orran is one of the Tolby languages.",
+    "Orran | part of = Tolby dialects; part of = Dusk Studios": (
+        "Orran is part of the Tolby dialects and is part of Dusk Studios."
+    ),
+    "Dusk | instance of = film; origin = Japan; original language = Japanese": (
+        "Dusk is a Japanese-language film from Japan."
+    ),
+    "Dusk | instance of = video game; genre = war game": "Dusk is a war video game.",
+    "Dusk | creator = Bo Li; instance of = etching": "Dusk is an etching by Bo Li.",
+    "Dusk | genre = novel; author = Bo Li // Bo Li | occupation = judge; nationality = Peru": (
+        "Dusk is a novel by the Peruvian judge Bo Li."
+    ),
+    "Leith | located in = Scotland // Tolby | located in = Scotland": "Leith and Tolby are located in Scotland.",
+    "Orra | type = village; district = Tolby; country = Peru // Peru | contains territorial unit = Tolby": (
+        "Orra is a village in Tolby, Peru."
+    ),
+    "Orra | eatType = pub; food = Thai; near = The Mill; priceRange = high; familyFriendly = no": (
+        "Orra is a pub near The Mill. It serves Thai food, has a high price range and is not family friendly."
+    ),
+    "Orra 2 | weight_g = 180; hasNFC = no": "Orra 2 weighs 180 g and does not have NFC.",
+    "| price = 4.50; colour = red": "The price is 4.50, and the colour is red.",
+}
+
+PRONOUNS = {
+    "Ana Rey | occupation = judge; mother = Di Rey": "Ana Rey is a judge. Ana Rey's mother is Di Rey.",
+    "Ana Rey | occupation = judge; mother = Di Rey; gender = F": "Ana Rey is a judge. Her mother is Di Rey.",
+    "Bo Li | occupation = judge; gender = non-binary": "Bo Li is a judge. Bo Li's gender is non-binary.",
+    "Bo Li | floor = 3; department = Sales": "Bo Li is on floor 3. The department of Bo Li is Sales.",
+    "Runner | price = $50; gender = female": "Runner costs $50. Its gender is female.",
+    "Bo Li | occupation = poet; born = 1801-02-03; died = 1870": "Bo Li (3 February 1801 – 1870) was a poet.",
+}
+
+# Each has a wording that would be wrong for it, and right for another head.
+HEADS = {
+    "Orra Hall | type = museum; city = Tolby; country = Wales // Bo Li | occupation = judge": (
+        "Orra Hall is a museum in Tolby, Wales. Bo Li is a judge."
+    ),
+    "Dusk | genre = novel; author = Bo Li // Li | genre = film": "Dusk is a novel by Bo Li. Li is a film.",
+    "Dusk | instance of = album; performer = Orra // Orra | instance of = album": (
+        "Dusk is an album by Orra, which is also the name of an album."
+    ),
+    "Dusk | author = Bo Li // Bo Li | genre = novel": "Dusk was written by Bo Li, whose works include novels.",
+    "Open Source | source of income = Acme": "Open Source's source of income is Acme.",
+    "2014 Orra season | season of league = Orra": "The 2014 Orra season is a season of Orra.",
+    "Acme | director = Bo Li": "The director of Acme is Bo Li.",
+    "Lasagne | cuisine = Italian": "The cuisine of Lasagne is Italian.",
+    "Orra | type = kettle; price = £20; country = China": "Orra is a kettle that costs £20. Its country is China.",
+    "Whisk | category = kitchen": "Whisk is in the kitchen category.",
+    "Tay | instance of = river; located in = Oregon; located in = Nevada": "The Tay is a river in Oregon and Nevada.",
+    "Orra | instance of = embassy of Peru; city = Berlin": "Orra is an embassy of Peru in Berlin.",
+    "Orra | league level below = Tolby": "The league level below Orra is Tolby.",
+}
+
+FACTS = {
+    "dishwasher_safe = Yes": "is dishwasher safe",
+    "petsAllowed = N": "does not allow pets",
+    "Outdoor Seating = FALSE": "does not have outdoor seating",
+    "has_sunroof = 1": "has a sunroof",
+    "Is it waterproof? = no": "is not waterproof",
+    "can fold = no": "cannot fold",
+    "legendary = true": "is legendary",
+    "smoker = no": "is not a smoker",
+    "Screen Size (in) = 6.10": "has a screen size of 6.10 inches",
+    "price_eur = 1,200.00": "costs €1,200.00",
+    "warranty_years = 1": "has a warranty of 1 year",
+    "age = 1": "is 1 year old",
+    "number of doors = 1": "has 1 door",
+    "flows into = North Sea": "flows into the North Sea",
+    "evolves into = Tolby": "evolves into Tolby",
+    "repealed by = Tolby": "was repealed by Tolby",
+    "capital of = Peru": "is the capital of Peru",
+    "enemy of = Bo Li": "is an enemy of Bo Li",
+    "account at = Tolby": "has an account at Tolby",
+    "compatible with = iOS": "is compatible with iOS",
+    "item is subject of = Dusk": "is the subject of Dusk",
+    "takes place in fictional universe = Dusk": "takes place in the fictional universe Dusk",
+    "valid in period = Dusk": "is valid in the period Dusk",
+    "modified version of = Dusk": "is a modified version of Dusk",
+    "coextensive with = Tolby": "is coextensive with Tolby",
+    "cover art by = Bo Li": "has cover art by Bo Li",
+    "located in/on feature = Tolby": "is located in or on Tolby",
+    "year of birth = 1990": "was born in 1990",
+}
+
+TEXTS = GROUPED | PRONOUNS | HEADS | {f"Orra | {fact}": f"Orra {said}." for fact, said in FACTS.items()}
+
+
+@pytest.mark.parametrize("facts", TEXTS)
+def test_wording(facts):
+    assert render(example(facts)) == TEXTS[facts]
+
+
+@pytest.mark.parametrize("facts", GROUPED)
+def test_the_audit_finds_nothing(facts):
+    audit = audit_pair(example(facts), render(example(facts)))
+    assert (audit.findings, audit.omitted, audit.repeated) == ([], [], [])
+
+
+@pytest.mark.parametrize(
+    "fact",
+    ["url = https://orra.example/a_b", "email = a_b@orra.example", "SKU = AB_007", "code = NO", "used metre = free"],
+)
+def test_values_stay_whole(fact):
+    assert render(example(f"iPod | {fact}")).endswith(f" of iPod is {fact.partition(' = ')[2]}.")
+
+
+def test_dates_follow_the_wording():
+    assert render(example("Bo Li | born = 1950-02-03"), Wording("month-first")) == "Bo Li was born on February 3, 1950."
+
+
+KNOWN = [
+    name.replace("*", "item").replace("@", "area")
+    for row in english.table("relations.txt")
+    for name in row[0].split(", ")
+]
+GRAMMAR = sorted(word for kind in ("preposition", "auxiliary", "permits", "active") for word in english.WORDS[kind])
+PIECES = st.sampled_from([*GRAMMAR, "it", "or", "owns", "accept", "colours", "kg", "(cm)", "{}", "|", "count", "safe"])
+RELATIONS = st.sampled_from(KNOWN) | st.lists(PIECES, max_size=4).map(" ".join) | st.text(max_size=8)
+NAMES = ["Orra", "Bo Li", "Tolby County", "Peru", "novel", "1950", "12 kg", "{bare}|x", "Quiet Hall"]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(NAMES), RELATIONS, st.sampled_from(NAMES)), min_size=1, max_size=6))
+def test_every_name_of_any_graph_is_said(triples):
+    text = render(Example("1", tuple(Triple(*triple) for triple in triples))).lower().replace("peruvian", "peru")
+    assert [name for head, _, tail in triples for name in (head, tail) if name.lower() not in text] == []
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.text(max_size=3), RELATIONS, st.sampled_from(["yes", "no", "1"]) | st.text()), max_size=4))
+def test_any_strings_give_one_line(triples):
+    assert not re.search(r"[\n\r]|^ | $", render(Example("1", tuple(Triple(*triple) for triple in triples))))
+
+
+def test_a_large_graph_is_quick():
+    triples = [Triple(f"P{n}", "located in", f"P{n + 1}") for n in range(2000)]
+    triples += [Triple("Orra", f"field {n}", f"V{n}") for n in range(2000)]
+    start = time.process_time()
+    assert render(Example("1", tuple(triples))).count("V1999") == 1
+    assert time.process_time() - start < 5
