@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from dsg.auditing.pair import PairAudit
 from dsg.errors import DSGError, check_keywords
-from dsg.support.reading import KINDS
+from dsg.auditing.finding import KINDS
 
 _LISTED = 10
 

@@ -15,9 +15,9 @@ from dsg.analysis.review_sheet import has_review_sheet, read_decisions, read_rev
 from dsg.auditing.auditor import audit_rows, outputs_for
 from dsg.auditing.glossary import GlossarySource, read_glossary
 from dsg.auditing.judge import Judge
-from dsg.auditing.lessons.decisions import Decision, digest_of
+from dsg.auditing.decisions import Decision, digest_of
 from dsg.auditing.lessons.fitting import MIN_MARKED, MIN_RECORDS, Labelled, Quality, fit_tagger
-from dsg.auditing.lessons.folder import FILE, Lessons
+from dsg.auditing.learned import FILE, Lessons
 from dsg.auditing.lessons.limits import learn_limits
 from dsg.auditing.pair import PairAudit
 from dsg.auditing.verifier import DEFAULT_VERIFIER, open_verifier

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from dsg.auditing.lessons.decisions import OMITTED, Decision, digest_of, fact_of, fact_of_triple
+from dsg.auditing.decisions import OMITTED, Decision, digest_of, fact_of, fact_of_triple
 from dsg.auditing.marks import REASONS
 from dsg.auditing.pair import PairAudit
 from dsg.data import Columns, Example, read_examples

@@ -1,61 +1,101 @@
-"""An audit that is set up once, and then checks any number of texts."""
+"""The one way into the audit. It is set up once, and then checks any number of texts."""
 
-import gc
 import logging
-import os
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import replace
+from copy import copy, deepcopy
 from itertools import islice
 from typing import Any
 
-from dsg.auditing.demands import Demands
-from dsg.auditing.glossary import Glossary, GlossarySource, read_glossary
-from dsg.auditing.judge import Judge
+import msgspec
+
+from dsg.auditing import corrections
+from dsg.auditing.concluding import conclude
+from dsg.auditing.decisions import Decisions
+from dsg.auditing.demands import Demands, check_fields
+from dsg.auditing.evidence import Evidence
+from dsg.auditing.facts import facts_of
+from dsg.auditing.glossary import GlossarySource, read_glossary
+from dsg.auditing.learned import LearnedVerifier
+from dsg.auditing.opening import default_verifier, open_verifier
 from dsg.auditing.pair import PairAudit
-from dsg.auditing.verifier import open_verifier
-from dsg.data import Example, read_examples, read_outputs
-from dsg.data.cells import cell_text
+from dsg.auditing.verifier.seam import Opinion, Verifier
+from dsg.data import Example, read_examples
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.errors import DSGError, checked
-from dsg.files import StrPath
+from dsg.files.journal import Journal, digest_of
+from dsg.files.progress import Progress
 from dsg.support.base import Support
-from dsg.support.lexical import LexicalSupport, match
-from dsg.support.reading import Reading
+from dsg.support.lexical import LexicalSupport
 
 logger = logging.getLogger(__name__)
+
+#: What `dsg.audit`, `dsg.generate`, the report and the scores pass on to `Auditor`.
+JUDGING_KEYWORDS = ("verify", "verifier", "model_name", "glossary", "required", "optional", "strict")
+WORD_BY_WORD = "values and words alone, with no verifier"
+# Texts go to the verifier so many at a time. The first few show how long the rest will take.
+_FIRST, _TOGETHER, _LONG_SECONDS = 4, 32, 60
 
 
 class Auditor:
     """Loads the verifier and the glossary once. Any number of threads may share one.
 
-    The keywords are those of `dsg.audit`. `threads` sets torch's for the whole process.
+    `verify=False` leaves the verifier out. With `verify=True` or a `verifier`, one that cannot be had is an error.
+    `support` rates the words where no verifier does. The other keywords are those of `dsg.audit`.
     """
 
     @checked(passes_on=COLUMN_KEYWORDS)
     def __init__(
         self,
         *,
-        verify: bool = False,
+        verify: bool | None = None,
         verifier: Any = None,
+        model_name: str | None = None,
         glossary: GlossarySource | None = None,
         required: tuple[str, ...] = (),
         optional: tuple[str, ...] = (),
         strict: bool = False,
+        support: Support | None = None,
         device: Any = "auto",
         threads: int | None = None,
         columns: ColumnChoice = None,
         **roles: Any,
     ) -> None:
-        self._columns = take_columns(columns, roles)
-        self._glossary = read_glossary(glossary)
-        self._judge = Judge(demands=demands_of(self._glossary, required, optional))
-        if verify or verifier is not None:
-            from dsg.devices import use_threads  # It imports torch.
+        if verifier is not None and verify is False:
+            raise DSGError("--verifier names a verifier, and --no-verify asks for none. Leave one out.")
+        if model_name and verifier is None:
+            raise DSGError("--model-name names a model on a server. Give the server's URL with --verifier.")
+        self._columns, self.glossary = take_columns(columns, roles), read_glossary(glossary)
+        self.demands = Demands((*required, *self.glossary.required), (*optional, *self.glossary.optional))
+        self._named = {"--required": required, "--optional": optional, "The glossary's `required`": self.glossary.required}
+        self._unseen = set(self.demands.required)
+        self.verifier: Verifier | None = None
+        # A support that a model has learned is a judge of its own.
+        self._needs_verifier = verifier is not None or verify or (verify is None and isinstance(support, LexicalSupport | None))
+        if verifier is not None:
+            self.verifier = open_verifier(verifier, model_name=model_name, device=device, threads=threads)
+        elif self._needs_verifier:
+            self.verifier = default_verifier(bool(verify), threads)
+        self._learned = self.verifier.folder if isinstance(self.verifier, LearnedVerifier) else None
+        self._decisions = Decisions(self._learned.decisions if self._learned else ())
+        self.strict = strict or (isinstance(support, LexicalSupport) and support.strict)
+        self.support = self._with_learned_wordings(support or LexicalSupport(strict=strict))
 
-            use_threads(threads)
-            self._judge = replace(self._judge, verifier=open_verifier(verifier, device))
-        self._support = fitted_support([], self._judge, strict)
+    @property
+    def judged_by(self) -> str:
+        """What gives the verdicts, in words."""
+        return self.verifier.name if self.verifier else WORD_BY_WORD
+
+    @property
+    def impossible_kinds(self) -> dict[str, str]:
+        """The kinds of finding that it cannot give, each with what it would need."""
+        has_rejections = bool(self._learned and any(not each.accepted for each in self._learned.decisions))
+        needs = {
+            "relation": "" if self.verifier else "the verifier",
+            "banned": "" if self.glossary.bans else "a --glossary with `banned` phrases",
+            "learned": "" if has_rejections else "a --verifier folder from dsg learn with rejected findings",
+        }
+        return {kind: need for kind, need in needs.items() if need}
 
     @checked()
     def check(self, record: Any, text: str | None = None) -> PairAudit:
@@ -65,78 +105,87 @@ class Auditor:
         if not isinstance(record, Example | Mapping):
             raise DSGError(f"`record` cannot be a {type(record).__name__}. Give one dict; dsg.audit takes many.")
         examples = read_examples([record], self._columns)
-        return audit_rows(examples, None if text is None else [text], self._judge, self._glossary, self._support)[0][0]
+        if self._unseen:  # Once a record has had a required field, its name is no slip, and later ones may lack it.
+            check_fields(examples, {"`required`": sorted(self._unseen)})
+            self._unseen = set()
+        return self.rows(examples, None if text is None else [text])[0]
 
+    def check_fields(self, examples: Sequence[Example]) -> None:
+        """Refuse a required or optional field that no example has."""
+        check_fields(examples, self._named)
 
-def demands_of(glossary: Glossary, required: Sequence[str], optional: Sequence[str]) -> Demands:
-    """The fields that the keywords and the glossary name."""
-    return Demands((*required, *glossary.required), (*optional, *glossary.optional))
+    def rows(self, examples: Sequence[Example], outputs: Sequence[str] | None = None, journal: Journal | None = None) -> list[PairAudit]:
+        """One audit for each example, of its output or else of its own texts, with their corrections."""
+        rows = [example.texts or ("",) for example in examples] if outputs is None else [(text,) for text in outputs]
+        pairs = [(example, text) for example, texts in zip(examples, rows, strict=True) for text in texts]
+        audits = self.audit(pairs, len(pairs), journal)
+        mended = [(pair, text) for pair in audits if self.verifier and (text := corrections.mended(pair))]
+        for (pair, text), again in zip(mended, self.audit([(pair.example, text) for pair, text in mended], journal=journal), strict=True):
+            pair.corrected = text if corrections.holds(pair, again) else None
+        waiting, found = iter(audits), []
+        for texts in rows:
+            first, *first.others = islice(waiting, len(texts))
+            found.append(first)
+        return found
 
+    def audit(self, pairs: Iterable[tuple[Example, str]], total: int | None = None, journal: Journal | None = None) -> list[PairAudit]:
+        """The audit of each text against its example. Given their `total`, a long run shows its progress.
 
-def outputs_for(outputs: StrPath | Iterable[str], rows: int) -> list[str]:
-    """A system's texts, from a file or as given, which must be one for each row."""
-    if isinstance(outputs, str | os.PathLike):
-        texts, name = read_outputs(outputs, [rows]), f" in {outputs}"
-    else:
-        texts, name = [cell_text(output) for output in outputs], ""
-    if len(texts) != rows:
-        raise DSGError(
-            f"There are {len(texts):,} outputs{name} for {rows:,} rows of data. "
-            "Give one output for each row, in order; an empty line stands for a missing one."
-        )
-    if empty := sum(not text.strip() for text in texts):
-        logger.warning("warning: %s of the %s outputs%s are empty.", f"{empty:,}", f"{rows:,}", name)
-    return texts
+        The verifier's opinions are kept in the `journal`, and those that it has are not asked for again.
+        """
+        waiting, audits, started = iter(pairs), list[PairAudit](), time.monotonic()
+        with Progress("Auditing" if total else "", total) as bar:
+            while batch := list(islice(waiting, _TOGETHER if audits or not total else _FIRST)):
+                audits += self._audited(batch, Journal() if journal is None else journal)
+                bar.update(len(batch))
+                seconds = (time.monotonic() - started) * (total or 0) / len(audits)
+                if self.verifier and len(audits) == _FIRST and seconds > _LONG_SECONDS:
+                    message = "The verifier needs about %d min for these %s texts. --no-verify checks only the values, in seconds."
+                    logger.warning(message, round(seconds / 60), f"{total:,}")
+        return audits
 
+    def learning_from(self, examples: Iterable[Example]) -> "Auditor":
+        """A copy that knows the wordings of these examples' texts."""
+        return self.replacing(support=LexicalSupport.fit(examples, strict=self.strict))
 
-def fitted_support(
-    examples: Sequence[Example], judge: Judge, strict: bool, kept: dict[tuple[int, str], Reading] | None = None
-) -> LexicalSupport:
-    """Taught by the examples' texts, and by those that the verifier has learned from."""
-    support = LexicalSupport.fit(examples, strict=strict, kept=kept)
-    if lessons := judge.verifier and judge.verifier.lessons:
-        support.wordings.add(lessons.wordings)
-    return support
+    def replacing(self, *, support: Support | None = None, demands: Demands | None = None) -> "Auditor":
+        """A copy with another word-by-word support, or other demands."""
+        other = copy(self)
+        other.support = self._with_learned_wordings(support) if support else self.support
+        other.demands = demands or self.demands
+        return other
 
+    def unverified(self) -> "Auditor":
+        """A copy without the verifier, for a quick first look."""
+        other = copy(self)
+        other.verifier, other._needs_verifier = None, False
+        return other
 
-def audit_rows(
-    examples: Sequence[Example],
-    outputs: Sequence[str] | None,
-    judge: Judge,
-    glossary: Glossary,
-    support: Support | None = None,
-    *,
-    learn: bool = True,
-    strict: bool = False,
-) -> tuple[list[PairAudit], Support]:
-    """One audit for each example, of its output or else of its own texts, and the support that was used."""
-    rows = [example.texts or ("",) for example in examples] if outputs is None else [(text,) for text in outputs]
-    texts = [(place, glossary.aliases.reword(examples[place], text)) for place, row in enumerate(rows) for text in row]
-    read: dict[tuple[int, str], Reading] = {}
-    with nullcontext() if judge.verifier or len(rows) == 1 else _without_cycle_collection():
-        support = support or fitted_support(examples if learn else (), judge, strict, read if outputs is None else None)
-        readings = (
-            (examples[place], read.pop((place, text)) if (place, text) in read else match(examples[place], text))
-            for place, (text, *_) in texts
-        )
-        found = replace(judge, support=support).conclude(readings, len(texts))
-    audited = (glossary.revise(each.restore(pair)) for pair, (_, each) in zip(found, texts, strict=True))
-    if lessons := judge.verifier and judge.verifier.lessons:
-        audited = (lessons.decide(pair) for pair in audited)  # People decided about the texts with their aliases.
-    pairs = []
-    for row in rows:
-        first, *first.others = islice(audited, len(row))
-        pairs.append(first)
-    return pairs, support
+    def _with_learned_wordings(self, support: Support) -> Support:
+        if self._learned and isinstance(support, LexicalSupport):
+            support = deepcopy(support)
+            support.wordings.add(self._learned.wordings)
+        return support
 
+    def _audited(self, batch: Sequence[tuple[Example, str]], journal: Journal) -> Iterator[PairAudit]:
+        examples = [self.demands.with_required_prose(example) for example, _ in batch]
+        texts = [self.glossary.aliases.reword(example, text) for example, text in batch]
+        evidence = [Evidence(facts_of(example), each.text) for example, each in zip(examples, texts, strict=True)]
+        for example, text, own, opinion in zip(examples, texts, evidence, self._opinions(evidence, journal), strict=True):
+            pair = conclude(example, own, opinion, self.support, self.strict)
+            pair.required, pair.optional = self.demands.of(example)
+            pair.unchecked = bool(self._needs_verifier and not self.verifier)
+            yield self._decisions.apply(self.glossary.revise(text.restore(pair)))
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """The audit makes many small objects and no cycles, so a search for cycles would waste a quarter of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+    def _opinions(self, texts: Sequence[Evidence], journal: Journal) -> list[Opinion | None]:
+        """None for a text that no verifier reads."""
+        if not (verifier := self.verifier):
+            return [None] * len(texts)
+        keys = [digest_of(each.facts, each.text) if verifier.reads(each) else "" for each in texts]
+        found = {key: msgspec.convert(journal.get(key), Opinion) for key in keys if key in journal}
+        new = {key: each for key, each in zip(keys, texts, strict=True) if key and key not in found}
+        for key, opinion in zip(new, verifier(list(new.values())) if new else (), strict=True):
+            found[key] = opinion
+            if not opinion.unread:
+                journal.put(key, msgspec.to_builtins(opinion))
+        return list(map(found.get, keys))

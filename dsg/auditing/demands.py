@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from dsg.data.columns import matches_wildcard
-from dsg.data.example import Example, FieldPath
+from dsg.data.example import Example, FieldPath, Triple
 from dsg.data.nested.prose import column_of
 from dsg.data.nested.selection import EXACT, closeness
 from dsg.data.parts import connected_parts, part_of
@@ -44,6 +44,18 @@ class Demands:
                 (required if must >= may else optional).append(index)
         return required, sorted({*optional, *self.unsaid(example)})
 
+    def with_required_prose(self, example: Example) -> Example:
+        """A passage is only evidence, unless it is required: then it is one more triple, which a text must state."""
+        wanted = [each for each in example.prose if _closest(each.relation, each.path, self.required)]
+        if not wanted:
+            return example
+        return replace(
+            example,
+            triples=(*example.triples, *(Triple(head, relation, text) for head, relation, text, _ in wanted)),
+            paths=(*example.paths, *(each.path for each in wanted)),
+            prose=tuple(each for each in example.prose if each not in wanted),
+        )
+
     def spoken(self, example: Example) -> Example:
         """What a model is given of an example: not its unspoken fields or strays, unless it has no others."""
         unsaid = set(self.unsaid(example))
@@ -78,7 +90,7 @@ def check_fields(examples: Sequence[Example], names: Mapping[str, Sequence[str]]
     if not any(names.values()):
         return
     fields = dict.fromkeys(each for example in examples for each in _fields(example))
-    fields |= dict.fromkeys((each.relation, each.path) for example in examples for each in example.unknown)
+    fields |= dict.fromkeys((each.relation, each.path) for example in examples for each in (*example.unknown, *example.prose))
     for giver, given in names.items():
         for name in given:
             if not any(_closest(*each, (name,)) for each in fields):

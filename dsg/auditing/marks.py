@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dsg.data import Example
-from dsg.support.reading import Finding
+from dsg.auditing.finding import Finding
 
 TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -24,9 +24,8 @@ REASONS = {
     "field": "The data says this of another field",
     "polarity": "The data says the opposite",
     "relation": "The data gives another relation",
-    "entailment": "The entailment model finds that the data does not say this",
     "banned": "The glossary bans this",
-    "learned": "Wording like this was marked as wrong",
+    "learned": "These words were rejected in a review",
     "word": _GENERAL_REASON,
     "phrase": _GENERAL_REASON,
 }

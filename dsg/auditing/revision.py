@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from dsg.auditing.pair import PairAudit
-from dsg.support.reading import Finding
+from dsg.auditing.finding import Finding
 from dsg.text.words import Span, Words, overlap, runs
 
 

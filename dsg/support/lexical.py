@@ -9,28 +9,20 @@ from tqdm import tqdm
 from dsg.data.example import Example
 from dsg.errors import DSGError
 from dsg.support.base import WeightedSpan
-from dsg.support.checks.axes import check_axes, find_axes, without_axes
-from dsg.support.checks.counted import check_counted
-from dsg.support.checks.fields import check_fields
-from dsg.support.checks.periods import check_periods
-from dsg.support.checks.phrases import unsupported_words
-from dsg.support.checks.polarity import check_polarity
-from dsg.support.checks.prices import check_prices
-from dsg.support.checks.shortened import check_shortened
-from dsg.support.checks.wrong_words import check_names, check_substitutes
 from dsg.support.facts.evidence import Evidence
-from dsg.support.matching.cooccurrence import Wordings, learn_choices, learn_wordings, lesson_places
-from dsg.support.matching.figures import attribute_figures, check_figures
+from dsg.support.matching.cooccurrence import Wordings, learn_wordings, sampled_places
+from dsg.support.matching.figures import check_figures
 from dsg.support.matching.frame_words import FrameWords
-from dsg.support.matching.mentions import find_mentions, find_stated
-from dsg.support.matching.qualities import back_free, check_qualities
+from dsg.support.matching.mentions import find_answers, find_mentions, find_stated
+from dsg.support.matching.names import check_names
 from dsg.support.matching.respelling import find_language
 from dsg.support.matching.shares import check_shares
+from dsg.support.matching.shortened import check_shortened
 from dsg.support.matching.times import check_times
+from dsg.support.phrases import unsupported_words
 from dsg.support.reading import NOVEL, Reading
 from dsg.text.inflection import inflections
 from dsg.text.values import find_values
-from dsg.text.words import keys_of
 
 FORMAT_VERSION = 1
 # The weight of a lone ordinary word that nothing backs, which may be a paraphrase.
@@ -40,34 +32,15 @@ DOUBTFUL = 0.5
 def match(example: Example, text: str) -> Reading:
     """Read a text against its data, as far as that needs nothing from a corpus."""
     reading = Reading(Evidence(example), text)
-    axes = _match_values(reading)
-    _check(reading, axes)
-    find_stated(reading)
-    attribute_figures(reading)
-    return reading
-
-
-def _match_values(reading: Reading) -> dict[int, str]:
-    """Names first, so that the figures inside them are not read alone. Returns the words that name axes."""
     find_language(reading)
-    find_mentions(reading)
-    axes = find_axes(reading)
-    values = find_values(without_axes(reading.words, axes))
-    check_figures(reading, check_shares(reading, check_times(reading, values)))
-    back_free(reading)
-    check_qualities(reading)
-    return axes
-
-
-def _check(reading: Reading, axes: dict[int, str]) -> None:
-    """The narrower checks come first: a word that one has found wrong is left alone by the rest."""
-    check_axes(reading, axes)
-    check_polarity(reading)
+    find_mentions(reading)  # Names first, so that the figures inside them are not read alone.
+    reading.values = find_values(reading.words)
+    check_figures(reading, check_shares(reading, check_times(reading, reading.values)))
+    find_answers(reading)
     check_names(reading)
     check_shortened(reading)
-    check_prices(reading)
-    check_fields(reading)
-    check_periods(reading)
+    find_stated(reading)
+    return reading
 
 
 class LexicalSupport:
@@ -76,44 +49,24 @@ class LexicalSupport:
     With `strict`, every content word that nothing backs is unsupported. Otherwise a lone ordinary word passes.
     """
 
-    def __init__(
-        self, wordings: Wordings | None = None, choices: Mapping[str, list[str]] | None = None, *, strict: bool = False
-    ) -> None:
+    def __init__(self, wordings: Wordings | None = None, *, strict: bool = False) -> None:
         self.wordings = wordings or Wordings()
-        self.choices = dict(choices or {})
         self.strict = strict
-        self._choice_keys = {relation: keys_of(words) for relation, words in self.choices.items()}
 
     @classmethod
-    def fit(
-        cls, examples: Iterable[Example], *, strict: bool = False, kept: dict[tuple[int, str], Reading] | None = None
-    ) -> "LexicalSupport":
-        """Also learn a corpus's wordings, and the values that its relations choose from.
-
-        `kept` receives the readings that were made, by the example's place and the text, to save making them again.
-        """
-        examples = list(examples)
-        texts = [(place, text) for place, example in enumerate(examples) for text in example.texts]
-
-        def read(place: int, text: str) -> Reading:
-            reading = match(examples[place], text)
-            if kept is not None:
-                kept[place, text] = reading
-            return reading
-
-        places = lesson_places(len(texts))
+    def fit(cls, examples: Iterable[Example], *, strict: bool = False) -> "LexicalSupport":
+        """Also learn a corpus's wordings."""
+        texts = [(example, text) for example in examples for text in example.texts]
+        places = sampled_places(len(texts))
         shown = tqdm(places, "Reading", unit=" texts", leave=False, delay=2, disable=None) if places else places
-        frame, readings = FrameWords(), (read(*texts[at]) for at in shown)
+        frame, readings = FrameWords(), (match(*texts[at]) for at in shown)
         wordings = learn_wordings(map(frame.add, readings) if strict else readings)
         wordings.frame = frame.learned()
-        # A strict support reports every unbacked word already.
-        return cls(wordings, {} if strict else learn_choices(examples), strict=strict)
+        return cls(wordings, strict=strict)
 
-    def judge(self, reading: Reading) -> list[bool]:
+    def flag(self, reading: Reading) -> list[bool]:
         """Finish a reading that `match` began, and say whether each word is unsupported."""
         self.wordings.apply(reading)
-        check_substitutes(reading, self._choice_keys)
-        check_counted(reading)
         return unsupported_words(reading, self.strict)
 
     def weigh(self, example: Example, text: str) -> list[WeightedSpan]:
@@ -139,7 +92,7 @@ class LexicalSupport:
 
     def to_json(self) -> dict[str, Any]:
         """What `from_json` reads."""
-        return {"version": FORMAT_VERSION, "strict": self.strict, **asdict(self.wordings), "choices": self.choices}
+        return {"version": FORMAT_VERSION, "strict": self.strict, **asdict(self.wordings)}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "LexicalSupport":
@@ -150,4 +103,4 @@ class LexicalSupport:
                 "Upgrade DSG, or train the model again."
             )
         wordings = Wordings(stored["relations"], stored["values"], stored.get("frame", []))
-        return cls(wordings, stored.get("choices"), strict=stored["strict"])
+        return cls(wordings, strict=stored["strict"])

@@ -1,68 +1,25 @@
 """One text being read against one example's data: what the checks fill in, step by step."""
 
 import re
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from dsg.support.facts.evidence import Evidence
+from dsg.text.values import Value
 from dsg.text.words import Span, Words
 
 # The part that a word plays.
 FUNCTION, FRAMING, RELATION, VALUE, NOVEL, WRONG = range(6)
 _CURRENCY = re.compile(r"[$€£¥₹]\.?$")
 
-KINDS = (
-    *("name", "number", "unit", "date", "field", "polarity", "relation"),
-    *("word", "phrase", "entailment", "banned", "learned"),
-)
 
+class Match(NamedTuple):
+    """Words `[first, stop)` give a number, date or time that agrees with the tails of the set of triples `tails`."""
 
-class _Located(NamedTuple):
-    start: int
-    end: int
-    kind: str
-    triple: int | None = None
-
-
-class Finding(_Located):
-    """Characters `[start, end)` are unsupported. `triple` is the fact that they contradict, where one is known.
-
-    `kind` is one of `KINDS`. A finding unpacks to these four values, and compares by them. It also has:
-
-    - `severity`: `error` where the data contradicts the words or lacks their specific fact, and `doubt` for wording
-      that nothing backs or denies. Unless it is given, it follows from the kind.
-    - `path`: the field at fault in nested data. A null field has a path but no triple.
-    - `reason`: what the data says, where no one triple shows it: "the highest temp is 21".
-    """
-
-    severity: str
-    path: str | None
-    reason: str | None
-
-    def __new__(
-        cls,
-        start: int,
-        end: int,
-        kind: str,
-        triple: int | None = None,
-        *,
-        severity: str | None = None,
-        path: str | None = None,
-        reason: str | None = None,
-    ) -> "Finding":
-        finding = super().__new__(cls, start, end, kind, triple)
-        finding.severity = severity or ("doubt" if kind in ("phrase", "entailment") else "error")
-        finding.path, finding.reason = path, reason
-        return finding
-
-    @classmethod
-    def _make(cls, iterable: Iterable[Any]) -> "Finding":  # type: ignore[override]
-        return cls(*iterable)
-
-    def _replace(self, **changes: Any) -> "Finding":
-        return Finding(**self._asdict() | vars(self) | changes)
+    first: int
+    stop: int
+    tails: int
 
 
 class Mention(Struct, frozen=True, gc=False):
@@ -84,12 +41,12 @@ class Reading:
     """`roles` has an entry for each word, and `keys` holds all their keys.
 
     `stated` holds the triples that the text says, and `answered` where it does so without naming their tails.
-    The verifier adds the `chances` that triples are stated, and lists those that it has `refused`.
+    `values` are the text's numbers and dates, and `figures` those of them, and the times, that the data backs.
     """
 
     __slots__ = (
-        *("answered", "cased", "chances", "evidence", "faults"),
-        *("keys", "mentions", "refused", "roles", "stated", "words"),
+        *("answered", "cased", "evidence", "faults", "figures"),
+        *("keys", "mentions", "roles", "stated", "values", "words"),
     )
 
     def __init__(self, evidence: Evidence, text: str) -> None:
@@ -105,8 +62,8 @@ class Reading:
         self.answered: list[Mention] = []
         self.faults: list[tuple[int, int, str, int | None]] = []
         self.stated: set[int] = set()
-        self.chances: dict[int, float] = {}
-        self.refused: list[int] = []
+        self.values: list[Value] = []
+        self.figures: list[Match] = []
         # Capitals mark names only where the text has both cases, and is not a headline.
         self.cased = not text.islower() and not text.isupper() and not (len(items) > 7 and text.istitle())
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from dsg.text.lexicon import rows, sections
-from dsg.text.words import Word, Words, key_of, keys_of, word
+from dsg.text.lexicon import rows
+from dsg.text.words import Word, Words, keys_of, word
 
 _Phrase = tuple[str, ...]
 
@@ -28,22 +28,6 @@ _EQUIVALENTS = _load_equivalents()
 PLACES = frozenset(
     keys[0] for line in rows("places.txt") for name in line.split(" > ")[0].split(", ") if len(keys := _keys(name)) == 1
 )
-CLASSES = {key: name for name, words in sections("classes.txt").items() for key in keys_of(words)}
-ALTERNATIVES = {key: name for name, words in sections("alternatives.txt").items() for key in keys_of(words)} | CLASSES
-OPPOSITES = {key_of(name): keys_of(words) for name, words in sections("opposites.txt").items()}
-
-
-def _load_qualities() -> dict[str, tuple[frozenset[str], str]]:
-    found: dict[str, tuple[frozenset[str], str]] = {}
-    for line in rows("qualities.txt"):
-        names, words = line.split(":")
-        for level, listed in zip(("low", "high"), words.split("|"), strict=True):
-            found |= dict.fromkeys(listed.split(), (keys_of(names.split()), level))
-    return found
-
-
-# For a folded word such as `cheap`, the keys of its field's names, and its level.
-QUALITIES = _load_qualities()
 
 
 def equivalents(keys: list[str]) -> list[tuple[int, int, list[Word]]]:
@@ -78,16 +62,3 @@ def _load_wordings() -> dict[str, list[Wording]]:
 
 
 WORDINGS = _load_wordings()
-
-
-def _load_rivals() -> dict[str, frozenset[str]]:
-    pointers = {entry.concept: {item.key for item in entry.pointers} for group in WORDINGS.values() for entry in group}
-    found: dict[str, set[str]] = defaultdict(set)
-    for concepts in map(str.split, rows("rivals.txt")):
-        for concept in concepts:
-            found[concept].update(*(pointers[other] for other in concepts if other != concept))
-    return {concept: frozenset(keys) for concept, keys in found.items()}
-
-
-# For a concept, the keys that point at the value of a field which is easily confused with it.
-RIVALS = _load_rivals()

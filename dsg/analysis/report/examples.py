@@ -9,7 +9,7 @@ from dsg.analysis.report.field_tree import field_tree
 from dsg.auditing.marks import REASONS, Part, faulty_omissions, parts, phrase_of
 from dsg.auditing.pair import VERDICTS, PairAudit
 from dsg.data import Example, Triple
-from dsg.support.reading import Finding
+from dsg.auditing.finding import Finding
 
 Json = Any
 

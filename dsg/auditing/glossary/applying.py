@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dsg.auditing.glossary.aliases import Aliases
 from dsg.auditing.pair import PairAudit
 from dsg.auditing.revision import cleared, revised
-from dsg.support.reading import Finding
+from dsg.auditing.finding import Finding
 from dsg.text.phrases import Phrases
 
 
@@ -23,6 +23,7 @@ class Glossary:
         self.aliases = Aliases(aliases or {})
         self.required, self.optional = tuple(required), tuple(optional)
         self._allowed, self._banned = Phrases(allowed), Phrases(banned)
+        self.bans = bool(banned)
 
     def revise(self, pair: PairAudit) -> PairAudit:
         """An allowed phrase needs no backing, but may not deny a field. A banned one is an error."""

@@ -19,11 +19,11 @@ def column_of(path: str) -> str:
 def prose_paths(tree: Node) -> set[str]:
     """The paths of the passages. Where one member of a list has prose, the others' field is prose too."""
     texts = [node for node in tree.walk() if isinstance(node.value, str)]
-    columns = {column_of(node.path) for node in texts if _is_prose(node.value)}
+    columns = {column_of(node.path) for node in texts if is_prose(node.value)}
     return {node.path for node in texts if column_of(node.path) in columns} if columns else set()
 
 
-def _is_prose(text: str) -> bool:
+def is_prose(text: str) -> bool:
     if len(text) < 2 * _FEWEST_WORDS:
         return False
     words = count_words(text := text[:500])

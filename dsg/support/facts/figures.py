@@ -27,7 +27,6 @@ class Fact(Struct, frozen=True, gc=False):
     node: int | None
     tails: int = 0
     dimension: str = ""
-    change: bool = False
     unit_triple: int | None = None
     in_name: bool = False
 
@@ -46,7 +45,7 @@ class Facts:
                 self._add(value, Fact(Day(0), None))
             node = evidence.tails[triple]
             for value in evidence.names[node].values:
-                fact = Fact(Day(0), node, 1 << triple, field.dimension, "change" in field.concepts)
+                fact = Fact(Day(0), node, 1 << triple, field.dimension)
                 if isinstance(value, Quantity) and not value.units:
                     column, units = columns.get((evidence.heads[triple], field.dimension), (None, ()))
                     value, fact = value._replace(units=field.units or units), replace(fact, unit_triple=column)

@@ -32,8 +32,6 @@ _DIMENSIONS = {
     "price": "money",
 }
 _CHINESE_CONCEPTS = {"宽": "width", "高": "height", "深": "depth", "长": "length", "重": "weight", "价": "price"}
-# Names of signed fields: "rise", "increase", "change" and "net".
-_CHINESE_CHANGE = re.compile("[涨增变净]")
 _TYPING = keys_of(["instance", "type", "occupation", "profession", "category", "genre", "kind"])
 _ASKING = keys_of(WORD_LISTS["asking"])
 
@@ -173,20 +171,17 @@ def _acronyms(initials: str) -> _Spellings:
 class Field(Struct, frozen=True, gc=False):
     """A relation's name.
 
-    `pointers` are the keys that point at its value and `allowed` all that it backs; `rivals` point at a field that is
-    easily confused with it. `topic` is what a yes/no field asks about; `asks` marks a name that reads as such a
-    question, and `denies` one like `gluten free`.
+    `pointers` are the keys that point at its value and `allowed` all that it backs. `topic` is what a yes/no
+    field asks about, and `asks` marks a name that reads as such a question.
     `link` is the last word of a name like `part of`.
     """
 
     keys: tuple[str, ...]
     pointers: frozenset[str]
     allowed: frozenset[str]
-    rivals: frozenset[str]
     concepts: frozenset[str]
     topic: frozenset[str]
     asks: bool
-    denies: bool
     link: str
     typing: bool
     units: Units
@@ -215,18 +210,16 @@ def field_of(relation: str) -> Field:
     synonyms = [item for *_, backed in thesaurus.equivalents([item.key for item in content]) for item in backed]
     surface = (*content, *pointers, *synonyms, *(item for entry in wordings for item in entry.others))
     allowed = frozenset(item.key for item in (*surface, *joined))
-    concepts = [entry.concept for entry in wordings] + ["change"] * bool(_CHINESE_CHANGE.search(relation))
+    concepts = [entry.concept for entry in wordings]
     pointer_keys = frozenset(item.key for item in pointers)
     dimensions = {_DIMENSIONS[concept] for concept in concepts if concept in _DIMENSIONS}
     return Field(
         keys=tuple(item.key for item in content),
         pointers=pointer_keys,
         allowed=allowed,
-        rivals=frozenset().union(*(thesaurus.RIVALS.get(concept, ()) for concept in concepts)) - pointer_keys,
         concepts=frozenset(concepts),
         topic=_topic(content),
         asks=bool(_QUESTION.search(words.text.lower())),
-        denies=any(item.negator for item in words.items) != (len(content) > 1 and content[-1].folded == "free"),
         link=words.folded(len(words) - 1) if words.items and words.items[-1].function else "",
         typing=not _TYPING.isdisjoint(item.key for item in content),
         units=units,

@@ -9,14 +9,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from dsg.data.example import Example
 from dsg.support.facts.evidence import members
 from dsg.support.reading import NOVEL, RELATION, VALUE, Mention, Reading
 from dsg.text.words import COMMA, key_of
 
 # A wording is seen with so many different subjects, fills this share of its gaps, and has this share of its uses there.
 MIN_SUBJECTS, MIN_FILL, MIN_SPECIFICITY = 3, 0.05, 0.5
-MOST_TEXTS, MOST_CHOICES = 20_000, 100
+MOST_TEXTS = 20_000
 _REACH = 3
 
 
@@ -59,27 +58,7 @@ class Wordings:
                     reading.answered.append(Mention(index, index + 1, evidence.tails[said], 1, 1 << said, True))
 
 
-def learn_choices(examples: Iterable[Example]) -> dict[str, list[str]]:
-    """For each relation with few values, such as a colour or a brand, the words that tell them apart."""
-    values: dict[str, set[str]] = defaultdict(set)
-    for example in examples:
-        for _, relation, tail in example.triples:
-            if len(values[relation]) <= MOST_CHOICES:
-                values[relation].add(example.label(tail))
-    words = {
-        relation: sorted({word for word in map(_head_word, found) if len(word) > 2 and word.isalpha()})
-        for relation, found in sorted(values.items())
-        if 1 < len(found) <= MOST_CHOICES
-    }
-    return {relation: found for relation, found in words.items() if found}
-
-
-def _head_word(value: str) -> str:
-    """A value of one word, or the last of two that are no name: `town centre`."""
-    return value.rpartition(" ")[2] if value.islower() and value.count(" ") == 1 else value.lower()
-
-
-def lesson_places(texts: int) -> range:
+def sampled_places(texts: int) -> range:
     """Which of so many texts to learn from: all, or an even sample of a large corpus."""
     return range(0, texts, max(1, -(-texts // MOST_TEXTS)))
 

@@ -3,21 +3,18 @@
 import calendar
 import math
 import re
-from collections import Counter
+from functools import reduce
 from itertools import pairwise
+from operator import or_
 
-from dsg.support.facts.evidence import Evidence, members
+from dsg.support.facts.evidence import members
 from dsg.support.facts.figures import Fact, Facts, is_year
-from dsg.support.matching.savings import back_saving
-from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Mention, Reading
+from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Match, Mention, Reading
 from dsg.text.values import Date, Quantity, Value
 from dsg.text.values.agreement import CLOSE, DIFFERENT, EQUAL, WRONG_SIDE, WRONG_UNIT, agreement, bounds
 from dsg.text.values.dates import Day
 from dsg.text.values.hedges import OVER, UNDER, hedge_before
-from dsg.text.values.units import UNITS
-from dsg.text.words import COLON, SPACE, WORD_LISTS, keys_of
 
-_FALL, _RISE = keys_of(WORD_LISTS["fall"]), keys_of(WORD_LISTS["rise"])
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 # "The previous", "the next" and "the same".
 _CHINESE_IDIOM = re.compile("(?<=[上前下同])一")
@@ -70,22 +67,6 @@ def _bounded(reading: Reading, said: Quantity, facts: Facts) -> list[Fact]:
     return [fact for fact, _ in meant] if all(bounds(said, value) for _, value in meant) else []
 
 
-def attribute_figures(reading: Reading) -> None:
-    """Give a wrong number or date to the unstated figure whose field is named beside it: `costs $294`."""
-    evidence, words = reading.evidence, reading.words
-    for place, (first, stop, kind, known) in enumerate(reading.faults):
-        if known is None and kind in ("number", "date"):
-            for index in (stop, first - 1, first - 2, stop + 1, first - 3):
-                between = words.breaks[index + 1 : first + 1] if index < first else words.breaks[stop : index + 1]
-                if index < 0 or max(between) > COLON:
-                    continue
-                triples = members(evidence.pointing.get(words.items[index].key, 0))
-                meant = [t for t in triples if t not in reading.stated and evidence.names[evidence.tails[t]].figure]
-                if len(meant) == 1:
-                    reading.faults[place] = first, stop, kind, meant[0]
-                    break
-
-
 def _in_a_name(reading: Reading, value: Value, facts: Facts) -> bool:
     """Whether a mention holds a value. `120Hz, HDR10` has the words of `10Hz`, but not that figure."""
     roles = reading.roles[value.first : value.stop]
@@ -107,6 +88,7 @@ def accept(reading: Reading, value: Date | Quantity, facts: list[Fact]) -> None:
         for index in range(value.first - hedge_before(reading.words, value.first).words, value.first):
             if reading.roles[index] == NOVEL:
                 reading.back(index, index + 1, FRAMING)
+    reading.figures.append(Match(value.first, value.stop, reduce(or_, tails.values(), 0)))
     for node, bits in tails.items():
         if reading.evidence.names[node].figure:
             reading.mentions.append(Mention(value.first, value.stop, node, 1, bits, True))
@@ -152,19 +134,18 @@ def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
     if said.stop == said.first + 1 and _CHINESE_IDIOM.match(reading.words.text, reading.words.starts[said.first]):
         reading.back(said.first, said.stop, FRAMING)
         return
-    direction = _direction(reading, said)
-    graded = [(_grade(said, fact, direction), fact) for fact in facts.near(said)]
+    graded = [(_grade(said, fact), fact) for fact in facts.near(said)]
     if said.amount and said.amount < 12 and _AFTERNOON.match(reading.words.text, reading.words.ends[said.first]):
         hour = said._replace(amount=said.amount + 12)
-        graded += [(_grade(hour, fact, 0), fact) for fact in facts.near(hour)]
+        graded += [(_grade(hour, fact), fact) for fact in facts.near(hour)]
     if reading.words.language != "en" and said.amount and _TWO_WAYS.fullmatch(said.written):
         # Texts in other languages also copy the data's English separators.
         english = float(said.written.replace(",", "")) * said.scale
         copied = said._replace(amount=math.copysign(english, said.amount))
-        graded += [(_grade(copied, fact, direction), fact) for fact in facts.near(copied)]
+        graded += [(_grade(copied, fact), fact) for fact in facts.near(copied)]
     if said.amount and said.scale == 1 and reading.words.items[said.stop - 1].text == "M":  # `1.2M` is seldom metres.
         millions = said._replace(amount=said.amount * 1e6, step=said.step * 1e6, scale=1e6, units=())
-        graded += [(_grade(millions, fact, direction), fact) for fact in facts.near(millions)]
+        graded += [(_grade(millions, fact), fact) for fact in facts.near(millions)]
     if is_year(said) and said.amount:
         excluded = any(grade == WRONG_SIDE for grade, _ in graded)  # `more than 480` is no year.
         graded += [] if excluded else [(EQUAL, fact) for fact in facts.implying(Day(int(said.amount)))]
@@ -172,8 +153,6 @@ def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
     chosen = [fact for grade, fact in graded if grade == best]
     if best < CLOSE and (bounded := _bounded(reading, said, facts)):
         best, chosen = CLOSE, bounded
-    if best < CLOSE and (back_saving(reading, said) or _back_age(reading, said)):
-        return
     if _is_bullet(reading, said):
         reading.back(said.first, said.stop, FUNCTION)
     elif best >= CLOSE and _agrees_by_chance(reading, said, chosen[0]):
@@ -189,52 +168,19 @@ def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
         reading.fault(first, said.stop, "unit" if best == WRONG_UNIT else "number", triple)
     elif _is_idiom(reading, said):
         reading.back(said.first, said.stop, NOVEL if said.ordinal else FRAMING)
-    elif _is_count(reading.evidence, said) and not reading.words.items[said.first].digits:
-        reading.back(said.first, said.stop, RELATION)
     else:
         year = is_year(said) and 1000 <= (said.amount or 0) <= 2100
         reading.fault(said.first, said.stop, "date" if year else "number")
 
 
-def _back_age(reading: Reading, said: Quantity) -> bool:
-    """Back `aged 82`, if that is the age on one of the data's dates, and `25 years` between two of them."""
-    evidence, words = reading.evidence, reading.words
-    cues = [at for at in (said.first - 2, said.first - 1, said.stop) if words.folded(at) in ("age", "aged", "old")]
-    lasting = said.units == UNITS["year"] and not cues
-    if not (cues or lasting or (words.folded(said.first - 1) == "at" and not said.units)):
-        return False
-    days = [
-        (day, "birth" in field.concepts)
-        for field, tail in zip(evidence.fields[:100], evidence.tails, strict=False)
-        for value in evidence.names[tail].values[:1]
-        for day in (value.readings if isinstance(value, Date) else [Day(int(value.amount or 0))] * is_year(value))
-    ]
-    starts = [day for day, born in days if born or lasting]
-    if not any(said.amount in start.ages_on(day) for start in starts for day, _ in days if day.year > start.year + 2):
-        return False
-    reading.back(min([said.first, *cues]), max([said.stop - 1, *cues]) + 1, RELATION)
-    return True
-
-
-def _grade(said: Quantity, fact: Fact, direction: int) -> int:
-    """`fell 2%` agrees with -2, and not with a change of +2."""
+def _grade(said: Quantity, fact: Fact) -> int:
+    """`2%` may stand for -2, as it does after `fell`. Whether the words give the sign is for the verifier."""
     assert isinstance(fact.value, Quantity)
     if fact.in_name and said.units:
         return DIFFERENT
-    if said.amount and fact.value.amount and direction < 0 and (fact.value.amount < 0 or fact.change):
-        said = said._replace(amount=-abs(said.amount))
+    if (said.amount or 0) > 0 > (amount := fact.value.amount or 0):
+        return min(CLOSE, agreement(said, fact.value._replace(amount=-amount), fact.dimension))
     return agreement(said, fact.value, fact.dimension)
-
-
-def _direction(reading: Reading, said: Quantity) -> int:
-    items, breaks = reading.words.items, reading.words.breaks
-    for index in range(said.first - 1, max(-1, said.first - 4), -1):
-        if breaks[index + 1] > SPACE or items[index].digits or items[index].folded in ("to", "至", "到"):
-            break
-        if items[index].key in _FALL or items[index].key in _RISE:
-            return -1 if items[index].key in _FALL else 1
-    follows = said.stop < len(items) and breaks[said.stop] <= SPACE
-    return -1 if follows and items[said.stop].key in _FALL else 0
 
 
 def _is_bullet(reading: Reading, said: Quantity) -> bool:
@@ -267,10 +213,3 @@ def _agrees_by_chance(reading: Reading, said: Quantity, fact: Fact) -> bool:
     """A lone Chinese numeral, such as the one in "both", does not state a measure of 2.01%."""
     exact = isinstance(fact.value, Quantity) and not fact.value.units and fact.value.amount == said.amount
     return reading.words.items[said.first].ideograph and not (exact or said.units) and _is_idiom(reading, said)
-
-
-def _is_count(evidence: Evidence, said: Quantity) -> bool:
-    """`two children`, where the data names two."""
-    if said.units or said.ordinal or said.out_of or not 1 < (said.amount or 0) <= len(evidence.relations) <= 200:
-        return False
-    return said.amount in Counter(evidence.relations).values()

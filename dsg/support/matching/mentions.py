@@ -2,7 +2,7 @@
 
 from dsg.support.facts.evidence import Evidence, first_of, members
 from dsg.support.matching.respelling import respell
-from dsg.support.reading import WRONG, Mention, Reading
+from dsg.support.reading import RELATION, WRONG, Mention, Reading
 from dsg.text.words import COMMA, SPACE
 
 
@@ -70,15 +70,30 @@ def _add(reading: Reading, keys: list[str], first: int, stop: int, nodes: int, o
     return True
 
 
+def find_answers(reading: Reading) -> None:
+    """A yes/no triple counts as stated where the text has its field's words. Only the verifier reads which way."""
+    evidence, items = reading.evidence, reading.words.items
+    places = {item.key: at for at, item in enumerate(items) if reading.roles[at] == RELATION} if evidence.answers else {}
+    for triple in evidence.answers:
+        field = evidence.fields[triple]
+        own = {key for key in field.keys if evidence.pointing.get(key) == 1 << triple}
+        if found := [places[key] for key in own or field.topic if key in places] or (
+            [places[key] for key in field.topic - set(field.keys) if key in places]
+        ):
+            at = min(found)
+            reading.back(at, at + 1)
+            reading.stated.add(triple)
+            reading.answered.append(Mention(at, at + 1, evidence.tails[triple], 1, 1 << triple, True))
+
+
 def find_stated(reading: Reading) -> None:
     """A triple is stated when its tail is named, and its head too unless that is the data's main subject."""
     evidence, roles = reading.evidence, reading.roles
-    named, inside, counts = [0] * len(evidence.names), [0] * len(evidence.names), [0] * len(evidence.names)
+    named, inside = [0] * len(evidence.names), [0] * len(evidence.names)
     tails = 0
     for mention in reading.mentions:
         if roles[mention.first] != WRONG:
             (inside if mention.nested else named)[mention.node] |= mention.bits
-            counts[mention.node] += 1
             tails |= mention.tails
     if not evidence.heads:
         return
@@ -95,9 +110,6 @@ def find_stated(reading: Reading) -> None:
         else:
             in_name = worded or field.typing or "name" in field.keys or tail in within
             said = _is_named(evidence, triple, named[tail] | (inside[tail] if in_name else 0))
-        if said and counts[tail] < evidence.as_tail[tail].bit_count() and not worded:
-            # `born in London` does not also say where she died.
-            said = field.rivals.isdisjoint(present)
         name = evidence.names[head]
         if said and (head == subject or not name.keys or _half(named[head] | inside[head], name.essential)):
             reading.stated.add(triple)

@@ -11,7 +11,7 @@ from dsg.support.facts.evidence import Evidence
 from dsg.support.reading import NOVEL, RELATION, Reading
 from dsg.text.declension import is_declined
 from dsg.text.language import language_of
-from dsg.text.thesaurus import CLASSES, PLACES
+from dsg.text.thesaurus import PLACES
 from dsg.text.words import SPACE, Word, key_of
 
 _DEMONYM_ENDINGS = ("ians", "ian", "ans", "an", "ese", "ish", "ite", "er", "n", "i")
@@ -149,7 +149,7 @@ def _is_spelling(item: Word, known: Word, dotted: bool) -> bool:
     said, word = item.folded, known.folded
     if word.startswith(said) and item.capital and (dotted or len(said) == 1):
         return True
-    if said[:2] != word[:2] or len(word) < 4 or item.key in PLACES or item.key in CLASSES:
+    if said[:2] != word[:2] or len(word) < 4 or item.key in PLACES:
         return False
     if known.capital and any(said == root + end for root in (word, word[:-1]) for end in _DEMONYM_ENDINGS):
         return True

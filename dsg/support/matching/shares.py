@@ -32,7 +32,7 @@ def check_shares(reading: Reading, values: list[Value]) -> list[Value]:
             backing = [
                 fact
                 for fact, part in parts
-                if _agrees(said, part) and (certain or not said.hedge or said.hedge == ABOUT)
+                if agrees_with_part(said, part) and (certain or not said.hedge or said.hedge == ABOUT)
             ]
         else:
             backing = [
@@ -48,6 +48,7 @@ def check_shares(reading: Reading, values: list[Value]) -> list[Value]:
         else:
             continue
         taken.update(value.first for value in inside)
+        reading.values = [*reading.values, said]
     return [value for value in values if value.first not in taken]
 
 
@@ -67,7 +68,8 @@ def _as_part(fact: Fact) -> float | None:
     return value.amount if 0 < value.amount < 1 else None
 
 
-def _agrees(said: Quantity, part: float) -> bool:
+def agrees_with_part(said: Quantity, part: float) -> bool:
+    """Whether a fraction in words is true of a part of 1."""
     excess = round(part - (said.amount or 0), 6)
     if said.hedge in (OVER, UNDER):
         excess *= 1 if said.hedge == OVER else -1

@@ -2,7 +2,7 @@
 
 import re
 
-from dsg.support.reading import VALUE, Mention, Reading
+from dsg.support.reading import VALUE, Match, Mention, Reading
 from dsg.text.values import Quantity, Value
 from dsg.text.values.clock import find_times
 
@@ -61,6 +61,7 @@ def _back(reading: Reading, first: int, stop: int, readings: tuple[int, ...], no
     nodes = sorted({node for minutes in readings for node in nodes_at.get(minutes, [])[:_MOST_NODES]})
     if nodes:
         reading.back(first, stop)
+        reading.figures.append(Match(first, stop, sum(evidence.as_tail[node] for node in nodes)))
     for node in nodes:
         if evidence.names[node].figure:
             reading.mentions.append(Mention(first, stop, node, 1, evidence.as_tail[node], True))

@@ -1,0 +1,123 @@
+"""Findings from the verifier's opinion and the evidence."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from dsg.auditing.evidence import Evidence, Figure
+from dsg.auditing.evidence.figures import content_keys
+from dsg.auditing.finding import Finding, finding_about
+from dsg.auditing.verifier.seam import Opinion
+from dsg.text.values import Quantity
+from dsg.text.words import Span, overlap, runs
+
+# Chances of being unsupported, chosen on the development cases. By its likeliest word, a claim is an `ERROR`, is
+# `LIKELY` enough to count as unsupported, or is a `DOUBT`. It takes in the words round it that reach `_PART`.
+ERROR, LIKELY, DOUBT, _PART = 0.7, 0.4, 0.25, 0.15
+# A figure that nothing equals or yields is an error from this chance on, and below it still a doubt.
+_UNBACKED_ERROR = 0.2
+
+
+class Verified:
+    """What is wrong with one text. `flags` says of each word whether it is unsupported."""
+
+    def __init__(self, evidence: Evidence, opinion: Opinion) -> None:
+        self.evidence, self.opinion = evidence, opinion
+        self.chances = [one + other for one, other in zip(opinion.contradicted, opinion.absent, strict=True)]
+        self.flags = [False] * len(self.chances)
+        self.findings = [*self._of_figures(), *self._of_names()]
+        self._settled = [False] * len(self.chances)
+        for finding in self.findings:
+            first, stop = evidence.words.touching(finding.start, finding.end)
+            self._settled[first:stop] = [True] * (stop - first)
+            self.flags[first:stop] = [finding.severity == "error"] * (stop - first)
+        for first, stop in self._claims():
+            if max(self.chances[first:stop]) >= LIKELY:
+                self.flags[first:stop] = [True] * (stop - first)
+            self.findings += self._of_claim(first, stop)
+        for first, stop in opinion.unread:
+            unread = evidence.words.span(first, stop)
+            self.findings.append(Finding(*unread, "phrase", reason="the verifier gave no answer on this"))
+
+    def _of_figures(self) -> Iterator[Finding]:
+        """The verifier clears no figure that nothing equals or yields, but for a small number in words ("the two")."""
+        for figure in self.evidence.unbacked:
+            chance = max(self.chances[figure.first : figure.stop])
+            is_open = not figure.certain and (bool(figure.derived) or self.evidence.is_small_word(figure))
+            if is_open and chance < DOUBT:
+                continue
+            is_error = figure.certain or chance >= (ERROR if is_open else _UNBACKED_ERROR)
+            fact = self._contradicted(figure.first, figure.stop) if figure.near is None else figure.near
+            yield finding_about(self.evidence, figure[:2], figure.fault, fact, is_error)
+
+    def _of_names(self) -> Iterator[Finding]:
+        """Those that are a word off one of the data's. Any other capital may be a heading's, or a fair addition."""
+        for first, stop, fact in self.evidence.wrong_names:
+            if fact is not None:
+                yield finding_about(self.evidence, (first, stop), "name", fact, max(self.chances[first:stop]) >= _PART)
+
+    def _claims(self) -> Iterator[Span]:
+        """The runs of doubtful words within a sentence. One word that is less so does not end a run."""
+        for start, end in self.evidence.sentences:
+            part = [chance >= _PART for chance in self.chances[start:end]]
+            for (_, stop), (first, _) in pairwise(runs(part)):
+                part[stop] = first == stop + 1 and self.evidence.words.items[start + stop].function
+            for first, stop in runs(part):
+                if max(self.chances[start + first : start + stop]) >= DOUBT:
+                    yield start + first, start + stop
+
+    def _of_claim(self, first: int, stop: int) -> Iterator[Finding]:
+        """The finding marks the claim's likeliest words. A claim that falls with its figure needs none of its own."""
+        items, own = self.evidence.words.items, [at for at in range(first, stop) if not self._settled[at]]
+        peak = max((self.chances[at] for at in own), default=0)
+        core = [at for at in own if self.chances[at] >= max(DOUBT, peak / 2)]
+        is_beside = len(own) < stop - first
+        if not core or (is_beside and sum(not items[at].function for at in core) < 3 and self._has_error(first, stop)):
+            return
+        first, stop = core[0], core[-1] + 1
+        fact = None if is_beside else self._contradicted(first, stop)
+        yield finding_about(self.evidence, (first, stop), self._kind(first, stop, fact), fact, peak >= ERROR)
+
+    def _has_error(self, first: int, stop: int) -> bool:
+        span = self.evidence.words.span(first, stop)
+        return any(each.severity == "error" and overlap(span, each[:2]) for each in self.findings)
+
+    def _contradicted(self, first: int, stop: int) -> int | None:
+        """The fact that some words speak of, if it denies them or is unknown."""
+        opinion, facts, votes = self.opinion, self.evidence.facts, Counter[int | None]()
+        for at in range(first, stop):
+            votes[opinion.meant[at]] += 1 + int(10 * self.chances[at])
+        if (fact := votes.most_common(1)[0][0]) is None or not facts[fact].value:
+            return fact
+        if sum(opinion.contradicted[first:stop]) < sum(opinion.absent[first:stop]):
+            return None
+        figures = [each for each in self.evidence.figures if overlap(each[:2], (first, stop))]
+        return self._differing(fact, first) if figures and all(fact in each.equal for each in figures) else fact
+
+    def _differing(self, agreeing: int, word: int) -> int | None:
+        """For a field that has the text's figures: another of its group that lacks them, as one day's hours may."""
+        evidence, one = self.evidence, self.evidence.facts[agreeing]
+        said = {item.key for item in evidence.words.items[slice(*evidence.sentence_of(word))]}
+        group = [
+            at
+            for at, fact in enumerate(evidence.facts)
+            if (fact.head, fact.field.split()[:1]) == (one.head, one.field.split()[:1]) and fact.value != one.value
+        ]
+        named = [at for at in group if (content_keys(evidence.facts[at].relation) - content_keys(one.relation)) & said]
+        return named[0] if named else group[0] if len(group) == 1 else None if group else agreeing
+
+    def _kind(self, first: int, stop: int, fact: int | None) -> str:
+        reading, facts = self.evidence.reading, self.evidence.facts
+        if fact is not None and (facts[fact].answer is not None or not facts[fact].value):
+            return "polarity"
+        if any(overlap(name[:2], (first, stop)) and 2 * (name[1] - name[0]) >= stop - first for name in self.evidence.wrong_names):
+            return "name"
+        if fact is not None:
+            values = [each for each in (*reading.figures, *reading.main_mentions()) if overlap((each.first, each.stop), (first, stop))]
+            if any(each.tails and not each.tails >> fact & 1 for each in values):
+                return "field"
+            if any(item.negator for item in reading.words.items[first:stop]):
+                return "polarity"
+            if fact in reading.stated:
+                return "relation"
+        return "word" if sum(not item.function for item in reading.words.items[first:stop]) < 2 else "phrase"

@@ -1,0 +1,1 @@
+"""Trains the verifier: on aligned records, and on a user's own pairs, marks and decisions."""
