@@ -2,7 +2,7 @@ import copy
 import pickle
 
 import dsg
-from dsg.support.reading import Finding
+from dsg.auditing.finding import Finding
 
 
 def test_a_finding_is_four_values_and_keeps_the_rest():

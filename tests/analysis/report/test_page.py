@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from dsg.analysis.audit import Audit, audit, audit_pair
 from dsg.analysis.report import highlight, write_audit_page, write_report
 from dsg.data import Columns, Example, Triple, read_examples
-from dsg.support.reading import Finding
+from dsg.auditing.finding import Finding
 
 
 def person(number, name, town, text=None):

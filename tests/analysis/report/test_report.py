@@ -25,7 +25,7 @@ from dsg.data import Example, Triple, write_records
 from dsg.errors import DSGError
 from dsg.generating.model_folder import save
 from dsg.metrics import evaluate
-from dsg.support.reading import Finding
+from dsg.auditing.finding import Finding
 
 TOWNS = [Example(str(n), (Triple(f"Town {n}", "country", "Norway"),), (f"Town {n} is in Norway.",)) for n in range(30)]
 SYSTEMS = {
