@@ -11,15 +11,15 @@ from systems import System
 import dsg
 from dsg.auditing.demands import Demands
 from dsg.data import Example
-from dsg.generating.paragraphs import subject_in
+from dsg.generating.planning.descriptions import read_descriptions
+from dsg.generating.planning.learning import learn_planner
+from dsg.generating.planning.paragraphs import subject_in
+from dsg.generating.planning.pruning import parser
+from dsg.generating.planning.sentence_pairs import sentence_pairs
 from dsg.realise import realise
 from dsg.realise.template import render
 from dsg.realise.wording import Wording
 from dsg.support.lexical import match
-from dsg.training.descriptions import read_descriptions
-from dsg.training.planning import learn_plan
-from dsg.training.pruning import parser
-from dsg.training.sentences import sentence_pairs
 
 _SYSTEMS = [
     System("pretrained", {"preset": "pretrained"}),
@@ -39,7 +39,7 @@ def _realised(train: Sequence[Example], test: Sequence[Example]) -> dict[str, li
     """`dsg generate template`, and the same for the facts that a model would be given."""
     descriptions, wording = read_descriptions(train, Wording.learn(train)), Wording()
     sentences = [pair for pairs in sentence_pairs(descriptions, parser()) for pair in pairs]
-    chosen = Demands(plan=learn_plan(descriptions, sentences)).spoken
+    chosen = Demands(planner=learn_planner(descriptions, sentences)).spoken
     planned = [realise(chosen(each), wording, subject_in(each, wording)) for each in test]
     return {"realiser": list(map(render, test)), "realiser-planned": planned}
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import zip_longest
+from typing import Protocol
 
 from dsg.data.columns import matches_wildcard
 from dsg.data.example import Example, FieldPath
@@ -13,8 +14,15 @@ from dsg.data.nested.selection import EXACT, closeness
 from dsg.data.parts import connected_parts, part_of
 from dsg.errors import DSGError
 from dsg.support.facts.evidence import Evidence
-from dsg.support.plan import Plan
 from dsg.text.words import spaced
+
+
+class Planner(Protocol):
+    """What is needed here of the content planner in `dsg.generating.planning`."""
+
+    def chosen(self, example: Example, required: Sequence[int] = ()) -> set[int]: ...
+
+    def sentences(self, example: Example) -> list[list[int]]: ...
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,7 @@ class Demands:
     """Fields that a model never learned to say: at all or, where True, when their value is "no". They are optional."""
     strays: bool = True
     """Whether a model says the triples that have no link to the subject. If not, they are listed as omitted."""
-    plan: Plan | None = None
+    planner: Planner | None = None
     """Chooses among the facts of a large graph. The others are optional."""
 
     def __post_init__(self) -> None:
@@ -53,16 +61,16 @@ class Demands:
         return part_of(example, said) if said else example
 
     def sentences(self, example: Example) -> list[Example]:
-        """The same in the parts that a plan has written one at a time. Without a plan there is one."""
+        """The facts of `spoken`, as one input for each planned sentence. Without a planner they are a single input."""
         spoken = self.spoken(example)
-        groups = self.plan.sentences(spoken) if self.plan else []
+        groups = self.planner.sentences(spoken) if self.planner else []
         return [part_of(spoken, group) for group in groups] if groups[1:] else [spoken]
 
     def unsaid(self, example: Example) -> list[int]:
-        """The triples that the plan passes over, or of the unspoken fields, bar those that are required."""
-        if self.plan:
-            required = replace(self, plan=None).of(example)[0]
-            return sorted(set(range(len(example.triples))) - self.plan.chosen(example, required))
+        """The triples that the planner passes over, or of the unspoken fields, bar those that are required."""
+        if self.planner:
+            required = replace(self, planner=None).of(example)[0]
+            return sorted(set(range(len(example.triples))) - self.planner.chosen(example, required))
         found = [index for index, triple in enumerate(example.triples) if triple.relation in self.unspoken]
         answers, fields = (Evidence(example).answers, list(_fields(example))) if found else ({}, [])
         return [

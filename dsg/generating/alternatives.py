@@ -13,7 +13,7 @@ from dsg.errors import DSGError
 from dsg.generating.checks import Checks
 from dsg.generating.choosing import Candidate
 from dsg.generating.model import Model
-from dsg.generating.paragraphs import in_sentences
+from dsg.generating.planning.paragraphs import in_sentences
 from dsg.generating.verdicts import Written
 from dsg.settings import GenerationSettings
 from dsg.text.words import Words

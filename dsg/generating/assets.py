@@ -17,10 +17,10 @@ from dsg.features.slots import SlottedSubwords, Symbols
 from dsg.features.spelling import SpelledTokenizer
 from dsg.features.subwords import Subwords
 from dsg.files.stored import read_stored, write_stored
+from dsg.generating.planning.planner import ContentPlanner
 from dsg.realise.wording import Wording, relation_words
 from dsg.settings import DataSettings
 from dsg.support.lexical import LexicalSupport
-from dsg.support.plan import Plan
 
 _FILE, _SUBWORDS, _VERSION = "assets.json", "subwords.model", 2
 _FAMILIAR, _FAMILIAR_FROM_NOTHING = 8, 30
@@ -36,7 +36,7 @@ class _Stored(msgspec.Struct):
     unspoken: dict[str, bool] = {}
     strays: bool = True
     familiar: tuple[str, ...] = ()
-    plan: Plan | None = None
+    planner: ContentPlanner | None = msgspec.field(default=None, name="plan")
 
     def tokenizer(self, pieces: bytes) -> SpelledTokenizer:
         if self.backbone:
@@ -63,7 +63,7 @@ class Assets:
     """False where cleaning found that the texts seldom state a triple that has no link to their subject."""
     familiar: tuple[str, ...] = ()
     """The relations that the training pairs have often."""
-    plan: Plan | None = None
+    planner: ContentPlanner | None = None
     """Which facts to say, if the corpus's graphs held far more than its texts."""
 
     @classmethod
@@ -89,13 +89,17 @@ class Assets:
         lexical = LexicalSupport.fit(pairs, strict=True)
         return cls(tokenizer, wording, lexical, longest, columns, backbone, familiar=familiar)
 
+    @property
+    def usable_planner(self) -> ContentPlanner | None:
+        """The planner, which asks a model without a backbone only for kinds of sentence that it saw many times."""
+        if not self.planner or self.backbone:
+            return self.planner
+        later = {name: count for name, count in self.planner.later.items() if count >= _FAMILIAR_FROM_NOTHING}
+        return replace(self.planner, later=later, unaided=True)
+
     def demands(self, required: tuple[str, ...] = (), optional: tuple[str, ...] = ()) -> Demands:
         """A call's demands, with what the training texts left unsaid."""
-        plan = self.plan
-        if plan and not self.backbone:  # It has no words for a kind of sentence that it did not see many times.
-            later = {name: count for name, count in plan.later.items() if count >= _FAMILIAR_FROM_NOTHING}
-            plan = replace(plan, later=later, unaided=True)
-        return Demands(required, optional, self.unspoken, self.strays, plan)
+        return Demands(required, optional, self.unspoken, self.strays, self.usable_planner)
 
     def save(self, folder: Path) -> None:
         (folder / _SUBWORDS).write_bytes(self.tokenizer.model)
@@ -126,7 +130,7 @@ class Assets:
             self.unspoken,
             self.strays,
             self.familiar,
-            self.plan,
+            self.planner,
         )
 
     @classmethod
@@ -142,7 +146,7 @@ class Assets:
             stored.unspoken,
             stored.strays,
             stored.familiar,
-            stored.plan,
+            stored.planner,
         )
 
     @staticmethod

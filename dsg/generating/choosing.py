@@ -163,7 +163,7 @@ class Chooser:
 
     def _in_smaller_parts(self, failed: list[Chosen]) -> list[Chosen]:
         """A text that only omits its subject's triples gets a sentence for them. Others are written anew, in parts."""
-        plans: list[tuple[list[Chosen], list[Example]]] = []
+        retries: list[tuple[list[Chosen], list[Example]]] = []
         kept: list[Chosen]
         parts: list[Example]
         for each in failed:
@@ -181,9 +181,9 @@ class Chooser:
                 kept, parts = [], []
             # A model words a relation that it hardly knows even worse alone than among others.
             known = all(any(t.relation in self.familiar for t in part.triples) for part in parts)
-            plans.append((kept, parts) if parts and known and not _only_suspected(audit) else ([each], []))
-        written = iter(self._best([part for _, parts in plans for part in parts], self.settings))
-        groups = [kept + [next(written) for _ in parts] for kept, parts in plans]
+            retries.append((kept, parts) if parts and known and not _only_suspected(audit) else ([each], []))
+        written = iter(self._best([part for _, parts in retries for part in parts], self.settings))
+        groups = [kept + [next(written) for _ in parts] for kept, parts in retries]
         return self._join([each.audit.example for each in failed], groups)
 
     def _realised(self, failed: list[Chosen]) -> list[Chosen]:

@@ -27,7 +27,7 @@ from dsg.generating.assets import Assets
 from dsg.generating.checks import CHECK_KEYWORDS, Checks, DefaultVerifier
 from dsg.generating.choosing import Candidate, Chooser, Chosen
 from dsg.generating.inputs import examples_in, one_example
-from dsg.generating.paragraphs import Describer, in_sentences
+from dsg.generating.planning.paragraphs import Describer, in_sentences
 from dsg.generating.sizes import check_size, row_place
 from dsg.generating.steering import build_support
 from dsg.generating.verdicts import Written, with_audits, with_fallback, with_warnings
@@ -300,15 +300,15 @@ class Model:
         self, examples: Iterable[Example], settings: SearchSettings, batch_size: int, judge: Judge, checks: Checks
     ) -> Iterator[Written]:
         """The text that the evidence prefers for each. Here one unbacked word is enough to look for a better one."""
-        plan, waiting = judge.demands.plan, iter(examples)
-        judge = replace(judge, support=self.assets.lexical, demands=replace(judge.demands, plan=None))
+        planner, waiting = self.assets.usable_planner, iter(examples)
+        judge = replace(judge, support=self.assets.lexical, demands=replace(judge.demands, planner=None))
         chooser = Chooser(
             lambda parts, own: list(self.candidates(parts, own, batch_size)),
             *(settings, judge, self.assets.wording, checks.falls_back, self.assets.familiar),
         )
         choose: Callable[[Sequence[Example]], list[Chosen]] = chooser
-        if plan:
-            choose = Describer(chooser, plan, has_realiser=checks.fallback != "none")
+        if planner:
+            choose = Describer(chooser, planner, has_realiser=checks.fallback != "none")
         while window := list(islice(waiting, _VERIFIED_WINDOW)):
             for example, chosen in zip(window, choose(window), strict=True):
                 fallback = None if checks.fallback == "none" else chosen.fallback

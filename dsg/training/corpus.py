@@ -9,8 +9,8 @@ from typing import NamedTuple
 from dsg.data import Columns, Example, Source, columns_of, read_examples
 from dsg.errors import DSGError
 from dsg.features.featuriser import Featuriser
+from dsg.generating.planning.planner import ContentPlanner
 from dsg.generating.sizes import check_size, row_place
-from dsg.support.plan import Plan
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ class Corpus(NamedTuple):
     """The validation rows as they were read."""
     unspoken: Mapping[str, bool] = MappingProxyType({})
     strays: bool = True
-    plan: Plan | None = None
+    planner: ContentPlanner | None = None
 
     def check_sizes(self, featuriser: Featuriser | None = None) -> None:
         """Refuse the first row that is too large."""

@@ -36,12 +36,6 @@ def without_flagged_sentences(audit: PairAudit) -> str:
     return "".join(audit.text[a:b] for a, b in spans).strip() if spans and not spans[0][0] else audit.text
 
 
-def sentences_of(text: str) -> list[str]:
-    """A text's sentences, with their punctuation."""
-    words = Words(text)
-    return [text[words.opening(first) : words.opening(stop)].strip() for first, stop in words.sentences()]
-
-
 def _cut_sentence(reading: Reading, flags: list[bool], sentence: Span) -> str:
     words, (first, stop) = reading.words, sentence
     comma = next((at for at in range(first + 1, stop) if words.breaks[at] == COMMA), first)

@@ -17,7 +17,7 @@ from dsg.generating.assets import Assets
 from dsg.models.building import build_featuriser, build_network
 from dsg.settings import DataSettings, ModelSettings, names_of
 from dsg.training.corpus import Corpus, hold_out, read_corpus
-from dsg.training.lessons import cleaned
+from dsg.training.curation import cleaned
 
 __all__ = ["hold_out", "prepare", "write_prepared"]
 
@@ -54,7 +54,7 @@ def write_prepared(corpus: Corpus, output: StrPath, settings: DataSettings, mode
     """Write the splits, with what is learned from the first. `model` is the network that will read them, if known."""
     with atomic_folder(output) as folder:
         assets = Assets.learn(pairs(corpus.splits[0]), settings, corpus.roles)
-        assets = replace(assets, unspoken=dict(corpus.unspoken), strays=corpus.strays, plan=corpus.plan)
+        assets = replace(assets, unspoken=dict(corpus.unspoken), strays=corpus.strays, planner=corpus.planner)
         featuriser: Featuriser = LeviFeaturiser(assets.tokenizer, assets.wording)
         if model:
             with torch.device("meta"):  # Only its shape is needed.

@@ -32,9 +32,9 @@ from dsg.generating.checks import DefaultVerifier
 from dsg.generating.model import Model
 from dsg.settings import GROUPS, Schedule, Settings, names_of
 from dsg.training.corpus import Corpus, read_corpus
+from dsg.training.curation import cleaned, taught
 from dsg.training.export import ESTIMATOR_ARCH, export
 from dsg.training.fairseq_run import only_gpu
-from dsg.training.lessons import cleaned, taught
 from dsg.training.prepare import write_prepared
 from dsg.training.presets import DEFAULT, for_amr, preset_settings
 from dsg.training.stage import Stage
@@ -42,20 +42,21 @@ from dsg.training.teacher import teacher_name
 
 logger = logging.getLogger(__name__)
 
-_PLAN, _VERSION = "plan.json", 1
+# Released versions gave the file this name, and their unfinished runs still resume.
+_STATE, _VERSION = "plan.json", 1
 _TAUGHT = "teacher-texts"
 _KEPT = ("lock", _TAUGHT)
 _ESTIMATOR_SHARE = 0.06
 _FEWEST_PAIRS = 400
 _SHOWING_PROGRESS = 32
-# Of the time that is left, what the timed updates are planned to fill. The rest is for checkpoints and slow spells.
-_PLANNED_SHARE = 0.92
+# Of the time that is left, what the timed updates should fill. The rest is for checkpoints and slow spells.
+_UPDATES_SHARE = 0.92
 # Otherwise glibc hands a backbone's large tensors back to the system, and pays for fresh pages in every update.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**31)}
 
 
-class _Plan(msgspec.Struct):
-    """What a run has fixed so far."""
+class _RunState(msgspec.Struct):
+    """The length of each stage, kept so that a resumed run trains as long as the first would have."""
 
     fingerprint: str
     updates: dict[str, int] = {}
@@ -113,7 +114,7 @@ def train(
             f"Another `dsg train` is writing {output}. Wait for it, or choose another output path."
         ) from error
     with lock:
-        plan = _open_plan(work, _fingerprint(corpus.splits, settings, updates, minutes, seed, helpers), overwrite)
+        state = _open_state(work, _fingerprint(corpus.splits, settings, updates, minutes, seed, helpers), overwrite)
         if not Assets.are_in(work / "data"):
             try:
                 with using_threads(threads):
@@ -141,14 +142,14 @@ def train(
             )
         tokens = _tokens_in_epoch(everything, Assets.load(work / "data"), settings.model.amr_gloss)
         for stage in stages:
-            if stage.name not in plan.updates:
-                plan.updates[stage.name] = _length(stage, tokens, updates)
+            if stage.name not in state.updates:
+                state.updates[stage.name] = _length(stage, tokens, updates)
                 if minutes:
-                    _fit(plan, stage, everything, 60 * minutes, started + 60 * minutes)
-                write_stored(work / _PLAN, plan, _VERSION)
+                    _fit(state, stage, everything, 60 * minutes, started + 60 * minutes)
+                write_stored(work / _STATE, state, _VERSION)
             if not stage.result.exists():
-                logger.info("Training the %s for %d updates.", stage.name, plan.updates[stage.name])
-                stage.run(plan.updates[stage.name], plan.seconds.get(stage.name))
+                logger.info("Training the %s for %d updates.", stage.name, state.updates[stage.name])
+                stage.run(state.updates[stage.name], state.seconds.get(stage.name))
         export(stages[-1].result, output, data=work / "data", overwrite=overwrite)
     shutil.rmtree(work)
     logger.info("Wrote %s after %.1f minutes.", output, (time.monotonic() - started) / 60)
@@ -207,20 +208,20 @@ def _fingerprint(splits: Sequence[list[Example]], *choices: Any) -> str:
     return digest.hexdigest()
 
 
-def _open_plan(work: Path, fingerprint: str, overwrite: bool) -> _Plan:
-    if (work / _PLAN).exists():
-        if (plan := read_stored(work / _PLAN, _Plan, _VERSION)).fingerprint == fingerprint:
-            return plan
+def _open_state(work: Path, fingerprint: str, overwrite: bool) -> _RunState:
+    if (work / _STATE).exists():
+        if (state := read_stored(work / _STATE, _RunState, _VERSION)).fingerprint == fingerprint:
+            return state
         if not overwrite:
             raise DSGError(
                 f"{work} holds an unfinished run with other data or settings. "
                 "Repeat that command to resume it, or add --overwrite to start again."
             )
         _clear(work)
-    elif foreign := [path.name for path in work.iterdir() if path.name not in _KEPT and not path.name.endswith(_PLAN)]:
+    elif foreign := [path.name for path in work.iterdir() if path.name not in _KEPT and not path.name.endswith(_STATE)]:
         raise DSGError(f"{work} is needed as a work folder, but holds {foreign[0]}. Choose another output path.")
-    write_stored(work / _PLAN, plan := _Plan(fingerprint), _VERSION)
-    return plan
+    write_stored(work / _STATE, state := _RunState(fingerprint), _VERSION)
+    return state
 
 
 def _clear(work: Path) -> None:
@@ -247,16 +248,16 @@ def _length(stage: Stage, tokens: float, updates: int | None) -> int:
     return updates if stage.name == "generator" else min(usual, updates)
 
 
-def _fit(plan: _Plan, stage: Stage, everything: Sequence[Example], budget: float, deadline: float) -> None:
+def _fit(state: _RunState, stage: Stage, everything: Sequence[Example], budget: float, deadline: float) -> None:
     """Fix a stage's updates by timing a few. The generator gets all the time that is left."""
     pace = stage.time_updates(min(max(0.012 * budget, 1.0), 20) / (1 if stage.name == "generator" else 4), everything)
     if stage.name == "generator":
         seconds = deadline - time.monotonic() - pace.start_up - pace.loading - 2
         if seconds >= 0.1 * budget:
-            plan.seconds[stage.name] = pace.loading + seconds
+            state.seconds[stage.name] = pace.loading + seconds
         else:  # The clock could stop it before its first updates.
             logger.warning("Start-up takes most of --minutes here, so the run will go over. Give it more.")
             seconds = 0.1 * budget
-        plan.updates[stage.name] = max(1, int(_PLANNED_SHARE * seconds / pace.update))
+        state.updates[stage.name] = max(1, int(_UPDATES_SHARE * seconds / pace.update))
     else:
-        plan.updates[stage.name] = max(1, min(plan.updates[stage.name], int(_ESTIMATOR_SHARE * budget / pace.update)))
+        state.updates[stage.name] = max(1, min(state.updates[stage.name], int(_ESTIMATOR_SHARE * budget / pace.update)))

@@ -13,8 +13,8 @@ from dsg.settings import DataSettings
 from dsg.support.lexical import LexicalSupport, match
 from dsg.training.cleaning import Cleaner, is_verified
 from dsg.training.corpus import read_corpus
+from dsg.training.curation import cleaned
 from dsg.training.cutting import cut_text
-from dsg.training.lessons import cleaned
 
 KETTLE = ("Orra", "type", "kettle"), ("Orra", "price", "$49"), ("Orra", "colour", "red")
 

@@ -16,12 +16,14 @@ from dsg.generating.assets import Assets
 from dsg.generating.checks import Checks
 from dsg.generating.choosing import Candidate
 from dsg.generating.joining import joined
+from dsg.generating.planning.descriptions import read_descriptions
+from dsg.generating.planning.learning import learn_planner
+from dsg.generating.planning.planner import ContentPlanner, routes
+from dsg.generating.planning.pruning import parser
+from dsg.generating.planning.sentence_pairs import sentence_pairs
 from dsg.realise.wording import Wording
-from dsg.support.plan import Plan, routes
-from dsg.training import planning, run
-from dsg.training.descriptions import are_descriptions, read_descriptions
-from dsg.training.pruning import parser
-from dsg.training.sentences import sentence_pairs
+from dsg.training import described, run
+from dsg.training.described import are_descriptions
 
 POET = [
     ("instance of", "human"),
@@ -122,9 +124,9 @@ def prepared(bands, tmp_path_factory):
 
 @pytest.fixture
 def planned(untrained, prepared):
-    """A model with the bands' plan, which words each group of facts in one way."""
+    """A model with the bands' planner, which words each group of facts in one way."""
     model = untrained()
-    model.assets = replace(model.assets, plan=Assets.load(prepared).plan, familiar=("instance of", "inception"))
+    model.assets = replace(model.assets, planner=Assets.load(prepared).planner, familiar=("instance of", "inception"))
     said = {"instance of": ["is a"], "inception": ["was founded in", "was formed in"]}
 
     def candidates(parts, settings, batch_size=1, most=None):
@@ -185,21 +187,21 @@ def test_a_student_learns_its_teachers_sentences_and_plan(planned, tmp_path, mon
         dsg.train(data, tmp_path / "model", teacher=planned, verifier=believing, vocabulary_size=300)
     folder = tmp_path / "model.training/data"
     assert [len(each.triples) for each in dsg.read_examples(folder / "train.jsonl")] == [1] * 4
-    assert Assets.load(folder).plan == replace(planned.assets.plan, later={"inception": 39 + 3})
+    assert Assets.load(folder).planner == replace(planned.assets.planner, later={"inception": 39 + 3})
 
 
 def test_without_a_parser_the_pairs_are_cleaned_whole(bands, tmp_path, monkeypatch, caplog):
     caplog.set_level(logging.INFO)
-    monkeypatch.setattr(planning, "parser", lambda: None)
+    monkeypatch.setattr(described, "parser", lambda: None)
     dsg.prepare(bands, tmp_path / "data", clean=True, vocabulary_size=300)
     assert "wita_builder.spacy_model" in caplog.text and "Cleaning kept" in caplog.text
-    assert Assets.load(tmp_path / "data").plan is None
+    assert Assets.load(tmp_path / "data").planner is None
 
 
 def test_a_model_from_nothing_is_given_only_sentences_that_it_has_seen_many_times(prepared):
     assets, data = Assets.load(prepared), graph("Dusk", BAND)
     assert assets.demands().spoken(data).triples == data.triples
-    assets = replace(assets, plan=replace(assets.plan, later={"inception": 9}))
+    assets = replace(assets, planner=replace(assets.planner, later={"inception": 9}))
     assert assets.demands().spoken(data).triples == data.triples[:1]
     assert replace(assets, backbone=object()).demands().spoken(data).triples == data.triples
 
@@ -211,12 +213,12 @@ def test_the_plan_passes_over_a_coincidence_and_a_kind_that_no_text_says(toy):
         facts = [("instance of", "human"), ("occupation", "poet"), ("favourite town", town), ("nickname", "Bo")]
         pairs.append(graph(name, facts, f"{name} was a poet. Critics in {town} wept."))
     descriptions = read_descriptions(pairs, Wording())
-    plan = planning.learn_plan(descriptions, [pair for own in sentence_pairs(descriptions, parser()) for pair in own])
-    assert plan.chosen(pairs[0]) == {1}
-    assert plan.chosen(graph("Ann", [("instance of", "human"), ("occupation", "judge")])) == {1}
+    planner = learn_planner(descriptions, [pair for own in sentence_pairs(descriptions, parser()) for pair in own])
+    assert planner.chosen(pairs[0]) == {1}
+    assert planner.chosen(graph("Ann", [("instance of", "human"), ("occupation", "judge")])) == {1}
 
 
-PERSON = Plan(
+PERSON = ContentPlanner(
     weights={},
     limit=0.0,
     most={"borders": 3},
@@ -308,14 +310,14 @@ def test_a_paragraph_agrees_with_the_whole_graph(planned, root, facts, written, 
     def candidates(parts, settings, batch_size=1, most=None):
         return ([Candidate(written[not PERSON.opens(part)], False)] for part in parts)
 
-    planned.assets, planned.candidates = replace(planned.assets, plan=PERSON, backbone=object()), candidates
+    planned.assets, planned.candidates = replace(planned.assets, planner=PERSON, backbone=object()), candidates
     assert planned.describe(graph(root, facts), verifier=believing) == expected
 
 
 def test_a_list_has_a_length_and_no_value_twice():
     facts = [("job", job) for job in ("actor", "film actor", "poet", "judge")] + [("field", "poet")]
-    plan = Plan({"job": 1.0}, 0.0, {"job": 2})
-    assert plan.chosen(graph("Ann", facts)) == {0, 2}
+    planner = ContentPlanner({"job": 1.0}, 0.0, {"job": 2})
+    assert planner.chosen(graph("Ann", facts)) == {0, 2}
 
 
 @pytest.mark.parametrize(
@@ -334,8 +336,8 @@ def test_a_list_has_a_length_and_no_value_twice():
     ],
 )
 def test_a_description_has_one_place_and_says_more_than_a_name_does(facts, said):
-    plan = Plan({"country": 1.0, "field": 1.0, "source": -1.0}, 0.0, {"occupation": 2})
-    assert plan.chosen(graph("Orra River", facts)) == said
+    planner = ContentPlanner({"country": 1.0, "field": 1.0, "source": -1.0}, 0.0, {"occupation": 2})
+    assert planner.chosen(graph("Orra River", facts)) == said
 
 
 @pytest.mark.parametrize(
@@ -351,20 +353,20 @@ def test_a_description_has_one_place_and_says_more_than_a_name_does(facts, said)
     ],
 )
 def test_one_of_several_values_is_not_given_as_the_only_one(facts, said):
-    plan = Plan({"language = Manx": -1.0}, 0.0, {"language": 2}, exclusive=("capital", "language"))
-    assert plan.chosen(graph("Orra", [("instance of", "territory"), *facts])) == said
+    planner = ContentPlanner({"language = Manx": -1.0}, 0.0, {"language": 2}, exclusive=("capital", "language"))
+    assert planner.chosen(graph("Orra", [("instance of", "territory"), *facts])) == said
 
 
 def test_the_plan_learns_which_wordings_leave_no_room_for_another_value():
     facts = [*LAND, ("population", "1200"), ("shares border with", "Peru")]
     text = "Orra is a landlocked country. Its capital is Tolby. Its population is 1200. It shares a border with Peru."
     descriptions = read_descriptions([graph("Orra", facts, text)] * 3, Wording())
-    assert planning.learn_plan(descriptions, []).exclusive == ("capital", "population")
+    assert learn_planner(descriptions, []).exclusive == ("capital", "population")
 
 
 def test_a_place_without_its_article_goes_to_the_realiser(planned):
-    plan = Plan({}, 0.0, {}, (("country", "instance of"),))
-    planned.assets = replace(planned.assets, plan=plan, backbone=object())
+    planner = ContentPlanner({}, 0.0, {}, (("country", "instance of"),))
+    planned.assets = replace(planned.assets, planner=planner, backbone=object())
     planned.candidates = lambda parts, *_: ([Candidate("Orra is a city in United Kingdom.", False)] for _ in parts)
     written = planned.describe(
         graph("Orra", [("instance of", "city"), ("country", "United Kingdom")]), verifier=believing
@@ -381,29 +383,29 @@ def test_a_place_without_its_article_goes_to_the_realiser(planned):
     ],
 )
 def test_a_stray_article_or_an_unexplained_date_goes_to_the_realiser(planned, facts, written, expected):
-    plan = Plan({}, 0.0, {}, (tuple(relation for relation, _ in facts),))
-    planned.assets = replace(planned.assets, plan=plan, backbone=object())
+    planner = ContentPlanner({}, 0.0, {}, (tuple(relation for relation, _ in facts),))
+    planned.assets = replace(planned.assets, planner=planner, backbone=object())
     planned.candidates = lambda parts, *_: ([Candidate(written, False)] for _ in parts)
     assert planned.describe(graph("Orra", facts), verifier=believing) == expected
 
 
 def test_a_kind_that_takes_no_article_goes_to_the_realiser(planned):
-    planned.assets = replace(planned.assets, plan=replace(PERSON, openings=(("subclass of",),)), backbone=object())
+    planned.assets = replace(planned.assets, planner=replace(PERSON, openings=(("subclass of",),)), backbone=object())
     planned.candidates = lambda parts, *_: ([Candidate("Optics is a physics.", False)] for _ in parts)
     written = planned.describe(graph("optics", [("subclass of", "physics")]), verifier=believing)
     assert written == "Optics is a branch of physics."
 
 
 def test_a_role_shares_its_sentence_with_the_kind_that_it_repeats():
-    plan = Plan({}, 0.0, {}, (("continent", "instance of"),))
+    planner = ContentPlanner({}, 0.0, {}, (("continent", "instance of"),))
     facts = [("instance of", "capital"), ("continent", "Europe"), ("capital of", "Orra"), ("mascot", "Bo")]
-    assert plan.sentences(graph("Tolby", facts)) == [[0, 1, 2], [3]]
+    assert planner.sentences(graph("Tolby", facts)) == [[0, 1, 2], [3]]
 
 
 @given(st.lists(st.tuples(st.sampled_from("abcd"), st.sampled_from("rs"), st.sampled_from("abcde")), max_size=8))
 def test_each_chosen_fact_is_linked_to_the_root_and_in_one_sentence(triples):
     example = Example("1", (Triple("a", "r", "z"), *(Triple(*each) for each in triples)), root="a")
-    demands = Demands(plan=Plan({"r/s": 1.0, "^s": 1.0, "s": 1.0}, 0.5, {}, (("s",),)))
+    demands = Demands(planner=ContentPlanner({"r/s": 1.0, "^s": 1.0, "s": 1.0}, 0.5, {}, (("s",),)))
     spoken = demands.spoken(example)
     assert len(routes(spoken)) == len(spoken.triples)
     assert sorted(triple for part in demands.sentences(example) for triple in part.triples) == sorted(spoken.triples)

@@ -14,13 +14,12 @@ from dsg.data.example import pairs
 from dsg.data.parts import connected_parts
 from dsg.errors import DSGError
 from dsg.generating.model import Model
+from dsg.generating.planning.planner import first_steps
 from dsg.settings import DataSettings
-from dsg.support.plan import first_steps
 from dsg.training.cleaning import Cleaner
 from dsg.training.corpus import Corpus
-from dsg.training.descriptions import are_descriptions
+from dsg.training.described import are_descriptions, planned
 from dsg.training.exact_numbers import with_exact_numbers
-from dsg.training.planning import planned
 from dsg.training.teacher import taught_pairs
 
 logger = logging.getLogger(__name__)
@@ -65,16 +64,16 @@ def taught(corpus: Corpus, teacher: Model, verifier: Any, folder: Path) -> Corpu
     """The corpus with the teacher's passing text for each input, beside its own pairs."""
     train, valid = ([each for each in split if each.texts] for split in corpus.splits[:2])
     demands, inputs, held_out = teacher.assets.demands(), corpus.sources[0][1], corpus.held_out
-    if plan := corpus.plan or teacher.assets.plan:  # The student is given one sentence's facts at a time.
-        split = Demands(plan=plan).sentences
+    if planner := corpus.planner or teacher.assets.planner:  # The student is given one sentence's facts at a time.
+        split = Demands(planner=planner).sentences
         inputs, held_out = ([part for each in rows for part in split(each)] for rows in (inputs, held_out))
-        more = Counter(step for part in inputs if not plan.opens(part) for step in first_steps(part))
-        plan = replace(plan, later=dict(more + Counter(plan.later)))
+        more = Counter(step for part in inputs if not planner.opens(part) for step in first_steps(part))
+        planner = replace(planner, later=dict(more + Counter(planner.later)))
     held = {demands.spoken(example).data_key() for example in held_out}
-    lessons: list[list[Example]] = [[], []]
+    written: list[list[Example]] = [[], []]
     for pair in taught_pairs(teacher, inputs, verifier, folder):
-        lessons[pair.data_key() in held].append(pair)
-    if not (train or lessons[0]):
+        written[pair.data_key() in held].append(pair)
+    if not (train or written[0]):
         raise DSGError(
             "None of the teacher's texts passes, and the data has none of its own. Choose another --teacher."
         )
@@ -85,8 +84,8 @@ def taught(corpus: Corpus, teacher: Model, verifier: Any, folder: Path) -> Corpu
         if name not in corpus.unspoken and not any(map(Demands(unspoken={name: denied}).unsaid, train))
     }
     strays = demands.strays or any(connected_parts(each)[1:] for each in train)
-    train, valid = train + lessons[0], valid + lessons[1]
-    corpus = corpus._replace(splits=[train, valid or train[-1:], *corpus.splits[2:]], plan=plan)
+    train, valid = train + written[0], valid + written[1]
+    corpus = corpus._replace(splits=[train, valid or train[-1:], *corpus.splits[2:]], planner=planner)
     return _leaving_out(corpus, unspoken, strays, "The teacher's texts")
 
 

@@ -1,4 +1,4 @@
-"""Which facts of a large graph are worth saying about its root, and which of them share a sentence."""
+"""The content planner: which facts of a large graph to say about its root, and which of them share a sentence."""
 
 import re
 from collections import Counter, defaultdict
@@ -25,7 +25,7 @@ class Route(NamedTuple):
     """Its relations, with `^` before one that is followed backwards."""
     end: str
     first: str = ""
-    """The name's first step."""
+    """The relation by which it leaves the root."""
 
     @property
     def is_kind(self) -> bool:
@@ -86,8 +86,8 @@ def features(example: Example, found: dict[int, Route]) -> Iterator[list[str]]:
 
 
 @dataclass(frozen=True)
-class Plan:
-    """What a corpus of descriptions shows of these choices."""
+class ContentPlanner:
+    """Selects and groups a graph's facts. Its fields are learned from a corpus, and stored in the model folder."""
 
     weights: dict[str, float]
     """A logistic regression over `features`."""
@@ -181,7 +181,7 @@ class Plan:
         return bool(steps := first_steps(part)) and steps == self._opening(steps)
 
     def follows(self, part: Example) -> bool:
-        """Whether it is one that the texts give a sentence of its own."""
+        """Whether a group from `sentences` is one to which the texts give a later sentence of its own."""
         return bool(steps := first_steps(part)) and steps.issubset(self.later)
 
     def _opening(self, steps: set[str]) -> set[str]:
@@ -226,7 +226,7 @@ def first_steps(example: Example) -> set[str]:
 
 
 def value_on(example: Example, route: Route) -> str:
-    """A route with its value, as `features` and `Plan.shunned` name it."""
+    """A route with its value, as `features` and `ContentPlanner.shunned` name it."""
     return f"{route.name} = {example.label(route.end)}"
 
 

@@ -6,16 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dsg.data import Example
+from dsg.generating.planning.planner import Route, root_of, routes
 from dsg.realise.wording import Wording
 from dsg.support.facts.evidence import members
 from dsg.support.facts.labels import name_of
 from dsg.support.lexical import match
-from dsg.support.plan import Route, root_of, routes
 from dsg.support.reading import Mention, Reading
 from dsg.text.thesaurus import PLACES
 from dsg.text.words import COMMA, Span, Words
-from dsg.training.cleaning import obstacle
-from dsg.training.cutting import sentences_of
 
 BRACKET = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
 _REACH = 6
@@ -59,26 +57,23 @@ class Description(NamedTuple):
     """How many of the graph's values the audit finds in the text."""
 
 
-def are_descriptions(pairs: Sequence[Example]) -> bool:
-    """Whether most pairs name a root, and their texts leave out most of its triples."""
-    sample = pairs[:: 1 + len(pairs) // 200]
-    if 2 * sum(bool(pair.root) and pair.data is None for pair in sample) <= len(sample) or obstacle(pairs, True):
-        return False
-    stated = [len(match(pair, pair.texts[0]).stated) for pair in sample]
-    return 2 * sum(stated) < sum(len(pair.triples) for pair in sample) and 2 * sum(map(bool, stated)) > len(sample)
-
-
 def read_descriptions(pairs: Sequence[Example], wording: Wording) -> list[Description]:
     """Find the triples that each sentence states. Of several that share a value, it states the likeliest."""
     found, given = list[Description](), Counter[str]()
     for pair in pairs:
-        own, readings = routes(pair), [match(pair, text) for text in sentences_of(wording.text(pair.texts[0]))]
+        own, readings = routes(pair), [match(pair, text) for text in _sentences_of(wording.text(pair.texts[0]))]
         sentences = [Sentence(each.words.text, list(named_values(pair, own, each))) for each in readings]
         values = {own[triple].end for each in readings for triple in each.stated if triple in own}
         found.append(Description(pair, sentences, len(values)))
         given.update({route.name for route in own.values()})
     _keep_likeliest(found, given)
     return found
+
+
+def _sentences_of(text: str) -> list[str]:
+    """A text's sentences, with their punctuation."""
+    words = Words(text)
+    return [text[words.opening(first) : words.opening(stop)].strip() for first, stop in words.sentences()]
 
 
 def _keep_likeliest(descriptions: list[Description], given: Counter[str]) -> None:

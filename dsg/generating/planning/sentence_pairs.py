@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from dsg.data import Example
 from dsg.data.parts import part_of
+from dsg.generating.planning.descriptions import BRACKET, Description, Named, named_values
+from dsg.generating.planning.planner import root_of, routes
+from dsg.generating.planning.pruning import Pruner, subject_of
 from dsg.realise.wording import Wording
 from dsg.support.facts.labels import field_of
 from dsg.support.lexical import match
-from dsg.support.plan import root_of, routes
 from dsg.support.reading import NOVEL, RELATION, WRONG, Reading
 from dsg.text.words import key_of
-from dsg.training.descriptions import BRACKET, Description, Named, named_values
-from dsg.training.pruning import Pruner, subject_of
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -44,7 +44,7 @@ def sentence_pairs(descriptions: Sequence[Description], parser: "Language") -> l
 
 
 def is_opening(pair: Example) -> bool:
-    """Whether one of those pairs was its paragraph's first sentence."""
+    """Whether a pair from `sentence_pairs` was its paragraph's first sentence."""
     return pair.id.endswith(".1")
 
 

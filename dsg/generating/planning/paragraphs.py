@@ -1,4 +1,4 @@
-"""A paragraph about the root of a large graph, from the sentences that a plan asks for."""
+"""A paragraph about the root of a large graph, from the sentences that the content planner asks for."""
 
 import re
 from collections import defaultdict
@@ -12,6 +12,7 @@ from dsg.data import Example
 from dsg.data.parts import part_of
 from dsg.generating.choosing import Candidate, Chooser, Chosen
 from dsg.generating.joining import joined, subject_of
+from dsg.generating.planning.planner import ContentPlanner, root_of, says_kind
 from dsg.realise import Subject, english, realise
 from dsg.realise.english import WORDS
 from dsg.realise.facts import Entity, entities_of
@@ -20,7 +21,6 @@ from dsg.realise.referents import Referent, referent_of
 from dsg.realise.wording import Wording
 from dsg.support.facts.labels import field_of
 from dsg.support.lexical import match
-from dsg.support.plan import Plan, root_of, says_kind
 from dsg.text.words import Words
 
 _COPULA = re.compile(r"\b(is|was|are|were)\b")
@@ -33,12 +33,15 @@ def in_sentences(
     search: Callable[[Iterable[Example]], Iterator[list[Candidate]]],
     wording: Wording,
 ) -> Iterator[list[Candidate]]:
-    """The search's texts for what is to be said of each example. Where that has parts, the n-th joins their n-th."""
+    """Each example's candidate texts, best first.
+
+    With a planner each sentence is searched alone, and the n-th candidate joins the n-th best text of each sentence.
+    """
     given, ahead = tee((example, demands.sentences(example)) for example in examples)
     found = search(part for _, parts in ahead for part in parts)
     for example, parts in given:
         own = list(islice(found, len(parts)))
-        yield list(_by_rank(example, parts, own, wording)) if demands.plan else own[0]
+        yield list(_by_rank(example, parts, own, wording)) if demands.planner else own[0]
 
 
 def _by_rank(
@@ -62,12 +65,12 @@ class Describer:
     """The model writes the kinds of sentence that it has learned, and the realiser goes on with the other facts."""
 
     chooser: Chooser
-    """It has no plan."""
-    plan: Plan
+    """Writes single sentences, so its own demands have no planner."""
+    planner: ContentPlanner
     has_realiser: bool
 
     def __call__(self, examples: Sequence[Example]) -> list[Chosen]:
-        demands = replace(self.chooser.judge.demands, plan=self.plan)
+        demands = replace(self.chooser.judge.demands, planner=self.planner)
         asked = [self._for_the_model(demands.sentences(example)) for example in examples]
         written = iter(self.chooser.best_whole([part for parts in asked for part in parts]))
         spoken = list(map(demands.spoken, examples))
@@ -89,7 +92,7 @@ class Describer:
     def _for_the_model(self, parts: list[Example]) -> list[Example]:
         if not self.has_realiser:
             return parts
-        return [parts[0], *filter(self.plan.follows, parts[1:])] if self.plan.opens(parts[0]) else []
+        return [parts[0], *filter(self.planner.follows, parts[1:])] if self.planner.opens(parts[0]) else []
 
     def _paragraph(self, whole: Example, spoken: Example, written: list[Chosen]) -> tuple[Candidate, bool]:
         """The text, and whether the realiser wrote any of it."""

@@ -1,7 +1,7 @@
 """Prunes a parsed clause down to the branches that lead to facts.
 
-`trim` cuts a few phrases from a sentence that is mostly backed. This keeps a few from one that is mostly not, which
-takes a parse.
+`dsg.training.trim` cuts a few phrases from a sentence that is mostly backed. This keeps a few from one that is mostly
+not, which takes a parse.
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,5 @@
-"""From descriptions to clean sentences for a model to learn, and a `Plan` of what to give it."""
+"""Fits a `ContentPlanner` to the choices that a corpus of descriptions makes."""
 
-import logging
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,18 +10,11 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
-from dsg.auditing.verifier import Verifier
 from dsg.data import Example
+from dsg.generating.planning.descriptions import Description
+from dsg.generating.planning.planner import ContentPlanner, features, first_steps, routes, value_on
+from dsg.generating.planning.sentence_pairs import is_opening
 from dsg.realise.frames import is_exclusive
-from dsg.realise.wording import Wording
-from dsg.support.plan import Plan, features, first_steps, routes, value_on
-from dsg.training.cleaning import Cleaner
-from dsg.training.corpus import Corpus
-from dsg.training.descriptions import Description, read_descriptions
-from dsg.training.pruning import parser
-from dsg.training.sentences import is_opening, sentence_pairs
-
-logger = logging.getLogger(__name__)
 
 # A feature that fewer facts have would only be memorised, and would swell the model folder.
 _FEWEST_FACTS, _PENALTY = 3, 0.5
@@ -38,37 +30,8 @@ _SELDOM, _COMMON = 0.02, 20
 _LIST_SHARE = 0.8
 
 
-def planned(corpus: Corpus, train: list[Example], valid: list[Example], verifier: Verifier | None) -> Corpus | None:
-    """The corpus with a pair for each clean sentence of these descriptions, and a plan. None if that cannot be done."""
-    if not (parse := parser()):
-        logger.warning(
-            "warning: these texts say little of their graphs. To clean them sentence by sentence, and to learn which "
-            "facts to say, install a parser (13 MB) with `python -m wita_builder.spacy_model`."
-        )
-        return None
-    descriptions = read_descriptions([*train, *valid], Wording.learn(train))
-    found, descriptions = sentence_pairs(descriptions, parse), descriptions[: len(train)]
-    own, held = ([pair for each in split for pair in each] for split in (found[: len(train)], found[len(train) :]))
-    logger.info(
-        "Of the %s sentences of %s descriptions, %s can be cut down to facts of their graphs. Each is now a pair.",
-        *(f"{count:,}" for count in (sum(len(each.sentences) for each in descriptions), len(train), len(own))),
-    )
-    if not own:
-        return None
-    cleaner = Cleaner(own, verifier)
-    own = cleaner.clean(own, 0, "training")
-    held = cleaner.clean(held, 0, "validation") if held else own[-1:]
-    plan = learn_plan(descriptions, own)
-    logger.info(
-        "The model will choose its facts as the texts do: %.1f of a graph's %.1f, on average.",
-        np.mean([len(plan.chosen(pair)) for pair in train]),
-        np.mean([len(pair.triples) for pair in train]),
-    )
-    return corpus._replace(splits=[own, held, *corpus.splits[2:]], plan=plan)
-
-
-def learn_plan(descriptions: Sequence[Description], cleaned: Sequence[Example]) -> Plan:
-    """`cleaned` are the sentences that a model will learn from."""
+def learn_planner(descriptions: Sequence[Description], cleaned: Sequence[Example]) -> ContentPlanner:
+    """The planner that chooses facts as these texts do. `cleaned` are the sentence pairs that the model learns from."""
     rows, stated, lengths = list[list[str]](), list[bool](), defaultdict[str, list[int]](list)
     given, named, exclusive = Counter[str](), Counter[str](), Counter[str]()
     for pair, sentences, _ in descriptions:
@@ -93,12 +56,12 @@ def learn_plan(descriptions: Sequence[Description], cleaned: Sequence[Example]) 
     known.update(_often({route.name for route in routes(pair).values()} for pair in cleaned))
     shunned = tuple(sorted(value for value, n in given.items() if n >= _COMMON and named[value] < _SELDOM * n))
     lists = {name: count for name, count in most.items() if count > 1}
-    plan = Plan(_weights(rows, stated), -math.inf, lists, openings, later, tuple(sorted(known)), shunned)
-    plan = replace(plan, exclusive=tuple(name for name in plan.known if exclusive[name] > 0))
-    # The limit at which the plan says as many facts, over all these graphs, as their texts name.
-    scores = sorted((score for each in descriptions for score, _ in plan.ranked(each.pair)), reverse=True)
+    planner = ContentPlanner(_weights(rows, stated), -math.inf, lists, openings, later, tuple(sorted(known)), shunned)
+    planner = replace(planner, exclusive=tuple(name for name in planner.known if exclusive[name] > 0))
+    # The limit at which the planner says as many facts, over all these graphs, as their texts name.
+    scores = sorted((score for each in descriptions for score, _ in planner.ranked(each.pair)), reverse=True)
     limit = min(scores[: sum(each.values for each in descriptions)], default=0.0)
-    return replace(plan, limit=max(limit, float(logit(_SELDOM))))
+    return replace(planner, limit=max(limit, float(logit(_SELDOM))))
 
 
 def _often(sentences: Iterable[set[str]]) -> dict[str, int]:
