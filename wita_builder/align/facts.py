@@ -36,7 +36,7 @@ def resolve_titles(store: Store, titles: Collection[str]) -> dict[str, str]:
     return items
 
 
-class Facts:
+class ClaimCache:
     """`entities` and `heads` hold at least what the last `load` asked for. A hub is read once, not once a link."""
 
     def __init__(self, store: Store) -> None:

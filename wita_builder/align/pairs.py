@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dsg.auditing.verifier import open_verifier
-from wita_builder.align.facts import Facts, Head, resolve_titles
+from wita_builder.align.facts import ClaimCache, Head, resolve_titles
 from wita_builder.align.mentions import Mention, load_model, overlap, without_nested
 from wita_builder.align.relations import RelationCheck
 from wita_builder.align.sentence import Sentence, similar_keys
@@ -47,7 +47,7 @@ class Aligner:
 
     def __init__(self, store: Store, language: str, settings: PairSettings) -> None:
         assert settings.spacy_model
-        self._facts, self._language, self._settings = Facts(store), language, settings
+        self._facts, self._language, self._settings = ClaimCache(store), language, settings
         self._nlp = load_model(settings.spacy_model)
         self._verifier = open_verifier(settings.verifier) if settings.verifier else None
         self._counts = Counter[str]()

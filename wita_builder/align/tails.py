@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dsg.text.stems import stem
-from wita_builder.align.facts import GENRE, Facts, Head
+from wita_builder.align.facts import GENRE, ClaimCache, Head
 from wita_builder.align.mentions import inside, overlap
 from wita_builder.align.sentence import Sentence, same_word, similar_keys
 from wita_builder.dates import Date
@@ -36,7 +36,7 @@ class _Candidate(NamedTuple):
     score: float
 
 
-def item_tails(sentence: Sentence, head: Head, facts: Facts, threshold: float | None) -> list[Tail]:
+def item_tails(sentence: Sentence, head: Head, facts: ClaimCache, threshold: float | None) -> list[Tail]:
     """Tails that are linked, named exactly or, with a `threshold`, named nearly. Longer and surer matches win."""
     found = [_Candidate(span, item, 2) for span, item in sentence.links.items() if item in head.properties]
     for key, span in sentence.runs:
@@ -54,7 +54,9 @@ def item_tails(sentence: Sentence, head: Head, facts: Facts, threshold: float | 
     return [Tail(span, facts.entities[item].label, head.properties[item], item) for span, item, _ in labelled]
 
 
-def _named(sentence: Sentence, head: Head, facts: Facts, span: Span, key: str, score: float) -> Iterator[_Candidate]:
+def _named(
+    sentence: Sentence, head: Head, facts: ClaimCache, span: Span, key: str, score: float
+) -> Iterator[_Candidate]:
     shown = sentence.text[span[0] : span[1]]
     if span in sentence.links and sentence.is_proper(span) and not sentence.is_adjective(span):
         return  # the link says which Paris this is
@@ -94,7 +96,7 @@ def says_more(sentence: Sentence, tail: Tail) -> bool:
     return is_shortened and not all(any(same_word(word, each) for each in words) for word in {*label} - _UNDERSTOOD)
 
 
-def literal_tails(sentence: Sentence, head: Head, facts: Facts, language: str) -> list[Tail]:
+def literal_tails(sentence: Sentence, head: Head, facts: ClaimCache, language: str) -> list[Tail]:
     """Dates and quantities that match at the text's precision, and texts that are quoted."""
     tails: dict[tuple[Span, str], Tail] = {}
     for claim in head.literals:
@@ -105,7 +107,7 @@ def literal_tails(sentence: Sentence, head: Head, facts: Facts, language: str) -
     return sorted(tails.values(), key=lambda tail: -len(tail.label))
 
 
-def _matches(sentence: Sentence, claim: Claim, facts: Facts, language: str) -> Iterator[tuple[Span, str]]:
+def _matches(sentence: Sentence, claim: Claim, facts: ClaimCache, language: str) -> Iterator[tuple[Span, str]]:
     if claim.kind == "time" and sentence.dates and (date := Date.from_wikidata(claim.value, claim.precision)):
         for mention in sentence.dates:
             if stated := date.stated_by(mention.date):

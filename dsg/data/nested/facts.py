@@ -22,7 +22,7 @@ def _relation(names: tuple[str, ...]) -> str:
     return " ".join(kept)
 
 
-class Facts:
+class FlattenedTree:
     """What a tree says about `subject`. `named_by` is the leaf that gave the subject, if one did."""
 
     def __init__(self, tree: Node, subject: str, named_by: Node | None, prose: Container[str]) -> None:

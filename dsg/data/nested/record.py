@@ -7,7 +7,7 @@ from typing import Any
 from dsg.data.cells import cell_text, plain
 from dsg.data.columns import Columns, fold
 from dsg.data.example import Example
-from dsg.data.nested.facts import Facts
+from dsg.data.nested.facts import FlattenedTree
 from dsg.data.nested.heads import inner_subject, own_subject
 from dsg.data.nested.prose import prose_paths
 from dsg.data.nested.selection import find, select
@@ -85,7 +85,7 @@ class Nested:
         source = self.subject()
         leaf = source if isinstance(source, Node) else None
         subject = cell_text(self._record[source]).strip() if isinstance(source, str) else leaf.text if leaf else ""
-        facts = Facts(select(self.tree, self.choice.facts, self.choice.ignore), subject, leaf, self._prose)
+        facts = FlattenedTree(select(self.tree, self.choice.facts, self.choice.ignore), subject, leaf, self._prose)
         unset = Columns().to_json()
         choice = {role: names for role, names in self.choice.to_json().items() if names != unset[role]}
         return Example(
