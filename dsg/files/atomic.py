@@ -50,7 +50,7 @@ def _staged(path: StrPath) -> Iterator[tuple[Path, Path]]:
         shutil.rmtree(stage, ignore_errors=True)
 
 
-def _is_device(path: StrPath) -> bool:
+def is_device(path: StrPath) -> bool:
     """A pipe or a device, such as /dev/null, is written to and not replaced."""
     if os.path.isdir(path):
         raise DSGError(f"{path} is a folder, and the output is a file. Choose another output path.")
@@ -60,7 +60,7 @@ def _is_device(path: StrPath) -> bool:
 @contextmanager
 def atomic_path(path: StrPath) -> Iterator[Path]:
     """Yield a temporary path with the same name as `path`, which replaces it if the block ends well."""
-    if _is_device(Path(path)):
+    if is_device(Path(path)):
         with writing(path, within=Path(path)):
             yield Path(path)
         return
@@ -105,7 +105,7 @@ def atomic_folder(path: StrPath) -> Iterator[Path]:
 @contextmanager
 def scratch_file(path: StrPath) -> Iterator[IO[bytes]]:
     """A nameless file for what will become `path`. It is on the same disk, so a bad path fails before the work."""
-    if _is_device(path):
+    if is_device(path):
         with writing(path, within=Path(path)), tempfile.TemporaryFile() as file:
             yield file
         return
