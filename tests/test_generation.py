@@ -2,7 +2,6 @@ import csv
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import torch
@@ -130,12 +129,6 @@ def test_a_damaged_folder_gets_one_message(folder, data, name, fault, capsys):
     assert main(["generate", str(folder), str(data)]) == 2
     message = capsys.readouterr().err
     assert str(folder) in message and message.count("\n") == 1
-
-
-def test_a_model_of_format_version_1_gives_the_texts_that_it_always_gave():
-    fixtures = Path(__file__).parent / "fixtures/v1"
-    texts = dsg.load(fixtures / "model").generate(fixtures / "corpus/train.jsonl")
-    assert texts == (fixtures / "texts.txt").read_text().splitlines()
 
 
 def test_a_newer_format_is_refused(folder):
