@@ -9,7 +9,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from dsg.data import Example
-from dsg.data.grid import MONTH, YEAR, Cell, Grid, amount, moment
+from dsg.data.grid import Cell, Grid, amount
+from dsg.text.values.moments import MONTH, YEAR, moment
 from dsg.text.words import Words, overlap
 
 SCALES = ("thousand", "million", "billion", "trillion")

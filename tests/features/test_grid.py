@@ -3,11 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsg.data import Example, Triple
-from dsg.data.grid import Grid, amount, moment
+from dsg.data.grid import Grid, amount
 from dsg.features.grid import AMOUNT, PART, RANK, TIDY, TREND, GridFeaturiser, tidy
 from dsg.features.slots import plain_number
 from dsg.generating.assets import Assets
 from dsg.settings import DataSettings
+from dsg.text.values.moments import moment
 
 
 def table(header, **cells):
