@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from dsg.data.tables.review import refuse_reviewed
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text, refuse_overwrite
 from wita_builder.pipeline.counts import reasons, tabulate
@@ -34,6 +35,7 @@ def extract_sentences(
     """
     leads = Leads(Inputs(dumps, "pages", limit, checksum="crc32"), language, for_entdesc=False)
     refuse_overwrite(output, [file.path for file in leads.inputs.files])
+    refuse_reviewed(output)
     if os.path.isdir(output):
         raise DSGError(f"{output} is a folder, and the output is a file. Choose another output path.")
     with ExitStack() as stack:

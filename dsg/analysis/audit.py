@@ -19,6 +19,7 @@ from dsg.auditing.pair import PairAudit, audit_pair
 from dsg.auditing.verifier import open_verifier
 from dsg.data import Source, input_files, iter_examples
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
+from dsg.data.tables.review import earlier_review, refuse_reviewed
 from dsg.errors import DSGError, checked
 from dsg.files import StrPath, atomic_text, refuse_overwrite
 from dsg.support.base import Support
@@ -151,6 +152,10 @@ def audit(
     limit, most, least = (check_share(share or 0.0) for share in (fail_above, max_unsupported, min_coverage))
     inputs = input_files(data) + [Path(each) for each in (outputs, glossary) if isinstance(each, str | os.PathLike)]
     _check_paths(inputs, tables=[output, filtered], records=[weights, summary], page=html)
+    if output:
+        earlier_review(output)  # Decisions that could not be carried over stop the audit before it starts.
+    for path in filter(None, (filtered, html)):
+        refuse_reviewed(path)
     if isinstance(data, str) and isinstance(outputs, str) and data == outputs == "-":
         raise DSGError("The data and the outputs cannot both come from standard input. Save one of them to a file.")
     source = iter_examples(data, take_columns(columns, roles), need_texts=outputs is None)

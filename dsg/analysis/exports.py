@@ -14,6 +14,7 @@ from dsg.auditing.pair import PairAudit
 from dsg.data import Example, is_table_path, write_records, write_rows
 from dsg.data.streams import plain_name
 from dsg.data.tables.names import GENERATED
+from dsg.data.tables.review import earlier_review, refuse_reviewed
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text
 from dsg.support.base import Support, WeightedSpan, project
@@ -32,14 +33,15 @@ def check_path(path: StrPath, tables: bool = True) -> None:
 
 
 def write_results(path: StrPath, rows: Sequence[PairAudit], of_outputs: bool) -> None:
-    """One line or row for each input row."""
+    """One line or row for each input row. A workbook keeps the decisions of the one that it replaces."""
     check_path(path)
     if is_table_path(path):
+        pairs = [pair for row in rows for pair in (row, *row.others)]
         write_rows(
             path,
             (row.example for row in rows),
             (({GENERATED: r.text} if of_outputs else {}) | r.to_cells() for r in rows),
-            map(review_sheet, [[pair for row in rows for pair in (row, *row.others)]]),  # Made only for a workbook.
+            map(review_sheet, [pairs], [earlier_review(path)]),  # Made only for a workbook.
         )
         return
     encoder = json.JSONEncoder(ensure_ascii=False)
@@ -52,6 +54,7 @@ def write_filtered(
 ) -> int:
     """Write the pairs that pass, as records or as the input's own rows, and say why the others were left out."""
     check_path(path)
+    refuse_reviewed(path)
     seen: set[tuple[Any, ...]] = set()
     left_out: Counter[str] = Counter()
     kept: list[Example] = []

@@ -1,12 +1,12 @@
 """The sheet of an audit's workbook on which a person accepts or rejects each finding."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from dsg.analysis.carry_over import carried_over, locate, loose_id, words_pattern
 from dsg.auditing.lessons.decisions import OMITTED, Decision, digest_of, fact_of, fact_of_triple
 from dsg.auditing.marks import REASONS
 from dsg.auditing.pair import PairAudit
@@ -18,6 +18,7 @@ from dsg.data.objects import decode_json
 from dsg.data.places import Oddities
 from dsg.data.streams import open_stream, source_name
 from dsg.data.tables.names import GENERATED, PREFIX, REVIEW_SHEET
+from dsg.data.tables.review import FORMAT_VERSION, ReviewRow, read_review, typed_rows
 from dsg.data.tables.table import Sheet
 from dsg.errors import DSGError
 from dsg.files import StrPath
@@ -25,7 +26,6 @@ from dsg.text.words import SENTENCE, Span, Words
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
 _DECISION = "decision (accept = the text is fine as it is; reject = the text is wrong)"
 _CHOICES = "accept: the text is fine", "reject: the text is wrong"
 _WIDTHS = {
@@ -35,13 +35,20 @@ _WIDTHS = {
 _MOST_ROWS, _MOST_CHARACTERS, _CONTEXT = 1_000_000, 2000, 40
 
 
-def review_sheet(pairs: Sequence[PairAudit]) -> Sheet:
-    """One row for each fault: first all that fail a text, and then the doubts, each in the order of the input."""
-    rows = sorted((row for pair in pairs for row in _rows(pair)), key=lambda row: row[1] != "error")
-    if len(rows) > _MOST_ROWS:
-        logger.warning("warning: the sheet %r lists %d of the %d findings.", REVIEW_SHEET, _MOST_ROWS, len(rows))
+def review_sheet(pairs: Sequence[PairAudit], earlier: Sequence[ReviewRow] = ()) -> Sheet:
+    """One row for each fault: first all that fail a text, and then the doubts, each in the order of the input.
+
+    `earlier` is what a reviewer typed on the sheet that this one replaces.
+    """
+    listed = sorted(((pair.text, row) for pair in pairs for row in _rows(pair)), key=lambda each: each[1][1] != "error")
+    if len(listed) > (most := max(0, _MOST_ROWS - len(earlier))):
+        logger.warning("warning: the sheet %r lists %d of the %d findings.", REVIEW_SHEET, most, len(listed))
+    notes, rows = carried_over(listed[:most], earlier)
+    if earlier:
+        message = "Kept the reviewer's %d rows. %d of them fit no finding now, and stand at the end of the sheet."
+        logger.info(message, len(earlier), len(rows) - min(most, len(listed)))
     choices = {list(_WIDTHS).index(_DECISION): _CHOICES}
-    return Sheet(REVIEW_SHEET, [list(_WIDTHS), *rows[:_MOST_ROWS]], list(_WIDTHS.values()), choices)
+    return Sheet(REVIEW_SHEET, [[*_WIDTHS, *notes], *rows], [*_WIDTHS.values(), *[30] * len(notes)], choices)
 
 
 def _rows(pair: PairAudit) -> Iterator[list[Any]]:
@@ -109,14 +116,14 @@ def read_decisions(path: StrPath, texts: Sequence[tuple[str, str]]) -> list[Deci
     """The filled rows of the sheet, or of a table saved from it, each placed among the (id, text) that were audited."""
     by_id: dict[str, list[str]] = defaultdict(list)
     for identifier, text in texts:
-        by_id[_loose(identifier)].append(text)
+        by_id[loose_id(identifier)].append(text)
     decisions, oddities = [], Oddities()
     for place, row in _filled_rows(path):
         accepted, kind, said = _choice(place, row["decision"]), row["kind"], row["words"]
         if not said and kind != OMITTED:
             oddities.add(place, "the row names no words, so its decision is not used.")
             continue
-        found = [(text, span) for text in by_id.get(_loose(row["id"]), ()) if (span := _locate(text, row))]
+        found = [(text, span) for text in by_id.get(loose_id(row["id"]), ()) if (span := locate(text, row))]
         if not found:
             oddities.add(place, "no text with this id has these words, so the decision holds only for their wording.")
         for text, span in found or [("", (0, 0))]:
@@ -127,22 +134,14 @@ def read_decisions(path: StrPath, texts: Sequence[tuple[str, str]]) -> list[Deci
     return decisions
 
 
-def _filled_rows(path: StrPath) -> Iterator[tuple[str, dict[str, str]]]:
-    columns = Columns(sheet=REVIEW_SHEET if has_review_sheet(path) else None)
-    names = [name.partition(" (")[0] for name in _WIDTHS]
-    with open_stream(path) as stream, open_table(stream, declared_format(stream) or Format.DELIMITED, columns) as table:
-        keys = {key.partition(" (")[0].lower(): key for key in reversed(table.header)}
-        if lost := [name for name in names if name not in (*keys, "severity", "problem")]:
-            raise DSGError(
-                f"{source_name(path)} has no column {lost[0]!r}. Give the workbook that `dsg audit -o FILE.xlsx` "
-                f"wrote, with the columns of its sheet {REVIEW_SHEET!r} as they were."
-            )
-        if (version := re.search(r"\d+", keys["start"])) and int(version[0]) > FORMAT_VERSION:
-            raise DSGError(f"{table.name} has format {version[0]}, and this DSG reads {FORMAT_VERSION}. Upgrade DSG.")
-        for place, row in table.rows:
-            cells = {name: cell_text(row.get(keys.get(name, ""))).strip() for name in names}
-            if cells["decision"]:
-                yield place, cells
+def _filled_rows(path: StrPath) -> list[tuple[str, dict[str, str]]]:
+    if has_review_sheet(path):
+        rows = read_review(path)
+    else:
+        with open_stream(path) as file, open_table(file, declared_format(file) or Format.DELIMITED, Columns()) as table:
+            grid = ((place, [row.get(key) for key in table.header]) for place, row in table.rows)
+            rows = typed_rows(source_name(path), list(table.header), grid)
+    return [(place, cells) for place, cells, _ in rows if cells["decision"]]
 
 
 def _choice(place: str, cell: str) -> bool:
@@ -155,30 +154,12 @@ def _choice(place: str, cell: str) -> bool:
     return cell.lower().startswith("accept")
 
 
-def _loose(identifier: str) -> str:
-    """A spreadsheet makes 7, or 7.0, of 007."""
-    return identifier.strip().removesuffix(".0").lstrip("0")
-
-
-def _pattern(words: str) -> re.Pattern[str]:
-    return re.compile(r"\s+".join(map(re.escape, words.split())))
-
-
-def _locate(text: str, row: Mapping[str, str]) -> Span | None:
-    """Where the words are, nearest to where they were, if the text still has their sentence."""
-    if not _pattern(row["sentence"]).search(text):
-        return None
-    start = int(start_cell) if (start_cell := row["start"].removesuffix(".0")).isdecimal() else 0
-    spans = [match.span() for match in _pattern(row["words"]).finditer(text)] if row["words"] else [(0, 0)]
-    return min(spans, key=lambda span: abs(span[0] - start), default=None)
-
-
 def _wording(row: Mapping[str, str]) -> str:
     """A figure that the data merely lacks means little alone, so it takes a word from beside it: "2 years"."""
     said, words = row["words"], Words(row["sentence"])
     if row["the data says"] or (row["kind"] not in ("number", "date") and not said[-1].isdecimal()):
         return said
-    matches = [m for m in _pattern(said).finditer(words.text) if m.end() in words.ends or not said[-1].isalnum()]
+    matches = [m for m in words_pattern(said).finditer(words.text) if m.end() in words.ends or not said[-1].isalnum()]
     if len(matches) != 1:
         return ""
     (start, end), (first, stop) = matches[0].span(), words.touching(*matches[0].span())

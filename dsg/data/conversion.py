@@ -8,6 +8,7 @@ from dsg.data.records import write_records
 from dsg.data.rows import is_table_path, write_rows
 from dsg.data.sources import Source, input_files, iter_examples
 from dsg.data.streams import plain_name
+from dsg.data.tables.review import refuse_reviewed
 from dsg.errors import DSGError
 from dsg.files import StrPath, refuse_overwrite
 
@@ -17,6 +18,7 @@ _NOT_WRITTEN = (".xml", ".src", ".tgt", ".parquet", ".amr", ".xls", ".xlsx")
 def convert(source: Source, output: StrPath, columns: Columns | None = None) -> int:
     """Write JSON-lines records, or rows if `output` ends in .csv, .tsv or .xlsx; return the number of examples."""
     refuse_overwrite(output, input_files(source))
+    refuse_reviewed(output)
     examples = iter_examples(source, columns)
     if is_table_path(output):
         examples, copies = tee(examples)

@@ -11,6 +11,7 @@ from typing import IO, Any
 from dsg.auditing.demands import check_fields
 from dsg.data import Example, Source, input_files, is_table_path
 from dsg.data.keywords import ColumnChoice
+from dsg.data.tables.review import refuse_reviewed
 from dsg.devices import Device, using_threads
 from dsg.errors import DSGError, checked
 from dsg.files import StrPath, refuse_overwrite
@@ -47,6 +48,7 @@ def generate(
     options["fallback"] = fallback
     checks = Checks.take(options)
     refuse_overwrite(output, [] if isinstance(data, Example) else input_files(data))
+    refuse_reviewed(output)
     if isinstance(model, Model) and (int8 or device != "auto"):
         raise DSGError("`device` and `int8` say how to load a model, and this one is loaded. Give them to `dsg.load`.")
     as_records = ".jsonl" in Path(output).suffixes or os.fspath(output).endswith(".ndjson")

@@ -11,6 +11,7 @@ import sacrebleu
 from dsg import __version__
 from dsg.data import Source, input_files, read_examples
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
+from dsg.data.tables.review import refuse_reviewed
 from dsg.errors import DSGError, checked, conform
 from dsg.files import StrPath, atomic_text, refuse_overwrite
 from dsg.metrics import bootstrap
@@ -95,6 +96,7 @@ def compare(
         raise DSGError(f"PARENT's lambda is {parent_lambda}. It must lie between 0 and 1.")
     rules = protocol_named(protocol, tokenizer)
     if output:
+        refuse_reviewed(output)
         refuse_overwrite(
             output, [file for source in (data, *(texts for _, texts in named)) for file in input_files(source)]
         )

@@ -15,6 +15,7 @@ from dsg.analysis.report.ratings import Rating, check_new_sheet, read_ratings, w
 from dsg.analysis.summary import Phrase, summarise
 from dsg.data import Source, input_files, iter_examples, read_examples
 from dsg.data.keywords import ColumnChoice, take_columns
+from dsg.data.tables.review import refuse_reviewed
 from dsg.errors import DSGError, checked
 from dsg.files import StrPath, refuse_overwrite
 from dsg.metrics import Comparison, Scores, compare
@@ -86,6 +87,7 @@ def write_report(
         raise DSGError(f"The number of heat maps is {explained}. It must be 0 or more.")
     sources = (data, () if train is None else train, ratings or (), *(outputs for _, outputs in named))
     refuse_overwrite(path, [file for source in sources for file in input_files(source)])
+    refuse_reviewed(path)
     if rating_sheet:
         check_new_sheet(rating_sheet, rating_size)
     columns = take_columns(columns, options)

@@ -64,6 +64,22 @@ def sheet_names(stream: Stream) -> list[str]:
         return list(_load(file, results=False).sheetnames)
 
 
+@contextmanager
+def open_sheets(stream: Stream) -> Iterator[Iterator[tuple[str, Grid]]]:
+    """Each sheet's title and all its cells, whether they are hidden or not."""
+    with stream.seekable() as file:
+        with _reading(stream.name):
+            with zipfile.ZipFile(file) as archive:
+                stream.check_unpacked(sum(member.file_size for member in archive.infolist()))
+            sheets = _load(file, results=False).worksheets
+
+        def grid(sheet: Any) -> Grid:
+            with _reading(stream.name):
+                yield from _fill_merged(_grid(file, sheet, stream.name), _merged_cells(sheet))
+
+        yield ((sheet.title, grid(sheet)) for sheet in sheets)
+
+
 def _place(name: str, row: int) -> str:
     return f"{name}, row {row}"
 
