@@ -20,7 +20,8 @@ from marked_tables import MarkedRow, marked_rows
 from planting import Planted, Planter
 from quintd import marked_texts
 
-from dsg.analysis.audit import PairAudit, audit, audit_pair
+from dsg.auditing.concluding import audit_pair
+from dsg.analysis.audit import PairAudit, audit
 from dsg.data import Example
 from dsg.data.example import pairs
 

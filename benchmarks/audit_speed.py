@@ -15,7 +15,8 @@ from pathlib import Path
 from command import run
 from corpora import add_data_argument, wita_noisy
 
-from dsg.analysis.audit import audit, audit_pair
+from dsg.auditing.concluding import audit_pair
+from dsg.analysis.audit import audit
 from dsg.data import Example, Triple, read_examples, write_records
 from dsg.support import labels, words
 

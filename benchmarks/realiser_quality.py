@@ -21,7 +21,7 @@ from corpora import add_data_argument, e2e_development, e2e_test, rel2text, wita
 from marked_tables import marked_rows
 from tabulate import tabulate
 
-from dsg.auditing.pair import audit_pair
+from dsg.auditing.concluding import audit_pair
 from dsg.data import Example, read_examples
 from dsg.metrics import compare
 from dsg.realise.template import render, render_plain

@@ -8,7 +8,7 @@ from pathlib import Path
 import sacrebleu
 
 import dsg
-from dsg.auditing.pair import audit_pair
+from dsg.auditing.concluding import audit_pair
 from dsg.data import Example
 from dsg.generating.model import Model
 

@@ -30,7 +30,7 @@ from systems import Runner, System
 from tabulate import tabulate
 
 import dsg
-from dsg.auditing.pair import audit_pair
+from dsg.auditing.concluding import audit_pair
 from dsg.cli.scoring import named_outputs
 from dsg.data import Example, read_outputs, write_records
 from dsg.metrics import compare

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dsg.analysis.audit import audit
-    from dsg.analysis.learn import learn
+    from dsg.learning.learn import learn
     from dsg.auditing.auditor import Auditor
     from dsg.data import Columns, Example, Triple, read_examples
     from dsg.errors import DSGError
@@ -45,7 +45,7 @@ _MODULES = {
     "evaluate": "dsg.metrics",
     "export": "dsg.training.export",
     "generate": "dsg.generating.generation",
-    "learn": "dsg.analysis.learn",
+    "learn": "dsg.learning.learn",
     "load": "dsg.generating.model_folder",
     "prepare": "dsg.training.prepare",
     "train": "dsg.training.run",

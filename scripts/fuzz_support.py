@@ -14,7 +14,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["dsg.support", "dsg.analysis"]):
-    from dsg.auditing.pair import audit_pair
+    from dsg.auditing.concluding import audit_pair
     from dsg.data import Example, Triple
     from dsg.text.values import Date, find_values
     from dsg.text.words import Words

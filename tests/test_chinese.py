@@ -7,7 +7,7 @@ import sacrebleu
 
 import dsg
 from benchmarks import stocks
-from dsg.analysis.audit import audit_pair
+from dsg.auditing.concluding import audit_pair
 from dsg.cli import main
 from dsg.data import read_outputs
 from dsg.generating.assets import Assets

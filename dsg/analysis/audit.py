@@ -1,6 +1,7 @@
 """The audit of a corpus, or of a system's outputs."""
 
 import json
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -11,12 +12,13 @@ from typing import Any
 
 from dsg.analysis import exports, gate
 from dsg.analysis.summary import Summary, summarise
-from dsg.auditing.auditor import audit_rows, demands_of, outputs_for
+from dsg.auditing.auditor import Auditor
+from dsg.auditing.verifier.adapter import SHIPPED
+from dsg.data.outputs import outputs_for
+from dsg.files.journal import digest_of_files, open_journal
 from dsg.auditing.demands import check_fields
 from dsg.auditing.glossary import GlossarySource, read_glossary
-from dsg.auditing.judge import Judge
-from dsg.auditing.pair import PairAudit, audit_pair
-from dsg.auditing.verifier import open_verifier
+from dsg.auditing.pair import PairAudit
 from dsg.data import Source, input_files, iter_examples
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.data.tables.review import earlier_review, refuse_reviewed
@@ -25,8 +27,7 @@ from dsg.files import StrPath, atomic_text, refuse_overwrite
 from dsg.support.base import Support
 from dsg.support.lexical import LexicalSupport
 
-__all__ = ["Audit", "PairAudit", "audit", "audit_pair"]
-
+logger = logging.getLogger(__name__)
 
 _SHOWN_IN_NOTEBOOKS = 20
 
@@ -43,17 +44,18 @@ class Audit:
     inputs: Sequence[Path] = ()
     of_outputs: bool = False
     failure: str = ""
-    """Why the gates of `fail_on` and `fail_above` failed, if they did."""
+    """Why the gates of `fail_on` and `fail_above` failed, if they did. With neither, the gate is `fail_on="error"`."""
+    judged_by: str = ""
 
     @property
     def passed(self) -> bool:
-        """Whether the gates of `fail_on` and `fail_above` held. Without one, it is true."""
+        """Whether the gates held."""
         return not self.failure
 
     @cached_property
     def summary(self) -> Summary:
         """The corpus as a whole."""
-        return summarise(self.pairs)
+        return summarise(self.pairs, self.judged_by)
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -116,10 +118,11 @@ def audit(
     *,
     columns: ColumnChoice = None,
     support: Support | None = None,
-    learn: bool = True,
+    learn: bool = False,
     strict: bool = False,
-    verify: bool = False,
+    verify: bool | None = None,
     verifier: Any = None,
+    model_name: str | None = None,
     glossary: GlossarySource | None = None,
     required: tuple[str, ...] = (),
     optional: tuple[str, ...] = (),
@@ -139,8 +142,9 @@ def audit(
 ) -> Audit:
     """Audit the texts of `data`, or `outputs` (a file, or one text a row) against it, and write the files asked for.
 
-    Unless a `support` is given, it is lexical: `strict` or not and, with `learn`, taught by the texts of `data`.
-    `verify` adds the verifier: the default one, or as `verifier` a model's name or folder, or a function.
+    The verifier reads every text unless `verify=False`. `verifier` names another: a folder from `dsg.learn`, a model,
+    a server's URL with its `model_name`, or a function. `strict` doubts every word that the data lacks, and `learn`
+    excuses the wordings that the texts of `data` share. Calling again with the same `output` resumes a killed run.
     `glossary` is a file or a dict. `required` and `optional` name fields, for the verdicts.
     `fail_on` and `fail_above` decide the result's `passed` and `failure`.
     """
@@ -148,7 +152,7 @@ def audit(
         raise DSGError("--per-row needs --fail-above. `--fail-above 0 --per-row` fails on any unsupported word.")
     if not filtered and (max_unsupported, min_coverage) != (None, None):
         raise DSGError("--max-unsupported and --min-coverage choose what --filtered keeps. Add --filtered FILE.")
-    faults, known = gate.fault_names(fail_on), read_glossary(glossary)
+    faults = gate.fault_names(fail_on)
     limit, most, least = (check_share(share or 0.0) for share in (fail_above, max_unsupported, min_coverage))
     inputs = input_files(data) + [Path(each) for each in (outputs, glossary) if isinstance(each, str | os.PathLike)]
     _check_paths(inputs, tables=[output, filtered], records=[weights, summary], page=html)
@@ -164,24 +168,27 @@ def audit(
 
     examples = page.read_rows(source) if html else list(source)
     texts = None if outputs is None else outputs_for(outputs, len(examples))
-    demands = demands_of(known, required, optional)
-    check_fields(
-        examples, {"--required": required, "--optional": optional, "The glossary's `required`": known.required}
-    )
-    with ExitStack() as stack:
-        if verify := verify or verifier is not None:
-            from dsg.devices import using_threads  # It imports torch.
-
-            stack.enter_context(using_threads(threads))
-        judge = Judge(verifier=open_verifier(verifier, device) if verify else None, demands=demands)
-        found = audit_rows(examples, texts, judge, known, support, learn=learn, strict=strict)
-    result = Audit(*found, inputs, of_outputs=outputs is not None)
+    auditor = Auditor(
+        verify=verify, verifier=verifier, model_name=model_name, glossary=glossary, required=required, optional=optional,
+        strict=strict, support=support, device=device, threads=threads,
+    )  # fmt: skip
+    auditor.check_fields(examples)
+    gate.refuse_impossible(faults, auditor.impossible_kinds)
+    auditor = auditor.learning_from(examples) if learn and not support else auditor
+    # A function may have changed since an earlier run, so its opinions are not kept.
+    is_named = verifier is None or isinstance(verifier, str | os.PathLike)
+    fingerprint = [str(verifier), model_name, digest_of_files([verifier or SHIPPED]) if is_named and auditor.verifier else ""]
+    with open_journal((output or html) if is_named and auditor.verifier else None, fingerprint) as journal:
+        if len(journal):
+            logger.info("Resuming: the verifier has read %s texts.", f"{len(journal):,}")
+        result = Audit(auditor.rows(examples, texts, journal), auditor.support, inputs, outputs is not None, judged_by=auditor.judged_by)
+        if output:
+            result.write(output)
     pairs = [pair for row in result for pair in (row, *row.others)]
-    failures = [gate.failure_on(pairs, faults) if faults else ""]
+    failures = [gate.failure_on(pairs, faults or ["error"]) if faults or fail_above is None else ""]
     failures.append("" if fail_above is None else gate.failure_above(pairs, limit, per_row))
-    result.failure = "\n".join(filter(None, failures))
-    if output:
-        result.write(output)
+    result.failure = "
+".join(filter(None, failures))
     if summary:
         with atomic_text(summary) as file:
             print(json.dumps(result.summary.to_record(), ensure_ascii=False, indent=1), file=file)

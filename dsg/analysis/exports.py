@@ -86,6 +86,8 @@ def _fault(pair: PairAudit, max_unsupported: float, min_coverage: float) -> str:
         return "without text"
     if pair.unsupported_share > max_unsupported:
         return "too unsupported"
+    if pair.verdict == "fail":
+        return "with the verdict fail"
     return "with too little coverage" if pair.coverage < min_coverage else ""
 
 
@@ -99,7 +101,7 @@ def _weighted(pair: PairAudit, support: Support) -> Example:
     words = Words(pair.text)
     offsets = list(zip(words.starts, words.ends, strict=True))
     backed = project([WeightedSpan(start, end, 0.0) for start, end in pair.unsupported], offsets)
-    # A word that the second opinion has cleared has no weight of its own.
+    # A word that the verifier has cleared has no weight of its own.
     weights = project(support.weigh(pair.example, pair.text), offsets)
     added = {
         "words": [item.text for item in words.items],

@@ -1,6 +1,6 @@
 """The release gates: why an audit fails them, or nothing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from dsg.auditing.pair import PairAudit
 from dsg.errors import DSGError, check_keywords
@@ -19,6 +19,13 @@ def fault_names(given: Iterable[str]) -> list[str]:
     return names
 
 
+def refuse_impossible(names: Sequence[str], needs: Mapping[str, str]) -> None:
+    """A gate on a kind that nothing can give would never fail. `needs` says what each such kind takes."""
+    for name in names:
+        if name in needs:
+            raise DSGError(f"--fail-on {name} could never fail, since such a finding takes {needs[name]}. Add that.")
+
+
 def failure_on(pairs: Sequence[PairAudit], names: Sequence[str]) -> str:
     """`error` stops each text whose verdict is `fail`, and `doubt` also those with any other finding."""
     failed = [f"{pair.id}: {'; '.join(faults[:3])}" for pair in pairs if (faults := _faults(pair, names))]
@@ -32,6 +39,8 @@ def _faults(pair: PairAudit, names: Sequence[str]) -> list[str]:
     repeated = pair.repeated if "repeated" in names else []
     return [
         *["the text is empty"] * (severe and not pair.words),
+        *["the text states nothing that the data has"] * (severe and pair.says_nothing),
+        *["the verifier could not be had"] * (severe and pair.unchecked),
         *map(pair.explain, sorted(findings, key=lambda finding: finding.severity != "error")),
         *(f"{pair.example.triples[triple].relation} is left out" for triple in omitted),
         *(f"{' '.join(pair.text[start:end].split())} (repeated)" for start, end in repeated),

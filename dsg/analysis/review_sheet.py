@@ -55,6 +55,8 @@ def _rows(pair: PairAudit) -> Iterator[list[Any]]:
     words = Words(pair.text if pair.findings else "")
     if not pair.words:
         yield [pair.id, "error", None, "The text is empty", None, None, None, "empty", None]
+    if pair.says_nothing:
+        yield [pair.id, "error", None, "The text states no fact", None, pair.text[:_MOST_CHARACTERS], None, "empty", None]
     for finding in pair.findings:
         start, end, kind, _ = finding
         said, sentence = (pair.text[a:b][:_MOST_CHARACTERS] for a, b in ((start, end), _sentence(words, start, end)))

@@ -36,6 +36,7 @@ class Summary:
     duplicates: list[list[str]]
     worst: list[PairAudit]
     verdicts: dict[str, int] = field(default_factory=dict)
+    judged_by: str = ""
 
     def headline(self) -> str:
         """The main figures, in a line."""
@@ -54,6 +55,8 @@ class Summary:
         ]
         if self.verdicts:
             lines.append(f"Verdicts: {', '.join(f'{verdict} {count:,}' for verdict, count in self.verdicts.items())}.")
+        if self.judged_by:
+            lines.append(_one_line(f"Judged by {self.judged_by}."))
         if self.kinds:
             lines.append(f"Findings: {', '.join(f'{kind} {count:,}' for kind, count in self.kinds.items())}.")
         sections = {
@@ -89,7 +92,7 @@ def pair_key(pair: PairAudit) -> tuple[Any, ...]:
     return pair.example.data_key(), " ".join(pair.text.casefold().split())
 
 
-def summarise(rows: Iterable[PairAudit]) -> Summary:
+def summarise(rows: Iterable[PairAudit], judged_by: str = "") -> Summary:
     """Sum up every text of every row."""
     pairs = [pair for row in rows for pair in (row, *row.others)]
     words = sum(pair.words for pair in pairs)
@@ -118,6 +121,7 @@ def summarise(rows: Iterable[PairAudit]) -> Summary:
         duplicates=[ids for ids in same.values() if len(ids) > 1],
         worst=heapq.nlargest(_LISTED, flagged, key=lambda pair: (pair.unsupported_share, pair.unsupported_words)),
         verdicts=dict.fromkeys(VERDICTS, 0) | Counter(pair.verdict for pair in pairs),
+        judged_by=judged_by,
     )
 
 

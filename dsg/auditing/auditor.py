@@ -30,8 +30,8 @@ from dsg.support.lexical import LexicalSupport
 
 logger = logging.getLogger(__name__)
 
-#: What `dsg.audit`, `dsg.generate`, the report and the scores pass on to `Auditor`.
-JUDGING_KEYWORDS = ("verify", "verifier", "model_name", "glossary", "required", "optional", "strict")
+#: What the report and the scores pass on to `Auditor`.
+JUDGING_KEYWORDS = ("verifier", "model_name", "glossary", "required", "optional", "strict", "device", "threads")
 WORD_BY_WORD = "values and words alone, with no verifier"
 # Texts go to the verifier so many at a time. The first few show how long the rest will take.
 _FIRST, _TOGETHER, _LONG_SECONDS = 4, 32, 60

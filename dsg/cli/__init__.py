@@ -7,7 +7,7 @@ from dsg.cli.shell import run_program
 COMMANDS = {
     "convert": "Write any data that DSG reads as JSON-lines records.",
     "audit": "Show what texts invent, omit and repeat.",
-    "learn": "Fit the audit's verifier to your pairs, marks and reviews.",
+    "learn": "Tune the verifier on your pairs, marks and reviews.",
     "train": "Train a generator on (data, text) pairs.",
     "generate": "Write one text for each input.",
     "evaluate": "Score outputs against references and data.",

@@ -6,7 +6,7 @@ import sys
 from dsg.analysis.audit import audit, check_share
 from dsg.cli.columns import add_column_flags
 from dsg.cli.keywords import keywords
-from dsg.cli.verdicts import add_verdict_flags
+from dsg.cli.verdicts import add_judging_flags
 from dsg.errors import DSGError
 
 
@@ -22,16 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--outputs", metavar="FILE", help="audit these texts, one for each row, in place of the data's")
     parser.add_argument("--html", metavar="PAGE", help="also write a page with the summary and every marked text")
     parser.add_argument("--summary", metavar="FILE", help="also write the corpus summary as JSON")
-    group = parser.add_argument_group("judging")
-    group.add_argument("--strict", action="store_true", help="report every unbacked word, even a lone ordinary one")
-    group.add_argument(
-        "--no-learn", dest="learn", action="store_false", help="judge each row alone: learn no wordings from the data"
-    )
-    group.add_argument("--verify", action="store_true", help="add the verifier, which reads relations (295 MB, once)")
-    add_verdict_flags(group)
-    group.add_argument("--glossary", metavar="FILE", help="TOML: aliases, allowed and banned phrases, required fields")
-    group.add_argument("--device", default="auto", help="for the verifier: auto (a GPU if there is one), cpu or cuda:N")
-    group.add_argument("--threads", type=int, metavar="N", help="the verifier's CPU threads (default: one a core)")
+    add_judging_flags(parser, "let the verifier read each text (default: on; it downloads 750 MB, once)")
     group = parser.add_argument_group("release gate", "A share is written 0.05 or 5%. A failed gate exits with 1.")
     group.add_argument(
         "--fail-on",
@@ -53,9 +44,9 @@ def run(args: argparse.Namespace) -> int:
     result = audit(**keywords(args))
     written = {args.output, args.html, args.summary, args.filtered, args.weights}
     print(result.summary, file=sys.stderr if {"-", "/dev/stdout"} & written else sys.stdout)
-    if not result.passed:
+    if stopped := bool(args.fail_on or args.fail_above is not None) and not result.passed:
         print(result.failure, file=sys.stderr)
-    return int(not result.passed)
+    return int(stopped)
 
 
 def _share(text: str) -> float:

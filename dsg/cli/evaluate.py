@@ -5,6 +5,7 @@ import argparse
 from dsg.cli.keywords import keywords
 from dsg.cli.scoring import SYSTEMS_HELP, add_scoring_flags, named_outputs
 from dsg.metrics import compare
+from dsg.cli.verdicts import add_judging_flags
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     form.add_argument("--markdown", action="store_true", help="print a Markdown table (the default)")
     form.add_argument("--latex", action="store_true", help="print a LaTeX table")
     form.add_argument("--json", action="store_true", help="print one JSON object")
+    add_judging_flags(parser, "score faithfulness by the verifier (default: off; it downloads 750 MB, once)")
     add_scoring_flags(parser)
 
 

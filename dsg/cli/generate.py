@@ -4,7 +4,7 @@ import argparse
 
 from dsg.cli.columns import add_column_flags
 from dsg.cli.keywords import keywords
-from dsg.cli.verdicts import add_verdict_flags
+from dsg.cli.verdicts import add_judging_flags
 from dsg.settings import GenerationSettings
 
 
@@ -14,8 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FILE", default="-", help=".txt, .jsonl, .csv or .xlsx (default: standard output)"
     )
-    group = parser.add_argument_group("verdicts")
-    add_verdict_flags(group)
+    group = add_judging_flags(parser, None)
     group.add_argument(
         "--fallback",
         choices=["template", "none"],

@@ -15,7 +15,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--review", metavar="FILE", action="append", help="a workbook from dsg audit, with its findings decided"
     )
     parser.add_argument("--outputs", metavar="FILE", help="learn from these texts, one for each row, as dsg audit does")
-    parser.add_argument("--verifier", metavar="MODEL", help="another entailment model, or an earlier folder to add to")
+    parser.add_argument("--verifier", metavar="MODEL", help="an earlier folder to add to, or another model")
+    parser.add_argument("--most-texts", type=int, metavar="N", help="tune on at most so many texts (default: 400)")
     parser.add_argument("--glossary", metavar="FILE", help="the glossary that you audit with")
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier folder")
     parser.add_argument("--device", default="auto", help="auto (a GPU if there is one), cpu or cuda:N")
@@ -24,6 +25,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from dsg.analysis.learn import learn
+    from dsg.learning.learn import learn
 
     print(learn(**keywords(args)))

@@ -6,6 +6,7 @@ import logging
 from dsg.analysis.report import write_report
 from dsg.cli.keywords import keywords
 from dsg.cli.scoring import SYSTEMS_HELP, add_scoring_flags, named_outputs
+from dsg.cli.verdicts import add_judging_flags
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--rating-size", type=int, default=100, metavar="N", help="inputs on the sheet (default: 100)")
     group.add_argument("--ratings", metavar="FILE", help="read a filled sheet, and give each publishable share")
+    add_judging_flags(parser, "let the verifier read each output (default: on; it downloads 750 MB, once)")
     add_scoring_flags(parser)
 
 

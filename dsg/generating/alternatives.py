@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice, tee
 from typing import Any
 
-from dsg.auditing.pair import audit_pair
+from dsg.auditing.concluding import audit_pair
 from dsg.data import Example
 from dsg.errors import DSGError
 from dsg.generating.checks import Checks

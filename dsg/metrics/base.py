@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from dsg.data import Example
 from dsg.metrics.corpus import Corpus, Input
 from dsg.metrics.protocols import Protocol
-from dsg.support.base import Support
+from dsg.auditing.auditor import Auditor
 
 Array = NDArray[np.float64]
 
@@ -37,7 +37,7 @@ class Setting:
     corpus: Corpus
     protocol: Protocol
     parent_lambda: float | None = 0.5
-    support: Support | None = None
+    auditor: Auditor | None = None
 
 
 class Metric(ABC):

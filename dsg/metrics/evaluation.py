@@ -29,6 +29,7 @@ from dsg.metrics.rouge import RougeL
 from dsg.metrics.surface import Length, OverGeneration
 from dsg.metrics.tables import json_table, latex_table, markdown_table
 from dsg.metrics.ter import Ter
+from dsg.auditing.auditor import JUDGING_KEYWORDS, Auditor
 from dsg.support.base import Support
 
 logger = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ DEFAULT_METRICS = tuple(name for name in METRICS if name != "meteor")
 _SLOW_OUTPUTS = 20_000
 
 
-@checked(passes_on=COLUMN_KEYWORDS)
+@checked(passes_on=(*COLUMN_KEYWORDS, *JUDGING_KEYWORDS))
 def compare(
     systems: Systems,
     data: Source,
@@ -69,18 +70,21 @@ def compare(
     tokenizer: str | None = None,
     parent_lambda: float | str | None = 0.5,
     support: Support | None = None,
+    verify: bool | None = False,
+    learn: bool = False,
     columns: ColumnChoice = None,
     output: StrPath | None = None,
     markdown: bool = False,
     latex: bool = False,
     json: bool = False,
-    **roles: Any,
+    **options: Any,
 ) -> Comparison:
     """Score named outputs on the same data. Outputs given under one name are seeds of one system.
 
     Each system is tested against `baseline`, by default the first. With `resamples=0` there are no intervals or tests.
     `rows` and `distinct` choose the rows to score, as in `Corpus`. A `parent_lambda` of None is PARENT's heuristic.
     `output` gets the scores as `markdown`, `latex` or `json`. One of those alone prints them.
+    Faithfulness is scored word by word unless `verify` or a `verifier` is given. The judging keywords are `dsg.audit`'s.
     """
     if markdown + latex + json > 1:
         raise DSGError("Choose one of --markdown, --latex and --json.")
@@ -100,9 +104,12 @@ def compare(
         refuse_overwrite(
             output, [file for source in (data, *(texts for _, texts in named)) for file in input_files(source)]
         )
-    corpus = Corpus(read_examples(data, take_columns(columns, roles)), rows, distinct)
+    corpus = Corpus(read_examples(data, take_columns(columns, options)), rows, distinct)
     texts: list[Sequence[str | None]] = [corpus.line_up(outputs, name) for name, outputs in named]
-    setting = Setting(corpus, rules, parent_lambda, support)
+    auditor = Auditor(verify=None if options.get("verifier") is not None else verify, support=support, **options)
+    auditor.check_fields(corpus.examples)
+    auditor = auditor.learning_from(corpus.examples) if learn and not support else auditor
+    setting = Setting(corpus, rules, parent_lambda, auditor)
     chosen = _choose(metric_names(metrics) + ["meteor"] * meteor, setting)
     signature = _signature(setting, chosen, resamples, seed)
 
@@ -125,8 +132,7 @@ def compare(
     }
     references = Scores(runs[-1:], reference_estimate, signature) if reference_estimate else None
     shown = [column for metric in chosen for column in metric.columns]
-    support = next((metric.support for metric in chosen if isinstance(metric, Faithfulness)), None)
-    comparison = Comparison(corpus.examples, shown, results, references, baseline, signature, support)
+    comparison = Comparison(corpus.examples, shown, results, references, baseline, signature, auditor)
     if output or markdown or latex or json:
         with atomic_text(output or "-") as file:
             print((json_table if json else latex_table if latex else markdown_table)(comparison), file=file)
@@ -134,7 +140,7 @@ def compare(
 
 
 #: The keywords of `compare`, for the functions that pass them on.
-KEYWORDS = (*inspect.getfullargspec(inspect.unwrap(compare)).kwonlyargs, *COLUMN_KEYWORDS)
+KEYWORDS = (*inspect.getfullargspec(inspect.unwrap(compare)).kwonlyargs, *COLUMN_KEYWORDS, *JUDGING_KEYWORDS)
 
 
 @checked(passes_on=KEYWORDS)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dsg.auditing.pair import PairAudit, audit_pair
+from dsg.auditing.pair import PairAudit
+from dsg.auditing.auditor import Auditor
 from dsg.metrics.base import Array, Column, Metric, Setting, ratio
 from dsg.support.lexical import LexicalSupport
 
@@ -21,26 +22,26 @@ class Faithfulness(Metric):
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
-        # As in `dsg audit`, so that the two agree.
-        self.support = setting.support or LexicalSupport.fit(setting.corpus.examples)
+        self.auditor = setting.auditor or Auditor(verify=False)
         self.audits: list[list[PairAudit | None]] = []
         """The audit of each row of each run that `statistics` saw last."""
 
     def statistics(self, runs: Sequence[Sequence[str | None]]) -> Array:
-        self.audits = [[] for _ in runs]
-        support = self.support
-        for example, texts in zip(self.setting.corpus.examples, zip(*runs, strict=True), strict=True):
-            found = {text: audit_pair(example, text, support) for text in dict.fromkeys(texts) if text is not None}
-            for audits, text in zip(self.audits, texts, strict=True):
-                audits.append(None if text is None else found[text])
+        examples = self.setting.corpus.examples
+        distinct = dict.fromkeys((row, text) for run in runs for row, text in enumerate(run) if text is not None)
+        pairs = ((examples[row], text) for row, text in distinct)
+        found = dict(zip(distinct, self.auditor.audit(pairs, len(distinct)), strict=True))
+        self.audits = [[None if text is None else found[row, text] for row, text in enumerate(run)] for run in runs]
         return np.array([[self._counts(audit) for audit in audits] for audits in self.audits], dtype=float)
 
     def scores(self, totals: Sequence[float]) -> Sequence[float]:
         return [ratio(totals[0], totals[1]), 1 - ratio(totals[2], totals[3]), ratio(totals[4], totals[5])]
 
     def signature(self) -> str:
-        strict = "-strict" if isinstance(self.support, LexicalSupport) and self.support.strict else ""
-        return f"support:{type(self.support).__name__.removesuffix('Support').lower()}{strict}"
+        auditor = self.auditor
+        support = type(auditor.support).__name__.removesuffix("Support").lower()
+        judge = f"verifier:{auditor.judged_by}" if auditor.verifier else f"support:{support}"
+        return judge + "-strict" * auditor.strict
 
     def _counts(self, audit: PairAudit | None) -> Sequence[float]:
         if audit is None:

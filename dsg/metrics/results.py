@@ -9,7 +9,7 @@ from dsg.data import Example
 from dsg.errors import DSGError
 from dsg.metrics.base import Array, Column, Metric
 from dsg.metrics.bootstrap import Estimate
-from dsg.support.base import Support
+from dsg.auditing.auditor import Auditor
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,7 +87,7 @@ class Comparison:
     """The scores that need no reference, for the first reference of each row."""
     baseline: str | None
     signature: str
-    support: Support | None
+    auditor: Auditor
     """What the audits were made with."""
 
     def to_dict(self) -> dict[str, Any]:

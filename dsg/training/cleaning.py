@@ -7,7 +7,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from dsg.auditing.judge import Judge
-from dsg.auditing.pair import PairAudit, audit_pair
+from dsg.auditing.concluding import audit_pair
+from dsg.auditing.pair import PairAudit
 from dsg.auditing.verifier import Verifier
 from dsg.data import Example
 from dsg.data.amr import mostly_amr
@@ -127,7 +128,7 @@ class Cleaner:
 
     def _cut(self, pair: Example) -> Example:
         reading = match(pair, pair.texts[0])
-        return replace(pair, texts=(cut_text(reading, self._lexical.judge(reading)),))
+        return replace(pair, texts=(cut_text(reading, self._lexical.flag(reading)),))
 
     def _settle(self, each: _Cleaned, audit: PairAudit, by_verifier: bool) -> None:
         """Drop the unstated triples. Words that only they backed are then noise too."""
@@ -140,7 +141,7 @@ class Cleaner:
         each.pair = replace(_without(example, omitted), texts=(text,))
         reading = match(each.pair, text)
         if omitted:
-            unbacked += max(0, sum(self._lexical.judge(reading)) - sum(self._lexical.judge(match(example, text))))
+            unbacked += max(0, sum(self._lexical.flag(reading)) - sum(self._lexical.flag(match(example, text))))
         each.noise = (unbacked + _flaws(each.pair, reading)) / max(audit.words, 1)
         if by_verifier and not each.noise:
             each.pair = verified(each.pair)

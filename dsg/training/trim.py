@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from dsg.auditing.pair import audit_pair
+from dsg.auditing.concluding import audit_pair
 from dsg.data import Example
 from dsg.data.parts import part_of
 from dsg.realise.wording import article_before

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from dsg.analysis.audit import audit_pair
+from dsg.auditing.concluding import audit_pair
 from dsg.data import Example, Triple
 
 

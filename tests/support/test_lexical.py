@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dsg.analysis.audit import audit_pair
+from dsg.auditing.concluding import audit_pair
 from dsg.data import Example, Triple
 from dsg.errors import DSGError
 from dsg.support.lexical import LexicalSupport

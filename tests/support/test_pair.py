@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsg.analysis.audit import audit_pair
+from dsg.auditing.concluding import audit_pair
 from dsg.data import Example, Triple
 from dsg.support.base import WeightedSpan
 from dsg.support.lexical import LexicalSupport

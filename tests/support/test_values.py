@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsg.analysis.audit import audit_pair
+from dsg.auditing.concluding import audit_pair
 from dsg.data import Example, Triple
 
 # The data, as `field=value; ...`, and below it texts parted by `|`, where ¶ is a new line and ¦ a table's bar.

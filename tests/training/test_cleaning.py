@@ -25,7 +25,7 @@ def pair(text, *triples):
 
 def cut(text):
     reading = match(pair(text), text)
-    return cut_text(reading, LexicalSupport(strict=True).judge(reading))
+    return cut_text(reading, LexicalSupport(strict=True).flag(reading))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from functools import cache
 
 from dsg.analysis.report.examples import Json, example_data, text_data
 from dsg.auditing.marks import invented_phrases, phrase_key, phrase_of
-from dsg.auditing.pair import PairAudit, audit_pair
+from dsg.auditing.concluding import audit_pair
+from dsg.auditing.pair import PairAudit
 from dsg.data import Example
 from dsg.data.example import pairs
 from dsg.support.base import Support

@@ -70,13 +70,14 @@ def write_report(
     ratings: StrPath | None = None,
     columns: ColumnChoice = None,
     seed: int = 0,
+    verify: bool | None = None,
     **options: Any,
 ) -> Report:
     """Write one offline page on named outputs. `options` are those of `dsg.metrics.compare`.
 
     `model` adds heat maps for `explained` outputs of the system named `explain`, by default the one named as its
     folder, or else the last. `train` is the corpus in which invented phrases are looked up. `rating_sheet` is written,
-    and `ratings` is a filled one to read.
+    and `ratings` is a filled one to read. The verifier judges the outputs unless `verify=False`.
     """
     named = named_systems(systems)
     folder = Path(model).name if isinstance(model, str | os.PathLike) else None
@@ -101,14 +102,14 @@ def write_report(
     training = None if train is None else read_examples(train, columns, need_texts=True)
 
     comparison = compare(
-        named, examples, metrics=[*metrics, "faithfulness", "length", "overgenerated"], seed=seed, **options
+        named, examples, metrics=[*metrics, "faithfulness", "length", "overgenerated"], seed=seed, verify=verify, **options
     )
     rated = read_ratings(comparison, ratings) if ratings else {}
     rows = _rows(comparison)
     content = browser_data([row[:2] for row in rows], _examples(comparison, rows))
     if training is not None:
         audits = (audit for scores in comparison.systems.values() for audit in scores.runs[0].audits if audit)
-        content["training"] = trace_phrases(audits, training, comparison.support, len(rows))
+        content["training"] = trace_phrases(audits, training, comparison.auditor.support, len(rows))
         content["systems"].append(("", "reference"))
     if model is not None:
         content["explained"] = explain

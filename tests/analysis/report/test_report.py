@@ -13,7 +13,7 @@ import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsg.analysis.audit import audit_pair
+from dsg.auditing.concluding import audit_pair
 from dsg.analysis.report import page, write_report
 from dsg.analysis.report.heatmaps import heat_maps
 from dsg.analysis.report.origins import trace_phrases

@@ -1,0 +1,115 @@
+"""Tunes the verifier on a user's own texts, and keeps the result only if it is better on some that were held out."""
+
+import logging
+import random
+import tempfile
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from dsg.auditing.evidence import Evidence
+from dsg.auditing.verified import DOUBT, Verified
+from dsg.auditing.verifier.adapter import Adapter
+from dsg.auditing.verifier.trained import TrainedVerifier
+from dsg.devices import choose_device, using_threads
+from dsg.files.progress import Progress
+from dsg.learning.aligned import Aligned, Link
+from dsg.learning.network import Network
+from dsg.learning.sources import UserText
+from dsg.learning.spoiling import SUPPORTED, UNLABELLED, Labelled, Spoiler
+from dsg.learning.tuning import Rounds, tune
+from dsg.text.words import overlap, runs
+
+logger = logging.getLogger(__name__)
+
+# One record in five is held out. The upper half of the layers is tuned, which saves a third of the time.
+_FOLDS, _TUNED_SHARE, _RATE = 5, 0.5, 3e-4
+# A labelled text is seen so many times as it is, and each text once spoiled.
+_PASSES, _ROUND = 3, 40
+_TOGETHER = 16
+
+
+class Quality(NamedTuple):
+    """In percent: F1 over the characters that are wrong, and the faulty and the clean texts that an error stops."""
+
+    f1: float
+    faulty: float
+    clean: float
+
+
+class Trial(NamedTuple):
+    """`adapter` is None if it was no better than the one that it started from."""
+
+    adapter: Adapter | None
+    held_out: int
+    before: Quality
+    after: Quality
+
+
+def adapted(verifier: TrainedVerifier, texts: Sequence[UserText], device: Any, threads: int | None) -> Trial:
+    """Texts about one record are held out together."""
+    records = {facts: number for number, facts in enumerate(dict.fromkeys(tuple(each.facts) for each in texts))}
+    aligned = []
+    with Progress("Reading", len(texts)) as bar:
+        for at in range(0, len(texts), _TOGETHER):
+            aligned += _aligned(verifier, batch := texts[at : at + _TOGETHER])
+            bar.update(len(batch))
+    spoiler, chance = Spoiler(aligned), random.Random(0)
+    examples, held_out, has_labels = list[Labelled](), list[Labelled](), sum(each.is_labelled for each in texts) >= 2 * _FOLDS
+    for text, each in zip(texts, aligned, strict=True):
+        if records[tuple(text.facts)] % _FOLDS == _FOLDS - 1:
+            # People's labels are the better test. Without them, it is that of finding planted faults.
+            held_out += [spoiler.unspoiled(each)] * text.is_labelled if has_labels else [spoiler.spoiled(each, chance)]
+        else:
+            examples += [spoiler.unspoiled(each)] * (_PASSES * text.is_labelled)
+            examples += [spoiler.spoiled(each, chance)] * (not text.is_marked or len(text.facts) < _ROUND // 2)
+    chance.shuffle(examples)
+    adapter = _tuned(verifier.adapter, examples, device, threads)
+    before, after = (_quality(each, held_out) for each in (verifier, TrainedVerifier(adapter, "", threads)))
+    return Trial(adapter if after.f1 > before.f1 else None, len(held_out), before, after)
+
+
+def _aligned(verifier: TrainedVerifier, texts: Sequence[UserText]) -> list[Aligned]:
+    """The verifier's own reading gives the links. What it doubts is left out, unless a person has labelled it."""
+    evidence, found = [Evidence(each.facts, each.text) for each in texts], []
+    for text, own, opinion in zip(texts, evidence, verifier(evidence), strict=True):
+        doubtful = [one + other >= DOUBT for one, other in zip(opinion.contradicted, opinion.absent, strict=True)]
+        unsure = [] if text.is_marked else [own.words.span(*run) for run in runs(doubtful)]
+        unsure = [span for span in unsure if not any(overlap(span, each) for each in text.accepted)]
+        links = []
+        for fact, group in groupby(range(len(own.words)), opinion.meant.__getitem__):
+            words = list(group)
+            span = own.words.span(words[0], words[-1] + 1)
+            if fact is not None and not any(overlap(span, each) for each in (*unsure, *text.wrong)):
+                links.append(Link(*span, (fact,)))
+        found.append(Aligned(text.facts, text.text, links, text.wrong, unsure))
+    return found
+
+
+def _tuned(start: Adapter, examples: Sequence[Labelled], device: Any, threads: int | None) -> Adapter:
+    with using_threads(threads), tempfile.TemporaryDirectory() as folder:
+        network = Network.of(start).to(place := choose_device(device))
+        layers = network.deberta.encoder.layer
+        torch.nn.ModuleList([network.tags, *layers[: int(len(layers) * (1 - _TUNED_SHARE))]]).requires_grad_(False)
+        tokenizer, batch_tokens = str(start.encoder.folder() / "tokenizer.json"), 1000 if place.type == "cpu" else 3000
+        rounds = Rounds(lambda at: examples[at * _ROUND : (at + 1) * _ROUND], -(-len(examples) // _ROUND), tokenizer, batch_tokens)
+        tune(network, rounds, _RATE, Path(folder, "checkpoint.safetensors"))
+    return Adapter(start.encoder, network.weights(), start.graph)
+
+
+def _quality(verifier: TrainedVerifier, texts: Sequence[Labelled]) -> Quality:
+    evidence, both, total = [Evidence(each.facts, each.text) for each in texts], 0, 0
+    stopped: dict[bool, list[bool]] = {True: [], False: []}
+    for text, own, opinion in zip(texts, evidence, verifier(evidence), strict=True):
+        verified, flagged = Verified(own, opinion), np.zeros(len(text.text), bool)
+        for run in runs(verified.flags):
+            flagged[slice(*own.words.span(*run))] = True
+        flagged, wrong = flagged & (text.labels != UNLABELLED), text.labels > SUPPORTED
+        both, total = both + int((flagged & wrong).sum()), total + int(flagged.sum() + wrong.sum())
+        stopped[bool(wrong.any())].append(any(each.severity == "error" for each in verified.findings))
+    faulty, clean = (100 * sum(stopped[key]) / max(1, len(stopped[key])) for key in (True, False))
+    return Quality(200 * both / total if total else 100.0, faulty, clean)
