@@ -1,8 +1,9 @@
 """How well `dsg audit` gates language models' texts about nested records, against the spans that people marked.
 
-    python benchmarks/audit_nested.py [DATA] [--verify] [--only businesses phones weather]
+    python benchmarks/audit_nested.py [DATA] [--verifier FOLDER] [--only businesses phones weather]
 
-The rules were set on two of every three records. The texts about each third record are the held-out part.
+The verifier never trained on these. Its thresholds were chosen with two of every three records in sight, and the texts
+about each third are the held-out part. The baselines are flagging everything, and the audit with no verifier.
 """
 
 import argparse
@@ -14,7 +15,6 @@ from command import run
 from corpora import add_data_argument, find
 
 from dsg.analysis.audit import PairAudit, audit
-from dsg.auditing.verifier import open_verifier
 from dsg.data import read_examples
 
 SETS = "businesses", "phones", "weather"
@@ -57,16 +57,21 @@ def held_out(pairs: Sequence[PairAudit]) -> list[PairAudit]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_argument(parser)
-    parser.add_argument("--verify", action="store_true", help="add the default verifier")
+    parser.add_argument("--verifier", help="an adapter's folder, from verifier/train.py")
     parser.add_argument("--only", nargs="+", choices=SETS, default=SETS)
     args = parser.parse_args()
     paths = {name: find(args.data, f"spans/{name}.jsonl", f"spans/{name}.jsonl.xz") for name in args.only}
-    verifier = open_verifier() if args.verify else None
     for name, path in paths.items():
-        started = time.process_time()
-        pairs = audit(read_examples(path), verifier=verifier).pairs
-        print(f"{name}, all: {scores(pairs)}; {len(pairs) / (time.process_time() - started):.0f} texts a CPU second")
-        print(f"{name}, held out: {scores(held_out(pairs))}")
+        for system, options in {
+            "--no-verify": {"verify": False},
+            "verifier": {"verify": True, "verifier": args.verifier},
+        }.items():
+            started = time.perf_counter()
+            pairs = audit(read_examples(path), **options).pairs
+            print(
+                f"{name}, {system}, all: {scores(pairs)}; {len(pairs) / (time.perf_counter() - started):.1f} texts a second"
+            )
+            print(f"{name}, {system}, held out: {scores(held_out(pairs))}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
-"""How well `dsg audit`, at its defaults, finds marked spans and planted errors.
+"""How well `dsg audit` finds marked spans, and how well its exact code alone finds planted errors.
 
     python benchmarks/audit_quality.py [DATA] [--development] [--only spans planted tables]
 
-The rules were set on the development texts: spans/, the development sets of WebNLG and the cleaned E2E, and
+The value readers were set on the development texts: spans/, the development sets of WebNLG and the cleaned E2E, and
 tables/development. Without --development, errors are planted in the test sets and in tables/held_out.
 """
 
@@ -20,8 +20,8 @@ from marked_tables import MarkedRow, marked_rows
 from planting import Planted, Planter
 from quintd import marked_texts
 
-from dsg.auditing.concluding import audit_pair
 from dsg.analysis.audit import PairAudit, audit
+from dsg.auditing.concluding import audit_pair
 from dsg.data import Example
 from dsg.data.example import pairs
 
@@ -103,13 +103,14 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="`tables` needs no public data")
     args = parser.parse_args()
     if "spans" in args.only:
-        marked = audit(marked_texts(args.data))
+        marked = audit(marked_texts(args.data), verify=True)
         print(f"spans: {span_scores(marked.pairs)}; {marked.summary.headline()}")
+        print(f"spans, with --no-verify: {span_scores(audit(marked_texts(args.data), verify=False).pairs)}")
         for name, flag in BASELINES.items():
             print(f"spans, by {name}: {span_scores(marked.pairs, flag)}")
     if "planted" in args.only:
         for name, corpus in clean_texts(args.data, args.development).items():
-            print(f"{name}: {planted_scores(corpus, lambda examples: audit(examples).pairs, 2500, 1000)}")
+            print(f"{name}: {planted_scores(corpus, lambda examples: audit(examples, verify=False).pairs, 2500, 1000)}")
     if "tables" in args.only:
         print(f"tables: {table_scores(marked_rows('development' if args.development else 'held_out'))}")
 

@@ -4,7 +4,7 @@
 
 The figure is the area under the ROC curve: 0.5 is chance. Relevance is scored by `unsupported_share`, coverage by
 `coverage`, and correctness by their difference. The baseline counts words, as yardstick.py does.
-No setting was chosen on these ratings.
+The verifier never trained on these outputs. Every third was in sight when its thresholds were chosen.
 """
 
 import argparse
@@ -39,11 +39,11 @@ def counted(example: Example) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add_data_argument(parser)
-    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--threads", type=int)
     args = parser.parse_args()
     rated = dsg.read_examples(find(args.data, "ratings/webnlg2020.jsonl", "ratings/webnlg2020.jsonl.xz"))
     systems = {"Counting words": list(map(counted, rated))}
-    for name, verify in {"dsg audit": False, "dsg audit --verify": True}.items():
+    for name, verify in {"dsg audit --no-verify": False, "dsg audit": True}.items():
         audits = dsg.audit(rated, verify=verify, threads=args.threads)
         systems[name] = [(audit.unsupported_share, audit.coverage) for audit in audits]
     weights = {"relevance": (-1, 0), "coverage": (0, 1), "correctness": (-1, 1)}

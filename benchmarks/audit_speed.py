@@ -1,4 +1,4 @@
-"""How fast the audit is on one core, and how its time grows. Times are process CPU seconds.
+"""How fast the audit is, and how its time grows. The verifier has all cores; other times are process CPU seconds.
 
 python benchmarks/audit_speed.py [DATA]
 """
@@ -15,12 +15,14 @@ from pathlib import Path
 from command import run
 from corpora import add_data_argument, wita_noisy
 
-from dsg.auditing.concluding import audit_pair
 from dsg.analysis.audit import audit
+from dsg.auditing.auditor import Auditor
+from dsg.auditing.concluding import audit_pair
 from dsg.data import Example, Triple, read_examples, write_records
-from dsg.support import labels, words
+from dsg.support.facts import labels
+from dsg.text import words
 
-_RUNS = 3
+_RUNS, _VERIFIED = 3, 300
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -38,10 +40,10 @@ def seconds(work: Callable[[], object]) -> float:
 def command(source: Path, count: int) -> str:
     """The whole command: start-up, reading, the audit, writing and the summary."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, "-m", "dsg.cli", "audit", source], check=True, capture_output=True)
+    subprocess.run([sys.executable, "-m", "dsg.cli", "audit", "--no-verify", source], check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     spent = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return f"dsg audit, {count:,} pairs: {spent:.1f} s, {count / spent:,.0f} a second, {after.ru_maxrss // 1024} MB"
+    return f"dsg audit --no-verify, {count:,} pairs: {spent:.1f} s, {count / spent:,.0f} a second, {after.ru_maxrss // 1024} MB"
 
 
 def joined(examples: list[Example]) -> Example:
@@ -61,12 +63,18 @@ def main() -> None:
     add_data_argument(parser)
     source = wita_noisy(parser.parse_args().data)
     wita = read_examples(source)
-    print(f"audit(), {len(wita):,} WITA pairs: {len(wita) / seconds(lambda: audit(wita)):,.0f} a second")
+    auditor = Auditor(verify=True)
+    started = time.perf_counter()
+    auditor.rows(wita[:_VERIFIED])
+    print(f"With the verifier, {_VERIFIED} WITA pairs: {_VERIFIED / (time.perf_counter() - started):.1f} a second")
+    print(
+        f"audit(verify=False), {len(wita):,} WITA pairs: {len(wita) / seconds(lambda: audit(wita, verify=False)):,.0f} a second"
+    )
     print(command(source, len(wita)))
     with tempfile.TemporaryDirectory() as folder:
         print(command(path := Path(folder, "tenfold.jsonl"), write_records(wita * 10, path)))
     for name, make in {"WITA pairs joined into one": lambda n: joined(wita[:n]), "figures in one row": table}.items():
-        for size in (100, 1000):
+        for size in (100, 2000):
             example = make(size)
             spent = seconds(lambda example=example: audit_pair(example, example.texts[0]))  # type: ignore[misc]
             print(f"{size:,} {name}: {1000 * spent:,.0f} ms")

@@ -1,13 +1,13 @@
-"""What `dsg learn` adds to `dsg audit --verify`, on texts about records that it has not seen.
+"""What `dsg learn` adds to `dsg audit`, on texts about records that it has not seen.
 
     python benchmarks/learning.py [DATA] [--only businesses phones weather]
 
-It learns from two of every three records, on which its settings were also chosen, and audits the texts about the third.
-The review sheet is filled from the marks: a finding that touches one is rejected, and any other is accepted.
+It learns from the marks on two of every three records, and audits the texts about the third.
 """
 
 import argparse
 import tempfile
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -22,33 +22,16 @@ from dsg.data import Example
 from dsg.data.tables.names import REVIEW_SHEET
 
 
-def fill_sheet(path: Path, examples: Sequence[Example]) -> None:
-    marks = {example.id: example.extra["marked"] for example in examples}
-    book = openpyxl.load_workbook(path)
-    for identifier, _, words, *_, decision, _, start in book[REVIEW_SHEET].iter_rows(min_row=2):
-        if words.value:
-            end = start.value + len(words.value)
-            is_marked = any(left < end and start.value < right for left, right in marks[identifier.value])
-            decision.value = "reject" if is_marked else "accept"
-    book.save(path)
-
-
 def measure(name: str, examples: list[Example], folder: Path) -> None:
-    unseen = [pair.example for pair in held_out(dsg.audit(examples, learn=False).pairs)]
+    unseen = [pair.example for pair in held_out(dsg.audit(examples, verify=False).pairs)]
     seen = [example for example in examples if example.id not in {each.id for each in unseen}]
-    unlabelled = [replace(example, extra={}) for example in seen]
     print(f"{name}, {len(seen)} texts to learn from, {len(unseen)} to audit")
     print(f"  not learned: {scores(dsg.audit(unseen, verify=True).pairs)}", flush=True)
-    dsg.audit(unlabelled, verify=True, output=folder / "review.xlsx")
-    fill_sheet(folder / "review.xlsx", seen)
-    for labels, data, review in (
-        ("no labels", unlabelled, []),
-        ("a filled sheet", unlabelled, [folder / "review.xlsx"]),
-        ("marks", seen, []),
-    ):
-        learned = dsg.learn(data, folder / labels, review=review)
-        tagger = "with" if learned.tagger else "without"
-        print(f"  {labels}, {tagger} a tagger: {scores(dsg.audit(unseen, verifier=learned).pairs)}", flush=True)
+    started = time.perf_counter()
+    learned = dsg.learn(seen, folder / "learned")
+    print(f"{learned}
+  That took {(time.perf_counter() - started) / 60:.1f} minutes.")
+    print(f"  learned from the marks: {scores(dsg.audit(unseen, verifier=learned).pairs)}", flush=True)
 
 
 def main() -> None:

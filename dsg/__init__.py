@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dsg.analysis.audit import audit
-    from dsg.learning.learn import learn
     from dsg.auditing.auditor import Auditor
     from dsg.data import Columns, Example, Triple, read_examples
     from dsg.errors import DSGError
     from dsg.generating.generation import generate
     from dsg.generating.model_folder import load
+    from dsg.learning.learn import learn
     from dsg.metrics import evaluate
     from dsg.training.export import export
     from dsg.training.prepare import prepare

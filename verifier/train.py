@@ -1,6 +1,6 @@
 """Trains the verifier's adapter on the aligned records and on Rel2Text. Run it again, and it goes on where it stopped.
 
-    python verifier/train.py --rel2text DATA/rel2text/train.jsonl.xz -o dsg/auditing/verifier/shipped
+python verifier/train.py --rel2text DATA/rel2text/train.jsonl.xz -o dsg/auditing/verifier/shipped
 """
 
 import argparse
@@ -48,7 +48,9 @@ class Draw:
         # A long record costs more to learn from, so it is drawn less often.
         weights = [min(1, (12 / (1 + len(text.facts))) ** self.thrift) for text in self.own]
         others = round(ROUND * REL2TEXT_SHARE) if self.rel2text else 0
-        texts = chance.choices(self.own, weights, k=ROUND - others) + chance.choices(self.rel2text or self.own, k=others)
+        texts = chance.choices(self.own, weights, k=ROUND - others) + chance.choices(
+            self.rel2text or self.own, k=others
+        )
         return [self.spoiler.spoiled(text, chance) for text in texts]
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from dsg.auditing.finding import KINDS
 from dsg.auditing.pair import PairAudit
 from dsg.errors import DSGError, check_keywords
-from dsg.auditing.finding import KINDS
 
 _LISTED = 10
 

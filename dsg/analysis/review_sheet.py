@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from dsg.auditing.decisions import OMITTED, Decision, digest_of, fact_of, fact_of_triple
 from dsg.analysis.carry_over import carried_over, locate, loose_id, words_pattern
+from dsg.auditing.decisions import OMITTED, Decision, digest_of, fact_of, fact_of_triple
 from dsg.auditing.marks import REASONS
 from dsg.auditing.pair import PairAudit
 from dsg.data import Columns, Example, read_examples
@@ -56,7 +56,17 @@ def _rows(pair: PairAudit) -> Iterator[list[Any]]:
     if not pair.words:
         yield [pair.id, "error", None, "The text is empty", None, None, None, "empty", None]
     if pair.says_nothing:
-        yield [pair.id, "error", None, "The text states no fact", None, pair.text[:_MOST_CHARACTERS], None, "empty", None]
+        yield [
+            pair.id,
+            "error",
+            None,
+            "The text states no fact",
+            None,
+            pair.text[:_MOST_CHARACTERS],
+            None,
+            "empty",
+            None,
+        ]
     for finding in pair.findings:
         start, end, kind, _ = finding
         said, sentence = (pair.text[a:b][:_MOST_CHARACTERS] for a, b in ((start, end), _sentence(words, start, end)))

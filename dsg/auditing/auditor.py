@@ -67,11 +67,17 @@ class Auditor:
             raise DSGError("--model-name names a model on a server. Give the server's URL with --verifier.")
         self._columns, self.glossary = take_columns(columns, roles), read_glossary(glossary)
         self.demands = Demands((*required, *self.glossary.required), (*optional, *self.glossary.optional))
-        self._named = {"--required": required, "--optional": optional, "The glossary's `required`": self.glossary.required}
+        self._named = {
+            "--required": required,
+            "--optional": optional,
+            "The glossary's `required`": self.glossary.required,
+        }
         self._unseen = set(self.demands.required)
         self.verifier: Verifier | None = None
         # A support that a model has learned is a judge of its own.
-        self._needs_verifier = verifier is not None or verify or (verify is None and isinstance(support, LexicalSupport | None))
+        self._needs_verifier = (
+            verifier is not None or verify or (verify is None and isinstance(support, LexicalSupport | None))
+        )
         if verifier is not None:
             self.verifier = open_verifier(verifier, model_name=model_name, device=device, threads=threads)
         elif self._needs_verifier:
@@ -114,13 +120,17 @@ class Auditor:
         """Refuse a required or optional field that no example has."""
         check_fields(examples, self._named)
 
-    def rows(self, examples: Sequence[Example], outputs: Sequence[str] | None = None, journal: Journal | None = None) -> list[PairAudit]:
+    def rows(
+        self, examples: Sequence[Example], outputs: Sequence[str] | None = None, journal: Journal | None = None
+    ) -> list[PairAudit]:
         """One audit for each example, of its output or else of its own texts, with their corrections."""
         rows = [example.texts or ("",) for example in examples] if outputs is None else [(text,) for text in outputs]
         pairs = [(example, text) for example, texts in zip(examples, rows, strict=True) for text in texts]
         audits = self.audit(pairs, len(pairs), journal)
         mended = [(pair, text) for pair in audits if self.verifier and (text := corrections.mended(pair))]
-        for (pair, text), again in zip(mended, self.audit([(pair.example, text) for pair, text in mended], journal=journal), strict=True):
+        for (pair, text), again in zip(
+            mended, self.audit([(pair.example, text) for pair, text in mended], journal=journal), strict=True
+        ):
             pair.corrected = text if corrections.holds(pair, again) else None
         waiting, found = iter(audits), []
         for texts in rows:
@@ -128,7 +138,9 @@ class Auditor:
             found.append(first)
         return found
 
-    def audit(self, pairs: Iterable[tuple[Example, str]], total: int | None = None, journal: Journal | None = None) -> list[PairAudit]:
+    def audit(
+        self, pairs: Iterable[tuple[Example, str]], total: int | None = None, journal: Journal | None = None
+    ) -> list[PairAudit]:
         """The audit of each text against its example. Given their `total`, a long run shows its progress.
 
         The verifier's opinions are kept in the `journal`, and those that it has are not asked for again.
@@ -171,7 +183,9 @@ class Auditor:
         examples = [self.demands.with_required_prose(example) for example, _ in batch]
         texts = [self.glossary.aliases.reword(example, text) for example, text in batch]
         evidence = [Evidence(facts_of(example), each.text) for example, each in zip(examples, texts, strict=True)]
-        for example, text, own, opinion in zip(examples, texts, evidence, self._opinions(evidence, journal), strict=True):
+        for example, text, own, opinion in zip(
+            examples, texts, evidence, self._opinions(evidence, journal), strict=True
+        ):
             pair = conclude(example, own, opinion, self.support, self.strict)
             pair.required, pair.optional = self.demands.of(example)
             pair.unchecked = bool(self._needs_verifier and not self.verifier)

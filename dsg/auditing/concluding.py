@@ -28,7 +28,9 @@ def audit_pair(example: Example, text: str, support: Support | None = None) -> P
     return conclude(example, Evidence(facts_of(example), text), None, support or LexicalSupport())
 
 
-def conclude(example: Example, evidence: Evidence, opinion: Opinion | None, support: Support, strict: bool = False) -> PairAudit:
+def conclude(
+    example: Example, evidence: Evidence, opinion: Opinion | None, support: Support, strict: bool = False
+) -> PairAudit:
     """With an opinion, `support` only adds its learned wordings and, if `strict`, a doubt for each unbacked word."""
     reading, words, triples = evidence.reading, evidence.words, range(len(example.triples))
     if opinion:
@@ -47,7 +49,12 @@ def conclude(example: Example, evidence: Evidence, opinion: Opinion | None, supp
         said = reading.stated | _retold(evidence)
     repeats, omitted = repeated_words(reading), [triple for triple in triples if triple not in said]
     # A text with a wrong value, or with the right values in a language that nothing reads, does speak of the facts.
-    speaks = said or reading.figures or any(mention.tails for mention in reading.mentions) or any(each.severity == "error" for each in findings)
+    speaks = (
+        said
+        or reading.figures
+        or any(mention.tails for mention in reading.mentions)
+        or any(each.severity == "error" for each in findings)
+    )
     if not opinion:
         speaks = speaks or reading.mentions or not words.text.isascii()
     return PairAudit(
@@ -77,7 +84,9 @@ def _flags(example: Example, evidence: Evidence, support: Support) -> list[bool]
     return [weight < _HALF for weight in weights]
 
 
-def _without_wordings(evidence: Evidence, support: LexicalSupport, flags: list[bool], findings: list[Finding], said: set[int]) -> list[Finding]:
+def _without_wordings(
+    evidence: Evidence, support: LexicalSupport, flags: list[bool], findings: list[Finding], said: set[int]
+) -> list[Finding]:
     """Take out the doubts whose unbacked words are all learned wordings. No error is cleared."""
     reading, kept = evidence.reading, []
     before, stated = reading.roles.copy(), reading.stated.copy()
@@ -99,12 +108,19 @@ def _retold(evidence: Evidence) -> set[int]:
     return {at for at, keys in passages.items() if 2 * len(keys & evidence.reading.keys) >= len(keys)}
 
 
-def _backing(evidence: Evidence, opinion: Opinion | None, flags: list[bool], said: set[int]) -> list[tuple[int, int, int]]:
+def _backing(
+    evidence: Evidence, opinion: Opinion | None, flags: list[bool], said: set[int]
+) -> list[tuple[int, int, int]]:
     """The words of each stated triple's tail, head and relation. Where a text has none, those that the verifier names."""
     reading, words, index = evidence.reading, evidence.words, evidence.reading.evidence
-    stated, triples = sum(1 << triple for triple in said), sum(1 << at for at, fact in enumerate(evidence.facts) if fact.triple is not None)
+    stated, triples = (
+        sum(1 << triple for triple in said),
+        sum(1 << at for at, fact in enumerate(evidence.facts) if fact.triple is not None),
+    )
     found, shown = set(), 0
-    mentions = [m for m in reading.mentions + reading.answered if reading.roles[m.first] != WRONG and not flags[m.first]]
+    mentions = [
+        m for m in reading.mentions + reading.answered if reading.roles[m.first] != WRONG and not flags[m.first]
+    ]
     for mention in sorted(mentions, key=attrgetter("nested")):
         # A subject that no triple states is still backed by the first that has it.
         heads = index.as_head[mention.node] & triples
@@ -113,8 +129,13 @@ def _backing(evidence: Evidence, opinion: Opinion | None, flags: list[bool], sai
         found.update((*reading.characters(mention.first, mention.stop), triple) for triple in members(own))
     for at, role in enumerate(reading.roles):
         if role == RELATION and not flags[at]:
-            found.update((*words.span(at, at + 1), triple) for triple in members(index.pointing.get(words.items[at].key, 0) & stated))
+            found.update(
+                (*words.span(at, at + 1), triple)
+                for triple in members(index.pointing.get(words.items[at].key, 0) & stated)
+            )
     for triple in [triple for triple in said if not shown >> triple & 1] if opinion else ():
-        meant = [fact == triple and not flag for fact, flag in zip(opinion.meant if opinion else (), flags, strict=True)]
+        meant = [
+            fact == triple and not flag for fact, flag in zip(opinion.meant if opinion else (), flags, strict=True)
+        ]
         found.update((*words.span(*run), triple) for run in runs(meant))
     return sorted(found)

@@ -32,7 +32,9 @@ def mended(pair: PairAudit) -> str | None:
         start, end, _, triple = error
         if triple is None or not _is_certain(evidence, error, triple):
             return None
-        tried = (text[:start] + value + text[end:] for value in _wordings(text[start:end], evidence.facts[triple].value))
+        tried = (
+            text[:start] + value + text[end:] for value in _wordings(text[start:end], evidence.facts[triple].value)
+        )
         if not (text := next((each for each in tried if triple in Evidence(evidence.facts, each).reading.stated), "")):
             return None
     return text

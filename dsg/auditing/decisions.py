@@ -7,9 +7,9 @@ from hashlib import blake2b
 
 from msgspec import Struct
 
+from dsg.auditing.finding import Finding
 from dsg.auditing.pair import PairAudit
 from dsg.auditing.revision import cleared, revised
-from dsg.auditing.finding import Finding
 from dsg.text.phrases import Phrases, plain_phrase
 from dsg.text.words import Span, overlap
 
@@ -94,7 +94,9 @@ class Decisions:
 
 def _still_holds(pair: PairAudit, decision: Decision) -> bool:
     """Whether the data still says what it did when a decision about this text was made."""
-    return not decision.fact or any(fact_of_triple(pair, at) == decision.fact for at in range(len(pair.example.triples)))
+    return not decision.fact or any(
+        fact_of_triple(pair, at) == decision.fact for at in range(len(pair.example.triples))
+    )
 
 
 def _cleared(pair: PairAudit, spans: list[Span], facts: set[str], banned: bool) -> PairAudit:

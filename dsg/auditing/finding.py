@@ -58,7 +58,9 @@ class Finding(_Located):
         return Finding(**self._asdict() | vars(self) | changes)
 
 
-def finding_about(evidence: Evidence, words: Span, kind: str, fact: int | None, is_error: bool, reason: str | None = None) -> Finding:
+def finding_about(
+    evidence: Evidence, words: Span, kind: str, fact: int | None, is_error: bool, reason: str | None = None
+) -> Finding:
     """The finding for a range of words, which go against `fact` if there is one."""
     triple = path = None
     if fact is not None:

@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from dsg.data import Example
 from dsg.auditing.finding import Finding
+from dsg.data import Example
 
 TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True

@@ -16,7 +16,9 @@ logger = logging.getLogger(__name__)
 _MOST_THREADS = 1024
 
 
-def open_verifier(source: Any = None, *, model_name: str | None = None, device: Any = "auto", threads: int | None = None) -> Verifier:
+def open_verifier(
+    source: Any = None, *, model_name: str | None = None, device: Any = "auto", threads: int | None = None
+) -> Verifier:
     """Ours, a folder from `dsg learn`, a language model, an entailment model or a function."""
     if threads is not None and not 1 <= threads <= _MOST_THREADS:
         raise DSGError(f"--threads cannot be {threads}. It must be at least 1, and at most {_MOST_THREADS}.")

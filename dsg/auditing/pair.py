@@ -12,7 +12,11 @@ VERDICTS = ("pass", "review", "fail")
 
 _REASONS = {"phrase": "not in the data", "banned": "a banned phrase"}
 _CONTRADICTIONS = {"field": "said of the wrong field", "polarity": "the wrong way round"}
-_PREDICATES = {"field": "mixes up two fields", "polarity": "contradicts the data", "relation": "is not what the data says"}
+_PREDICATES = {
+    "field": "mixes up two fields",
+    "polarity": "contradicts the data",
+    "relation": "is not what the data says",
+}
 
 
 @dataclass

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from dsg.auditing.pair import PairAudit
 from dsg.auditing.finding import Finding
+from dsg.auditing.pair import PairAudit
 from dsg.text.words import Span, Words, overlap, runs
 
 

@@ -28,7 +28,9 @@ def unbacked_words(evidence: Evidence, flags: list[bool], findings: list[Finding
         first, stop = words.touching(finding.start, finding.end)
         found[first:stop] = [True] * (stop - first)
     for first, stop in stretches(words, [flag or role == NOVEL for flag, role in zip(flags, roles, strict=True)]):
-        if own := [at for at in range(first, stop) if not found[at] and (roles[at] == NOVEL or True not in found[first:stop])]:
+        if own := [
+            at for at in range(first, stop) if not found[at] and (roles[at] == NOVEL or True not in found[first:stop])
+        ]:
             if 2 * sum(found[first:stop]) >= stop - first:
                 first, stop = own[0], own[-1] + 1
             yield finding_about(evidence, (first, stop), "word" if stop - first == 1 else "phrase", None, False)
@@ -92,5 +94,7 @@ def _unchecked(evidence: Evidence) -> Iterator[Finding]:
             if len(kinds[amount_said.units, amount_said.day is None, amount_said.is_moment]) > 1:
                 reason = "nothing has checked which field this is said of"
                 yield finding_about(evidence, (first, stop), "field", fact, False, reason)
-            elif amount_said.size < 0 and not evidence.text[slice(*reading.characters(first, stop))].startswith(("-", "−")):
+            elif amount_said.size < 0 and not evidence.text[slice(*reading.characters(first, stop))].startswith(
+                ("-", "−")
+            ):
                 yield finding_about(evidence, (first, stop), "number", fact, False, "nothing has checked its sign")

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from dsg.auditing.evidence import Evidence, Figure
+from dsg.auditing.evidence import Evidence
 from dsg.auditing.evidence.figures import content_keys
 from dsg.auditing.finding import Finding, finding_about
 from dsg.auditing.verifier.seam import Opinion
-from dsg.text.values import Quantity
 from dsg.text.words import Span, overlap, runs
 
 # Chances of being unsupported, chosen on the development cases. By its likeliest word, a claim is an `ERROR`, is
@@ -110,10 +109,17 @@ class Verified:
         reading, facts = self.evidence.reading, self.evidence.facts
         if fact is not None and (facts[fact].answer is not None or not facts[fact].value):
             return "polarity"
-        if any(overlap(name[:2], (first, stop)) and 2 * (name[1] - name[0]) >= stop - first for name in self.evidence.wrong_names):
+        if any(
+            overlap(name[:2], (first, stop)) and 2 * (name[1] - name[0]) >= stop - first
+            for name in self.evidence.wrong_names
+        ):
             return "name"
         if fact is not None:
-            values = [each for each in (*reading.figures, *reading.main_mentions()) if overlap((each.first, each.stop), (first, stop))]
+            values = [
+                each
+                for each in (*reading.figures, *reading.main_mentions())
+                if overlap((each.first, each.stop), (first, stop))
+            ]
             if any(each.tails and not each.tails >> fact & 1 for each in values):
                 return "field"
             if any(item.negator for item in reading.words.items[first:stop]):

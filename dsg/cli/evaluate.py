@@ -4,8 +4,8 @@ import argparse
 
 from dsg.cli.keywords import keywords
 from dsg.cli.scoring import SYSTEMS_HELP, add_scoring_flags, named_outputs
-from dsg.metrics import compare
 from dsg.cli.verdicts import add_judging_flags
+from dsg.metrics import compare
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,9 @@ def add_judging_flags(parser: argparse.ArgumentParser, verify: str | None) -> ar
         metavar="MODEL",
         help="another verifier: a folder from dsg learn, a chat or entailment model, or a server's URL",
     )
-    group.add_argument("--model-name", metavar="NAME", help="the model to ask for at that URL; its key is in DSG_API_KEY")
+    group.add_argument(
+        "--model-name", metavar="NAME", help="the model to ask for at that URL; its key is in DSG_API_KEY"
+    )
     group.add_argument("--glossary", metavar="FILE", help="TOML: aliases, allowed and banned phrases, required fields")
     group.add_argument("--required", type=_names, metavar="FIELD,...", help="a text that leaves one of these out fails")
     group.add_argument(
@@ -22,7 +24,9 @@ def add_judging_flags(parser: argparse.ArgumentParser, verify: str | None) -> ar
     group.add_argument("--strict", action="store_true", default=None, help="also doubt every word that the data lacks")
     if verify:
         group.add_argument(
-            "--learn", action=argparse.BooleanOptionalAction, help="excuse wordings that the data's texts share (default: off)"
+            "--learn",
+            action=argparse.BooleanOptionalAction,
+            help="excuse wordings that the data's texts share (default: off)",
         )
         group.add_argument("--device", help="for another verifier: auto (a GPU if there is one), cpu or cuda:N")
         group.add_argument("--threads", type=int, metavar="N", help="the verifier's CPU threads (default: one a core)")

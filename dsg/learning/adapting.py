@@ -59,7 +59,11 @@ def adapted(verifier: TrainedVerifier, texts: Sequence[UserText], device: Any, t
             aligned += _aligned(verifier, batch := texts[at : at + _TOGETHER])
             bar.update(len(batch))
     spoiler, chance = Spoiler(aligned), random.Random(0)
-    examples, held_out, has_labels = list[Labelled](), list[Labelled](), sum(each.is_labelled for each in texts) >= 2 * _FOLDS
+    examples, held_out, has_labels = (
+        list[Labelled](),
+        list[Labelled](),
+        sum(each.is_labelled for each in texts) >= 2 * _FOLDS,
+    )
     for text, each in zip(texts, aligned, strict=True):
         if records[tuple(text.facts)] % _FOLDS == _FOLDS - 1:
             # People's labels are the better test. Without them, it is that of finding planted faults.
@@ -96,7 +100,9 @@ def _tuned(start: Adapter, examples: Sequence[Labelled], device: Any, threads: i
         layers = network.deberta.encoder.layer
         torch.nn.ModuleList([network.tags, *layers[: int(len(layers) * (1 - _TUNED_SHARE))]]).requires_grad_(False)
         tokenizer, batch_tokens = str(start.encoder.folder() / "tokenizer.json"), 1000 if place.type == "cpu" else 3000
-        rounds = Rounds(lambda at: examples[at * _ROUND : (at + 1) * _ROUND], -(-len(examples) // _ROUND), tokenizer, batch_tokens)
+        rounds = Rounds(
+            lambda at: examples[at * _ROUND : (at + 1) * _ROUND], -(-len(examples) // _ROUND), tokenizer, batch_tokens
+        )
         tune(network, rounds, _RATE, Path(folder, "checkpoint.safetensors"))
     return Adapter(start.encoder, network.weights(), start.graph)
 

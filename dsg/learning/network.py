@@ -36,7 +36,9 @@ class Network(nn.Module):
     @classmethod
     def of(cls, adapter: Adapter) -> "Network":
         """The network that an adapter was saved from."""
-        ranks = {int(name.split(".")[3]): len(each) for name, each in adapter.weights.items() if name.endswith("lora_A")}
+        ranks = {
+            int(name.split(".")[3]): len(each) for name, each in adapter.weights.items() if name.endswith("lora_A")
+        }
         network = cls(adapter.encoder, max(ranks) + 1).adapted(ranks[0])
         network.load_weights(adapter.weights)
         return network
@@ -70,8 +72,17 @@ class Network(nn.Module):
     def graph(self) -> bytes:
         """The network in ONNX, before it is `adapted`. Its weights are inputs, named as in the encoder's own file."""
         example = torch.zeros(1, 8, self.head.in_features), torch.zeros(1, 8, dtype=torch.long)
-        options = {"input_names": ["vectors", "tags"], "dynamic_axes": {"vectors": {1: "tokens"}, "tags": {1: "tokens"}}}
-        options |= {"output_names": ["outputs"], "export_params": False, "do_constant_folding": False, "opset_version": 18, "dynamo": False}
+        options = {
+            "input_names": ["vectors", "tags"],
+            "dynamic_axes": {"vectors": {1: "tokens"}, "tags": {1: "tokens"}},
+        }
+        options |= {
+            "output_names": ["outputs"],
+            "export_params": False,
+            "do_constant_folding": False,
+            "opset_version": 18,
+            "dynamo": False,
+        }
         with warnings.catch_warnings(), io.BytesIO() as file:
             warnings.simplefilter("ignore")  # The tracer warns of each size that it takes for a constant.
             torch.onnx.export(self.eval(), example, file, **options)  # type: ignore[arg-type]

@@ -42,7 +42,9 @@ def user_texts(examples: Sequence[Example], decisions: Sequence[Decision]) -> li
         for number, text in enumerate(example.texts):
             own, is_marked = decided.get(digest_of(text), {}), marks is not None and not number
             accepted, rejected = ([span for span in own if own[span] == choice] for choice in (True, False))
-            wrong = [span for span in (marks or () if is_marked else ()) if not any(overlap(span, each) for each in accepted)]
+            wrong = [
+                span for span in (marks or () if is_marked else ()) if not any(overlap(span, each) for each in accepted)
+            ]
             found += [UserText(facts, text, wrong + rejected, accepted, is_marked)] * bool(facts and text.strip())
     return found
 

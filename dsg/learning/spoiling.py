@@ -157,7 +157,9 @@ class _Draft:
                 if not self._is_head(fact) and (fact.head, fact.relation) != (one.head, one.relation)
             ]
             if others:
-                weights = [1 + 4 * len(content_keys(one.relation) & content_keys(self.facts[o].relation)) for o in others]
+                weights = [
+                    1 + 4 * len(content_keys(one.relation) & content_keys(self.facts[o].relation)) for o in others
+                ]
                 [other] = self.chance.choices(others, weights)
                 self._set(at, self.facts[other].value)
                 self._set(other, one.value)
@@ -189,12 +191,17 @@ class _Draft:
     def rename(self) -> bool:
         """Give another name to something that the facts are about."""
         name = self.chance.choice(self.facts).subject if self.facts else ""
-        other = self.chance.choice(self.chance.choice(self.spoiler.texts).facts or self.facts or [Fact("", "", "", "")]).subject
+        other = self.chance.choice(
+            self.chance.choice(self.spoiler.texts).facts or self.facts or [Fact("", "", "", "")]
+        ).subject
         if not (name[:1].isupper() and other[:1].isupper() and name in self.source.text and not self.spoiled):
             return False
         if " " in name and self.chance.random() < 0.5:
             other = f"{name.rpartition(' ')[0]} {other.split()[-1]}"
-        facts = [each._replace(subject=each.subject.replace(name, other), value=each.value.replace(name, other)) for each in self.facts]
+        facts = [
+            each._replace(subject=each.subject.replace(name, other), value=each.value.replace(name, other))
+            for each in self.facts
+        ]
         if not (lost := content_keys(name) - content_keys(" ".join(f"{each.subject} {each.value}" for each in facts))):
             return False
         for number, fact in enumerate(self.facts):
@@ -231,7 +238,9 @@ class _Draft:
         if chance.random() < 0.1 and (fact := chance.choice(self.facts)).path is None and fact.value[:1].isupper():
             # A value that the text has, in a relation that it does not state.
             other = chance.choice(self.spoiler.triples.get(_shape(fact)) or [fact])
-            if not self.spoiled and content_keys(other.relation).isdisjoint(content_keys(f"{fact.relation} {self.source.text}")):
+            if not self.spoiled and content_keys(other.relation).isdisjoint(
+                content_keys(f"{fact.relation} {self.source.text}")
+            ):
                 self.facts.append(fact._replace(relation=other.relation))
 
     def finished(self) -> Labelled:
@@ -258,7 +267,9 @@ class _Draft:
         links = [self.source.links[number] for number in self.links_of.get(at, ())]
         links = [link for link in links if overlap(link[:2], self.kept)]
         spots = [spot for spot in self.source.spots.get(at, ()) if overlap(spot, self.kept)]
-        if at in self.unclear or (not links and spots and (self.source.unsure or self.source.wrong or self._is_head(self.facts[at]))):
+        if at in self.unclear or (
+            not links and spots and (self.source.unsure or self.source.wrong or self._is_head(self.facts[at]))
+        ):
             return UNLABELLED
         if not links or at in self.spoiled:
             return 0
@@ -267,7 +278,11 @@ class _Draft:
 
     def _pick(self, fits: Callable[[Fact], bool], twice_as_often: Callable[[Fact], bool] | None = None) -> list[int]:
         """A fact that the text states, if one fits. Links are drawn first, so a claim about a long list counts once."""
-        links = [own for link in self.source.links if (own := [at for at in link.facts if at not in self.spoiled and fits(self.facts[at])])]
+        links = [
+            own
+            for link in self.source.links
+            if (own := [at for at in link.facts if at not in self.spoiled and fits(self.facts[at])])
+        ]
         weights = [1 + bool(twice_as_often and twice_as_often(self.facts[own[0]])) for own in links]
         return [self.chance.choice(self.chance.choices(links, weights)[0])] if links else []
 
@@ -306,8 +321,14 @@ class _Draft:
             spots = [spot for spot in self.source.spots.get(at, ()) if overlap(spot, (start, end))]
             values = [self.source.facts[each].value for each in facts]
             if fact.answer is not None and len(facts) > 1:  # One of several in a list: "no lift, garden or garage".
-                own = content_keys(fact.relation).difference(*(content_keys(self.facts[o].relation) for o in facts if o != at))
-                spots = [self.words.span(w, w + 1) for w in range(*self.words.touching(start, end)) if self.words.items[w].key in own]
+                own = content_keys(fact.relation).difference(
+                    *(content_keys(self.facts[o].relation) for o in facts if o != at)
+                )
+                spots = [
+                    self.words.span(w, w + 1)
+                    for w in range(*self.words.touching(start, end))
+                    if self.words.items[w].key in own
+                ]
             self._mask(*self._with_neighbours(start, end) if whole else (start, end))
             is_figure = any(map(str.isdecimal, fact.value)) and not fact.prose
             if len(facts) == 1:
@@ -337,15 +358,24 @@ class _Draft:
     def _other_value(self, fact: Fact) -> str:
         chance = self.chance
         if not fact.prose and (numbers := list(_DIGITS.finditer(fact.value))):
-            number = chance.choice(numbers[-2:] if "-" in fact.value and ":" not in fact.value else numbers[:1] + numbers[2:3])
+            number = chance.choice(
+                numbers[-2:] if "-" in fact.value and ":" not in fact.value else numbers[:1] + numbers[2:3]
+            )
             old = int(number[0][:15])
             step = chance.choice((1, 2, 3)) if old < 32 or 1000 < old < 2100 else round(old * chance.uniform(0.12, 0.5))
             new = old - step if old > step and (chance.random() < 0.5 or 9 < old < 32) else old + step
-            return fact.value[: number.start()] + str(new).zfill(len(number[0]) * number[0].startswith("0")) + fact.value[number.end() :]
+            return (
+                fact.value[: number.start()]
+                + str(new).zfill(len(number[0]) * number[0].startswith("0"))
+                + fact.value[number.end() :]
+            )
         pools = self.spoiler.by_field[fact.field, _shape(fact)], self.spoiler.by_shape[_shape(fact)]
         known = content_keys(f"{fact.value} {self.source.text}")
         others = (chance.choice(pool).value for pool in pools for _ in range(3) if pool)
-        return next((value for value in others if fact.prose != known.isdisjoint(content_keys(value)) and value != fact.value), "")
+        return next(
+            (value for value in others if fact.prose != known.isdisjoint(content_keys(value)) and value != fact.value),
+            "",
+        )
 
 
 def _is_answer(fact: Fact) -> bool:

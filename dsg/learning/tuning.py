@@ -81,7 +81,9 @@ def _padded(windows: Sequence[dict[str, np.ndarray]]) -> Batch:
     batch = {}
     for key, first in windows[0].items():
         shape = np.max([window[key].shape for window in windows], 0)
-        padded = np.full((len(windows), *(-(-shape // 8) * 8)), UNLABELLED if key in ("labels", "said") else 0, first.dtype)
+        padded = np.full(
+            (len(windows), *(-(-shape // 8) * 8)), UNLABELLED if key in ("labels", "said") else 0, first.dtype
+        )
         for row, window in zip(padded, windows, strict=True):
             row[tuple(map(slice, window[key].shape))] = window[key]
         batch[key] = torch.from_numpy(padded)
@@ -103,7 +105,11 @@ def loss_of(outputs: Tensor, batch: Batch) -> Tensor:
     def mean(losses: Tensor, known: Tensor) -> Tensor:
         return (losses * known).sum() / known.sum().clamp(1)
 
-    return mean(words, labels >= 0) + _SAID_WEIGHT * mean(facts, said >= 0) + _POINTER_WEIGHT * mean(pointers, meant.any(-1))
+    return (
+        mean(words, labels >= 0)
+        + _SAID_WEIGHT * mean(facts, said >= 0)
+        + _POINTER_WEIGHT * mean(pointers, meant.any(-1))
+    )
 
 
 def tune(network: Network, rounds: Rounds, rate: float, checkpoint: Path, workers: int = 0) -> None:
@@ -140,7 +146,9 @@ def tune(network: Network, rounds: Rounds, rate: float, checkpoint: Path, worker
 
 def _save(path: Path, trained: dict[str, torch.nn.Parameter], optimizer: torch.optim.Optimizer, done: int) -> None:
     tensors = {"done": torch.tensor(done), **{name: each.detach() for name, each in trained.items()}}
-    tensors |= {f"{name}/{key}": value for name, each in trained.items() for key, value in optimizer.state[each].items()}
+    tensors |= {
+        f"{name}/{key}": value for name, each in trained.items() for key, value in optimizer.state[each].items()
+    }
     with atomic_path(path) as temporary:
         save_file(tensors, temporary)
 

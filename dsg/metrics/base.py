@@ -8,10 +8,10 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dsg.auditing.auditor import Auditor
 from dsg.data import Example
 from dsg.metrics.corpus import Corpus, Input
 from dsg.metrics.protocols import Protocol
-from dsg.auditing.auditor import Auditor
 
 Array = NDArray[np.float64]
 

@@ -9,6 +9,7 @@ import numpy as np
 import sacrebleu
 
 from dsg import __version__
+from dsg.auditing.auditor import JUDGING_KEYWORDS, Auditor
 from dsg.data import Source, input_files, read_examples
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.data.tables.review import refuse_reviewed
@@ -29,7 +30,6 @@ from dsg.metrics.rouge import RougeL
 from dsg.metrics.surface import Length, OverGeneration
 from dsg.metrics.tables import json_table, latex_table, markdown_table
 from dsg.metrics.ter import Ter
-from dsg.auditing.auditor import JUDGING_KEYWORDS, Auditor
 from dsg.support.base import Support
 
 logger = logging.getLogger(__name__)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dsg.auditing.pair import PairAudit
 from dsg.auditing.auditor import Auditor
+from dsg.auditing.pair import PairAudit
 from dsg.metrics.base import Array, Column, Metric, Setting, ratio
-from dsg.support.lexical import LexicalSupport
 
 
 class Faithfulness(Metric):

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from dsg.auditing.auditor import Auditor
 from dsg.auditing.pair import PairAudit
 from dsg.data import Example
 from dsg.errors import DSGError
 from dsg.metrics.base import Array, Column, Metric
 from dsg.metrics.bootstrap import Estimate
-from dsg.auditing.auditor import Auditor
 
 
 @dataclass(frozen=True, repr=False)

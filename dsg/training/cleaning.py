@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from dsg.auditing.judge import Judge
 from dsg.auditing.concluding import audit_pair
+from dsg.auditing.judge import Judge
 from dsg.auditing.pair import PairAudit
 from dsg.auditing.verifier import Verifier
 from dsg.data import Example

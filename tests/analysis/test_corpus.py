@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import dsg
-from dsg.auditing.concluding import audit_pair
 from dsg.analysis.audit import audit
+from dsg.auditing.concluding import audit_pair
 from dsg.data import Example, Triple, read_examples
 from dsg.errors import DSGError
 from dsg.support.lexical import LexicalSupport

@@ -3,9 +3,9 @@
 import random
 
 import pytest
+from dsg.text.clauses import Clauses
 
 import dsg
-from dsg.text.clauses import Clauses
 from dsg.text.words import Words
 
 INN = {

@@ -6,10 +6,10 @@ from typing import Any
 
 from dsg.analysis.report.counts import KINDS
 from dsg.analysis.report.field_tree import field_tree
+from dsg.auditing.finding import Finding
 from dsg.auditing.marks import REASONS, Part, faulty_omissions, parts, phrase_of
 from dsg.auditing.pair import VERDICTS, PairAudit
 from dsg.data import Example, Triple
-from dsg.auditing.finding import Finding
 
 Json = Any
 

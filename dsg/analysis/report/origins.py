@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from dsg.analysis.report.examples import Json, example_data, text_data
-from dsg.auditing.marks import invented_phrases, phrase_key, phrase_of
 from dsg.auditing.concluding import audit_pair
+from dsg.auditing.marks import invented_phrases, phrase_key, phrase_of
 from dsg.auditing.pair import PairAudit
 from dsg.data import Example
 from dsg.data.example import pairs

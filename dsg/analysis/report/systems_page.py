@@ -102,7 +102,12 @@ def write_report(
     training = None if train is None else read_examples(train, columns, need_texts=True)
 
     comparison = compare(
-        named, examples, metrics=[*metrics, "faithfulness", "length", "overgenerated"], seed=seed, verify=verify, **options
+        named,
+        examples,
+        metrics=[*metrics, "faithfulness", "length", "overgenerated"],
+        seed=seed,
+        verify=verify,
+        **options,
     )
     rated = read_ratings(comparison, ratings) if ratings else {}
     rows = _rows(comparison)

@@ -76,7 +76,11 @@ def summaries(facts: Sequence[Fact], amounts: Sequence[Amount]) -> Iterator[tupl
             if all(at in sizes for at in places):
                 yield day, places[0], _range(facts, [sizes[at] for at in places], brief=bool(day))
             elif len(tally := Counter(facts[at].value or "unknown" for at in places)) < len(places) or day:
-                yield day, places[0], ", ".join(f"{value} ×{count}" for value, count in tally.most_common(_MOST_TALLIED))
+                yield (
+                    day,
+                    places[0],
+                    ", ".join(f"{value} ×{count}" for value, count in tally.most_common(_MOST_TALLIED)),
+                )
 
 
 def _range(facts: Sequence[Fact], column: Sequence[Amount], brief: bool) -> str:

@@ -54,7 +54,11 @@ class Evidence:
     def _back(self, keys: frozenset[str]) -> None:
         """Prose backs the words and names that it has."""
         reading, items = self.reading, self.words.items
-        known = [fault for fault in reading.faults if fault[2] == "name" and keys.issuperset(item.key for item in items[fault[0] : fault[1]])]
+        known = [
+            fault
+            for fault in reading.faults
+            if fault[2] == "name" and keys.issuperset(item.key for item in items[fault[0] : fault[1]])
+        ]
         reading.faults = [fault for fault in reading.faults if fault not in known]
         for first, stop, *_ in known:
             reading.back(first, stop, RELATION)
@@ -121,12 +125,16 @@ class Evidence:
         return Calculator(self.facts, self.amounts)
 
     def _with_derivations(self, figures: list[Figure]) -> Iterator[Figure]:
-        for sentence, own in groupby(sorted(figures, key=lambda each: each[:2]), lambda each: self.sentence_of(each.first)):
+        for sentence, own in groupby(
+            sorted(figures, key=lambda each: each[:2]), lambda each: self.sentence_of(each.first)
+        ):
             nearness = self.nearness(*sentence)
             for figure in own:
                 found = self._calculator.derive(figure.value, nearness) if figure.value else []
                 if figure.equal:
-                    found = [each for each in found[:1] if each.rarity <= 0 and set(each.facts).isdisjoint(figure.equal)]
+                    found = [
+                        each for each in found[:1] if each.rarity <= 0 and set(each.facts).isdisjoint(figure.equal)
+                    ]
                 yield figure._replace(derived=tuple(found[:_MOST_DERIVATIONS]))
 
     def nearness(self, first: int, stop: int) -> list[float]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from dsg.auditing.finding import Finding
 from dsg.auditing.glossary.aliases import Aliases
 from dsg.auditing.pair import PairAudit
 from dsg.auditing.revision import cleared, revised
-from dsg.auditing.finding import Finding
 from dsg.text.phrases import Phrases
 
 

@@ -36,7 +36,9 @@ class Encoder:
         if not given:
             return self._downloaded()
         if lost := [name for name in ENCODER_FILES if not Path(given, name).is_file()]:
-            raise DSGError(f"The encoder's folder {given} has no {lost[0]}. Copy it from {self.name} on huggingface.co.")
+            raise DSGError(
+                f"The encoder's folder {given} has no {lost[0]}. Copy it from {self.name} on huggingface.co."
+            )
         return Path(given)
 
     def _downloaded(self) -> Path:
@@ -74,7 +76,9 @@ class Adapter:
             with safe_open(path, "np") as file:
                 stored = json.loads(file.metadata()["dsg"])
                 if (version := stored["format_version"]) > FORMAT_VERSION:
-                    raise DSGError(f"{path} has format version {version}, and this DSG reads {FORMAT_VERSION}. Upgrade DSG.")
+                    raise DSGError(
+                        f"{path} has format version {version}, and this DSG reads {FORMAT_VERSION}. Upgrade DSG."
+                    )
                 weights = {name: file.get_tensor(name) for name in sorted(file.keys())}
             return cls(Encoder(**stored["encoder"]), weights, Path(folder, GRAPH).read_bytes())
         except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:

@@ -59,7 +59,9 @@ class Windows:
         is_whole = size <= _WHOLE
         sizes = list(map(len, encoded)), {head: len(heading) for head, heading in headings.items()}
         windows = []
-        for first, stop in _stretches(evidence, by_word, min(_WINDOW - size, _LONGEST_STRETCH) if is_whole else _STRETCH):
+        for first, stop in _stretches(
+            evidence, by_word, min(_WINDOW - size, _LONGEST_STRETCH) if is_whole else _STRETCH
+        ):
             chosen = range(len(lines)) if is_whole else excerpt(evidence, (first, stop), lines, *sizes, _EXCERPT)
             said = {item.key for item in evidence.words.items[first:stop] if not item.function}
             tokens, head = [self._start, *(() if is_whole else self._plain("Excerpt.", HINT))], None

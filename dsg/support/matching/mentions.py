@@ -73,7 +73,9 @@ def _add(reading: Reading, keys: list[str], first: int, stop: int, nodes: int, o
 def find_answers(reading: Reading) -> None:
     """A yes/no triple counts as stated where the text has its field's words. Only the verifier reads which way."""
     evidence, items = reading.evidence, reading.words.items
-    places = {item.key: at for at, item in enumerate(items) if reading.roles[at] == RELATION} if evidence.answers else {}
+    places = (
+        {item.key: at for at, item in enumerate(items) if reading.roles[at] == RELATION} if evidence.answers else {}
+    )
     for triple in evidence.answers:
         field = evidence.fields[triple]
         own = {key for key in field.keys if evidence.pointing.get(key) == 1 << triple}

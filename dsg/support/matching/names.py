@@ -1,6 +1,5 @@
 """Finds the names of a text that the data lacks, or has otherwise."""
 
-
 from dsg.support.facts.evidence import members
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, VALUE, WRONG, Mention, Reading
 from dsg.text.thesaurus import PLACES

@@ -8,11 +8,11 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from dsg.auditing.concluding import audit_pair
 from dsg.analysis.audit import Audit, audit
 from dsg.analysis.report import highlight, write_audit_page, write_report
-from dsg.data import Columns, Example, Triple, read_examples
+from dsg.auditing.concluding import audit_pair
 from dsg.auditing.finding import Finding
+from dsg.data import Columns, Example, Triple, read_examples
 
 
 def person(number, name, town, text=None):

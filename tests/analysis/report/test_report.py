@@ -13,19 +13,19 @@ import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsg.auditing.concluding import audit_pair
 from dsg.analysis.report import page, write_report
 from dsg.analysis.report.heatmaps import heat_maps
 from dsg.analysis.report.origins import trace_phrases
 from dsg.analysis.report.plot import Axis, Plot
 from dsg.analysis.report.ratings import Rating
+from dsg.auditing.concluding import audit_pair
+from dsg.auditing.finding import Finding
 from dsg.auditing.marks import parts
 from dsg.cli import main
 from dsg.data import Example, Triple, write_records
 from dsg.errors import DSGError
 from dsg.generating.model_folder import save
 from dsg.metrics import evaluate
-from dsg.auditing.finding import Finding
 
 TOWNS = [Example(str(n), (Triple(f"Town {n}", "country", "Norway"),), (f"Town {n} is in Norway.",)) for n in range(30)]
 SYSTEMS = {
