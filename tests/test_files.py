@@ -4,6 +4,7 @@ import pickle
 import pty
 import resource
 import signal
+import stat
 import subprocess
 import sys
 import time
@@ -123,3 +124,60 @@ def test_a_terminal_gets_no_escape_and_a_pipe_gets_the_text(tmp_path, output):
 def test_an_error_holds_no_escape(tmp_path, capsys):
     assert cli.main(["convert", str(tmp_path / "a\x1b]0;b\x07\udce9.csv")]) == 2
     assert r"a\u001b]0;b\u0007\xe9.csv does not exist" in capsys.readouterr().err
+
+
+def mode(path):
+    return stat.S_IMODE(path.stat().st_mode)
+
+
+@pytest.fixture(params=[0o022, 0o027])
+def umask(request):
+    before = os.umask(request.param)
+    yield request.param
+    os.umask(before)
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv.gz", "out.xlsx"])
+@pytest.mark.parametrize("given", [0o600, 0o664, 0o400])
+def test_a_replaced_file_keeps_its_mode(tmp_path, umask, name, given):
+    convert(ROWS, path := tmp_path / name)
+    assert mode(path) == 0o666 & ~umask
+    path.chmod(given)
+    (link := tmp_path / f"link-{name}").symlink_to(path)
+    for output in (path, link):
+        convert(ROWS, output)
+        assert mode(path) == given
+
+
+def test_nobody_else_can_read_an_output_while_it_is_written(tmp_path, umask):
+    with atomic_text(tmp_path / "out"):
+        assert [mode(each) & 0o077 for each in tmp_path.iterdir()] == [0]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs to give a file to another group")
+@pytest.mark.parametrize("may_chown", [True, False])
+def test_a_replaced_file_is_not_opened_to_another_group(tmp_path, monkeypatch, may_chown):
+    def refuse(*_):
+        raise PermissionError
+
+    (path := tmp_path / "out.jsonl").touch()
+    path.chmod(0o640)
+    os.chown(path, 1234, 4321)
+    if not may_chown:
+        monkeypatch.setattr(os, "chown", refuse)
+    convert(ROWS, path)
+    expected = (0o640, 1234, 4321) if may_chown else (0o600, 0, os.getegid())
+    assert (mode(path), path.stat().st_uid, path.stat().st_gid) == expected
+
+
+def test_a_model_s_files_get_the_umask_s_mode_and_keep_the_user_s(tmp_path, umask, untrained):
+    from dsg.generating import model_folder
+
+    model_folder.save(untrained(support="learned"), folder := tmp_path / "model", {})
+    assert {each.name: mode(each) for each in folder.iterdir()} == dict.fromkeys(model_folder.FILES, 0o666 & ~umask)
+    assert mode(folder) == 0o777 & ~umask
+    folder.chmod(0o700)
+    (folder / "assets.json").chmod(0o600)
+    model_folder.save(untrained(), folder, {})
+    found = [mode(folder / name) for name in (".", "assets.json", "weights.safetensors")]
+    assert found == [0o700, 0o600, 0o666 & ~umask]

@@ -6,13 +6,14 @@ import threading
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from dsg.errors import DSGError
 from dsg.files import StrPath, refuse_overwrite
+from dsg.files.modes import copy_access
 from wita_builder.align.mentions import default_model, model_version
 from wita_builder.manifest import ATTRIBUTION, MANIFEST, versions, why_empty, write_manifest
 from wita_builder.pipeline.batching import batched
@@ -180,8 +181,12 @@ def _finish(
             write_manifest(folder, leads.site, entries | {"splits": dict.fromkeys(SPLITS, 0), "empty": reason})
         raise DSGError(reason)
     sizes = splitter.sizes()
-    splitter.write(folder)
+    former = (folder / MANIFEST).stat() if (folder / MANIFEST).exists() else None
+    splitter.write(folder)  # It deletes the manifest, so the new one replaces no file whose mode it could keep.
     manifest = write_manifest(folder, leads.site, entries | {"splits": sizes})
+    if former:
+        with suppress(OSError):
+            copy_access(folder / MANIFEST, former)
     logger.info(
         f"{folder}: {counts['pairs']:,} pairs ({', '.join(f'{size:,} {name}' for name, size in sizes.items())}) "
         f"from {counts['pages']:,} pages. Left out: {reasons(counts, 'pages')}."

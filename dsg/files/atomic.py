@@ -16,10 +16,13 @@ from xopen import xopen
 from dsg.errors import DSGError
 from dsg.files.display import for_results
 from dsg.files.failures import writing
+from dsg.files.modes import settle_access
 
 StrPath = str | os.PathLike[str]
 
 _STAGE = re.compile(r"\.partial-[0-9a-f]{8}\.(.+)", re.DOTALL)
+# Nobody else may read an output before it has its own mode. On Windows a moved file would stay private for good.
+_STAGE_MODE = 0o777 if sys.platform == "win32" else 0o700
 
 
 @contextmanager
@@ -36,18 +39,32 @@ def _staged(path: StrPath) -> Iterator[tuple[Path, Path]]:
     lock = FileLock(stage / "lock")
     try:
         with writing(path):
-            (stage / "new").mkdir(parents=True)
+            stage.mkdir(_STAGE_MODE, parents=True)
             lock.acquire()
-            (stage / "new").mkdir(exist_ok=True)  # Another run may have removed it before it was locked.
+            (stage / "new").mkdir()
         for other in final.parent.glob(".partial-*"):
             if other != stage and (match := _STAGE.fullmatch(other.name)) and match[1] == label:
-                with suppress(OSError), FileLock(other / "lock", timeout=0):
-                    shutil.rmtree(other)
+                _remove_if_abandoned(other)
         with writing(path, within=stage):
             yield stage / "new" / final.name, final
     finally:
         lock.release()
         shutil.rmtree(stage, ignore_errors=True)
+
+
+def _remove_if_abandoned(stage: Path) -> None:
+    from filelock import FileLock
+
+    with suppress(OSError):
+        with FileLock(stage / "lock", timeout=0):
+            shutil.rmtree(stage, ignore_errors=True)
+        if sys.platform == "win32":  # The lock's own file could not go while it was open.
+            shutil.rmtree(stage)
+
+
+def _settle(temporary: Path, final: Path) -> None:
+    """The staging folder was made under the user's umask, so its mode shows that of a new file."""
+    settle_access(temporary, final, default=temporary.parent.stat().st_mode & 0o666)
 
 
 def is_device(path: StrPath) -> bool:
@@ -59,13 +76,17 @@ def is_device(path: StrPath) -> bool:
 
 @contextmanager
 def atomic_path(path: StrPath) -> Iterator[Path]:
-    """Yield a temporary path with the same name as `path`, which replaces it if the block ends well."""
+    """Yield a temporary path with the same name as `path`, which replaces it if the block ends well.
+
+    A file that is replaced keeps its mode.
+    """
     if is_device(Path(path)):
         with writing(path, within=Path(path)):
             yield Path(path)
         return
     with _staged(path) as (temporary, final):
         yield temporary
+        _settle(temporary, final)
         temporary.replace(final)
 
 
@@ -87,10 +108,14 @@ def atomic_text(path: StrPath) -> Iterator[IO[str]]:
 
 @contextmanager
 def atomic_folder(path: StrPath) -> Iterator[Path]:
-    """Yield an empty folder that takes the place of `path`, and of anything in it, if the block ends well."""
+    """Yield an empty folder that takes the place of `path`, and of anything in it, if the block ends well.
+
+    The folder and each file that it replaces keep their modes, and new files get the umask's.
+    """
     with _staged(path) as (temporary, final):
         temporary.mkdir()
         yield temporary
+        _settle(temporary, final)
         former = temporary.parent.with_name("former")
         try:
             with writing(path):

@@ -190,3 +190,15 @@ def test_real_dumps_give_pairs(shared_data, tmp_path, records):
         assert len(found) >= 20 and len(read_examples(tmp_path / name / "train.jsonl")) > len(found) / 2
         assert ["Albert Einstein", "date of birth", "14 March 1879"] in found["Albert Einstein"]["triples"]
         assert all(r["text"][m["start"] : m["end"]] == m["text"] for r in found.values() for m in r["mentions"])
+
+
+def test_building_again_keeps_the_modes_of_the_corpus_and_the_knowledge_base(harvest, tmp_path):
+    pages = [WikiPage("Tolby", "'''Tolby''' is a [[town]] by the sea.")]
+    entities = [entity("P31", "instance of"), entity("Q2", "town", title="Town")]
+    entities.append(entity("Q1", "Tolby", [("P31", item_value("Q2"))], title="Tolby"))
+    harvest(pages, entities)
+    files = [tmp_path / "kb", *(tmp_path / "corpus").iterdir()]
+    for file in files:
+        file.chmod(0o600)
+    assert list(harvest(pages, entities)) == ["Tolby"]
+    assert {file.stat().st_mode & 0o777 for file in files} == {0o600}

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from dsg.errors import DSGError
 from dsg.files import StrPath
+from dsg.files.modes import settle_access
 from wita_builder.store.base import Claim, Entity, RowShard, Store, decode_claims, decode_entity, properties_by_tail
 
 logger = logging.getLogger(__name__)
@@ -79,6 +80,7 @@ class EmbeddedStore(Store):
         partial.unlink(missing_ok=True)
         try:
             with closing(sqlite3.connect(partial)) as database:
+                settle_access(partial, self.path)
                 database.executescript(_CREATE)
                 for shard in shards:
                     database.executemany("INSERT INTO entities VALUES (?, ?, ?, ?, ?)", [r[:5] for r in shard.rows])
