@@ -18,7 +18,7 @@ from dsg.generating.assets import Assets
 from dsg.generating.model import Model
 from dsg.generating.sizes import check_size, row_place
 from dsg.settings import LossSettings
-from dsg.training.export import ESTIMATOR_ARCH
+from dsg.training.export import ESTIMATOR_ARCH, check_backbone
 from dsg.training.pairs import Pairs, unvaried, with_negatives
 from fairseq_plugins.criteria import Result
 from fairseq_plugins.dataset import ItemDataset
@@ -84,6 +84,9 @@ class DSGTask(LegacyFairseqTask):
         self.from_checkpoint = hasattr(args, "subwords_digest")
         if vars(args).setdefault("subwords_digest", self.assets.tokenizer.digest) != self.assets.tokenizer.digest:
             raise DSGError(f"The checkpoint was trained with other subwords than those in {self.args.data}.")
+        if (backbone := self.assets.backbone) and not self.from_checkpoint:
+            args.backbone_digest = backbone.digest
+        check_backbone("The checkpoint", vars(args), self.assets)
         built = super().build_model(args, *rest, **options)
         self.model = getattr(built, "dsg", None)
         flags = vars(self.args)

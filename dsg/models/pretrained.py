@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from dsg.errors import DSGError
 from dsg.features.amr_gloss import GlossFeaturiser
-from dsg.features.backbone import Backbone, pretrained_model
+from dsg.features.backbone import Backbone
 from dsg.features.batches import Batch
 from dsg.features.featuriser import UNIT, GroupedFeaturiser, GroupedGraphFeaturiser
 from dsg.features.tokenizer import Tokenizer
@@ -136,7 +136,7 @@ def backbone_network(settings: ModelSettings, tokenizer: Tokenizer, backbone: Ba
 @torch.no_grad()
 def load_backbone_weights(network: Network, tokenizer: Tokenizer, backbone: Backbone) -> None:
     """Start from the pretrained weights. The tags start as "|" and ":", and the bytes near the unknown piece."""
-    model = pretrained_model(backbone.name)
+    model = backbone.trained_model()
     for ours, theirs in ((network.encoder, model.get_encoder()), (network.decoder, model.get_decoder())):
         ours.stack.load_state_dict({k: v for k, v in theirs.state_dict().items() if not k.startswith("embed_tokens")})
     unknown = tokenizer.pieces.index("", tokenizer.eos + 1)

@@ -44,6 +44,7 @@ def export(
         raise DSGError(f"The prepared folder is not at {folder}. Say where it is with --data.")
     assets = Assets.load(folder)
     _check_subwords(checkpoint, flags, assets)
+    check_backbone(checkpoint, flags, assets)
     model = Model(ModelSettings().updated(flags), SearchSettings().updated(flags), assets, weights.get("estimator"))
     if model.settings.lora and assets.backbone:
         load_backbone_weights(model.network, assets.tokenizer, assets.backbone)
@@ -104,7 +105,7 @@ def _averaged(weights: dict[str, Tensor], flags: dict[str, Any], others: list[St
     """A running mean, which leaves frozen weights exactly as they are."""
     for count, path in enumerate(others, 2):
         other, state, _ = _read(path)
-        for name in ("subwords_digest", "arch", "seed", "estimator_shape", *names_of(ModelSettings)):
+        for name in ("subwords_digest", "backbone_digest", "arch", "seed", "estimator_shape", *names_of(ModelSettings)):
             if other.get(name) != flags.get(name):
                 raise DSGError(f"{path} is of another run: its {name} differs. Average the checkpoints of one run.")
         weights = {name: value.lerp(state["model"][name], 1 / count) for name, value in weights.items()}
@@ -114,6 +115,13 @@ def _averaged(weights: dict[str, Tensor], flags: dict[str, Any], others: list[St
 def _check_subwords(checkpoint: StrPath, flags: dict[str, Any], assets: Assets) -> None:
     if flags["subwords_digest"] != assets.tokenizer.digest:
         raise DSGError(f"{checkpoint} was trained with other subwords. Use the prepared folder that it was trained on.")
+
+
+def check_backbone(checkpoint: StrPath, flags: dict[str, Any], assets: Assets) -> None:
+    """Refuse to put a checkpoint's LoRA on other base weights. Backbones of one family share their subwords."""
+    trained, given = flags.get("backbone_digest"), assets.backbone and assets.backbone.digest
+    if flags.get("lora") and trained and given and trained != given:
+        raise DSGError(f"{checkpoint} was trained on another backbone. Use the prepared folder that it was trained on.")
 
 
 def _under(prefix: str, weights: dict[str, Tensor]) -> dict[str, Tensor]:

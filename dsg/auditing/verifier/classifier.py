@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from dsg.errors import DSGError, import_extra
-from dsg.files.hub import fetched_folder
+from dsg.errors import DSGError
+from dsg.files.hub import fetched_folder, import_transformers
 
 logger = logging.getLogger(__name__)
 
@@ -22,11 +22,10 @@ class Classifier:
     """
 
     def __init__(self, name: str, device: Any = "auto", flag: str = "--verifier", exact: bool = False) -> None:
-        transformers = import_extra("transformers", "nli")
+        transformers = import_transformers("nli")
         from dsg.auditing.verifier.deberta import Deberta
         from dsg.devices import choose_device, has_bfloat16
 
-        transformers.logging.disable_progress_bar()
         source, revision = (_pinned(), _REVISION) if name == DEFAULT_VERIFIER else (name, "main")
         options = {"trust_remote_code": False, "revision": revision}
         try:
