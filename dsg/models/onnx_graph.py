@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 
 Value = str
@@ -14,6 +15,8 @@ Operand = Value | Tensor | np.ndarray | float | list[int]
 
 _IR_VERSION, _OPSETS = 9, {"": 18, "com.microsoft": 1}
 _RUNTIME_OPERATORS = ("DecoderMaskedMultiHeadAttention", "DynamicQuantizeMatMul")
+# Without VNNI, an x86 CPU adds two products of bytes in 16 bits, which larger weights would overflow.
+_LARGEST_WEIGHT = 64
 
 
 class Graph:
@@ -34,11 +37,20 @@ class Graph:
     def as_float(self, value: Value) -> Value:
         return self.Cast(value, to=self._onnx.TensorProto.FLOAT)
 
+    def int8_product(self, x: Value, weight: Tensor, bias: Tensor | None = None) -> Value:
+        """`functional.linear` in 8 bits. Each row of `weight` has a scale of its own, and `x` gets one at each run."""
+        scales = weight.abs().amax(1).clamp(min=1e-30) / _LARGEST_WEIGHT
+        rounded = (weight.T / scales).round().to(torch.int8)
+        return self.DynamicQuantizeMatMul(x, rounded, scales, "", *([] if bias is None else [bias]))
+
     def __getattr__(self, operator: str) -> Callable[..., Any]:
         return partial(self._node, operator)
 
-    def session(self, outputs: Mapping[str, Value]) -> Any:
-        """A session that runs on the thread that calls it, and gives the float32 `outputs` under their names."""
+    def session(self, outputs: Mapping[str, Value], keeps_memory: bool = True) -> Any:
+        """A session that runs on the thread that calls it, and gives the float32 `outputs` under their names.
+
+        One that `keeps_memory` holds on to what its largest run took, to spare later runs the allocations.
+        """
         # Unless it is told so before it is imported, the runtime reports its use to its makers.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
@@ -49,6 +61,7 @@ class Graph:
         # The runtime's own fusions take time to load and can be slower, and it would keep a pattern for every shape.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.enable_mem_pattern = False
+        options.enable_cpu_mem_arena = keeps_memory
         return onnxruntime.InferenceSession(self._model(outputs), options, providers=["CPUExecutionProvider"])
 
     def _node(self, operator: str, *operands: Operand, results: int | list[str] = 1, **attributes: Any) -> Any:

@@ -20,9 +20,6 @@ from dsg.models.network import TINY, Network
 from dsg.models.onnx_graph import Graph, Value
 from dsg.models.tracking import CUES
 
-# Without VNNI, an x86 CPU adds two products of bytes in 16 bits, which larger weights would overflow.
-_LARGEST_WEIGHT = 64
-
 
 class _Layers(Graph):
     """What the graphs are made of. The input `lengths` holds the number of inputs and their length."""
@@ -39,12 +36,10 @@ class _Layers(Graph):
         return self.Reshape(x, self._shapes[rest])
 
     def product(self, x: Value, weight: Tensor, bias: Tensor | None = None, exact: bool = False) -> Value:
-        """`functional.linear`. In 8 bits, each of its results has a scale of its own."""
-        biases = [] if bias is None else [bias]
-        if exact or not self.int8:
-            return self.Gemm(x, weight, *biases, transB=1)
-        scales = weight.abs().amax(1).clamp(min=TINY) / _LARGEST_WEIGHT
-        return self.DynamicQuantizeMatMul(x, (weight.T / scales).round().to(torch.int8), scales, "", *biases)
+        """`functional.linear`, in 8 bits if the graph is and the product need not be `exact`."""
+        if self.int8 and not exact:
+            return self.int8_product(x, weight, bias)
+        return self.Gemm(x, weight, *([] if bias is None else [bias]), transB=1)
 
     def linear(self, x: Value, layer: nn.Linear) -> Value:
         return self.product(x, layer.weight, layer.bias)
