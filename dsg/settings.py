@@ -15,6 +15,8 @@ ENCODER_GROUP = "dsg.encoders"
 EDGES = ("self", "default1", "reverse1", "default2", "reverse2", "global")
 SUB_BLOCKS = (6, 3)
 """The layers in each sub-block of a graph-convolution block."""
+MODEL_FILE = "model.json"
+"""The file of a model folder that holds its settings, and by which such a folder is known."""
 NEEDS_SLOTS = "--delexicalise and --encoder table need slots. Give `--slots 256` to `dsg train` or `dsg prepare`."
 
 

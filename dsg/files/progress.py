@@ -37,6 +37,13 @@ class Progress:
             self._told = now
             logger.info("%s: %s", self._title, self._line(now - self._started))
 
+    def skip(self, count: int) -> None:
+        """Count items that an earlier run did. They took no time, so they do not count towards the pace."""
+        self._first += count
+        if not self._bar.disable:
+            self._bar.initial += count
+        self.update(count)
+
     def over(self, items: Iterable[T]) -> Iterator[T]:
         """The items. Each counts once the next is asked for, so a reader of whole batches is timed by its batches."""
         for item in items:

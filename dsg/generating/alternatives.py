@@ -1,6 +1,5 @@
 """`dsg generate --nbest`: further texts for each row, worded otherwise and no less faithful."""
 
-import logging
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -17,8 +16,6 @@ from dsg.generating.planning.paragraphs import in_sentences
 from dsg.generating.verdicts import Written
 from dsg.settings import GenerationSettings
 from dsg.text.words import Words
-
-logger = logging.getLogger(__name__)
 
 # Candidates for each text that is wanted, since many are alike or faulty.
 _SPARE = 4
@@ -39,16 +36,10 @@ class Alternatives:
         """The texts, with their `alternatives`."""
         texts, ahead = tee(texts)
         search = partial(self.model.candidates, settings=self.settings)
-        found, short = (
-            in_sentences((each.example for each in ahead), self.demands, search, self.model.assets.wording),
-            0,
-        )
+        found = in_sentences((each.example for each in ahead), self.demands, search, self.model.assets.wording)
         for each, candidates in zip(texts, found, strict=True):
-            others = list(islice(_as_good(each.example, each.text, candidates), self.nbest - 1))
-            short += len(others) < self.nbest - 1
-            yield each._replace(alternatives=others)
-        if short:
-            logger.warning("Rows with fewer than %d different texts as faithful as the first: %d.", self.nbest, short)
+            others = islice(_as_good(each.example, each.text, candidates), self.nbest - 1)
+            yield each._replace(alternatives=list(others))
 
 
 def _as_good(example: Example, first: str, candidates: Iterable[Candidate]) -> Iterator[str]:

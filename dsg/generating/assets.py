@@ -1,5 +1,6 @@
 """What is learned from a corpus before any network is trained. Prepared folders and model folders both hold it."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -18,9 +19,10 @@ from dsg.features.spelling import SpelledTokenizer
 from dsg.features.subwords import Subwords
 from dsg.files.stored import read_stored, write_stored
 from dsg.generating.planning.planner import ContentPlanner
-from dsg.realise.wording import Wording, relation_words
+from dsg.realise.wording import Wording
 from dsg.settings import DataSettings
 from dsg.support.lexical import LexicalSupport
+from dsg.text.camel import relation_words
 
 _FILE, _SUBWORDS, _VERSION = "assets.json", "subwords.model", 2
 _FAMILIAR, _FAMILIAR_FROM_NOTHING = 8, 30
@@ -114,6 +116,12 @@ class Assets:
             return cls._restored(stored, (folder / _SUBWORDS).read_bytes())
         except (RuntimeError, ValueError, FileNotFoundError) as error:
             raise DSGError(f"{folder / _SUBWORDS} is missing or damaged. Copy or make the folder again.") from error
+
+    def digest(self) -> str:
+        """Of all that `save` would write."""
+        return hashlib.sha256(
+            msgspec.json.encode(self._stored(), order="deterministic") + self.tokenizer.model
+        ).hexdigest()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._restored, (self._stored(), self.tokenizer.model)

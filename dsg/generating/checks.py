@@ -4,8 +4,6 @@ import logging
 from dataclasses import dataclass, fields
 from typing import Any
 
-import torch
-
 from dsg.auditing.pair import PairAudit
 from dsg.auditing.verifier import Verifier, open_verifier
 from dsg.errors import DSGError, conform
@@ -66,7 +64,7 @@ class DefaultVerifier:
         self._verifier: Verifier | None = None
         self._failed = False
 
-    def get(self, device: torch.device, demanded: bool) -> Verifier | None:
+    def get(self, device: Any, demanded: bool) -> Verifier | None:
         if self._verifier is None and (demanded or not self._failed):
             try:
                 self._verifier = open_verifier(None, device)

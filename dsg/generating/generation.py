@@ -1,32 +1,47 @@
-"""`dsg generate`: streams a model's texts into a file."""
+"""`dsg generate`: streams the texts of a model or a template into a file.
+
+torch takes seconds to import and a template needs none of it, so what imports it is imported where it is used.
+"""
 
 import os
 import pickle
 import tempfile
-from collections.abc import Iterable, Iterator, Sized
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from dsg.auditing.demands import check_fields
-from dsg.data import Example, Source, input_files, is_table_path
+from dsg.data import Example, Source, input_files
 from dsg.data.keywords import ColumnChoice
 from dsg.data.tables.review import refuse_reviewed
-from dsg.devices import Device, using_threads
-from dsg.errors import DSGError, checked
+from dsg.errors import DSGError, checked, conform
 from dsg.files import StrPath, refuse_overwrite
+from dsg.files.journal import digest_of_files, open_journal
 from dsg.files.progress import Progress
-from dsg.generating import model_folder
-from dsg.generating.alternatives import Alternatives
 from dsg.generating.checks import Checks
-from dsg.generating.model import KEYWORDS, Model
-from dsg.generating.output_files import write_texts
+from dsg.generating.job import KEYWORDS, Job
+from dsg.generating.output_files import OutputFile
+from dsg.generating.resuming import in_chunks
 from dsg.generating.untrained import Template
+from dsg.generating.verdicts import Written
+from dsg.settings import MODEL_FILE
+
+if TYPE_CHECKING:
+    from dsg.devices import Device
+    from dsg.generating.model import Model
+
+    ModelSource = Model | StrPath
+else:  # `checked` reads the annotations at run time. These two are checked when a model is opened.
+    Device = ModelSource = Any
+
+# A killed run loses at most so many rows, or two batches if that is more.
+_CHUNK = 256
 
 
 @checked(passes_on=KEYWORDS)
 def generate(
-    model: Model | StrPath,
+    model: ModelSource,
     data: Source | Example,
     output: StrPath = "-",
     *,
@@ -43,18 +58,17 @@ def generate(
     `model` is a model or its folder; or `"template"` for the realiser, or a `.jinja` file. `.jsonl` adds ids, findings
     and verdicts, a table's suffix gives the rows back with those added, and any other path gets plain lines. `device`
     and `int8` are for loading a folder. `nbest` asks for several different texts a row.
-    Other keywords are those of `Model.stream`.
+    Other keywords are those of `Model.stream`. Calling again with the same arguments resumes an interrupted run.
     """
     options["fallback"] = fallback
     checks = Checks.take(options)
     refuse_overwrite(output, [] if isinstance(data, Example) else input_files(data))
     refuse_reviewed(output)
-    if isinstance(model, Model) and (int8 or device != "auto"):
-        raise DSGError("`device` and `int8` say how to load a model, and this one is loaded. Give them to `dsg.load`.")
-    as_records = ".jsonl" in Path(output).suffixes or os.fspath(output).endswith(".ndjson")
-    audited = as_records or is_table_path(output)
-    with using_threads(threads), ExitStack() as stack:
-        writer = model if isinstance(model, Model) else _open(model, output, device, int8)
+    file = OutputFile(output, nbest)
+    with ExitStack() as stack:
+        is_template = _names_a_template(model)
+        stack.enter_context(_using_threads(threads, needs_torch=not is_template))
+        writer = _open_template(model, output, device) if is_template else _open_model(model, output, device, int8)
         examples: Iterable[Example] = _with_fields(writer.read(data, writer.columns(columns, options)), checks)
         total = None
         if isinstance(data, Sized) and not isinstance(data, str):
@@ -62,22 +76,71 @@ def generate(
             total = len(examples)
         elif isinstance(data, str | os.PathLike) and os.fspath(data) != "-":
             examples, total = _read_through(examples, stack.enter_context(tempfile.TemporaryFile()))
+        job = writer.job(checks, audited=file.shows_audits, **options)
+        stack.enter_context(_using_threads(threads, needs_torch=job.judge.verifier is not None))
+        write = job if nbest == 1 else _with_alternatives(writer, job, nbest, options)
+        size = max(_CHUNK, 2 * conform(options.get("batch_size") or 0, int, "`batch_size`"))
+        fingerprint = None
+        if os.fspath(output) != "-" and (total is None or total > size):
+            fingerprint = _fingerprint(
+                writer, job, options | {"nbest": nbest, "threads": threads, "device": device, "chunk": size}
+            )
+        journal = stack.enter_context(open_journal(output if fingerprint else None, fingerprint))
         progress = stack.enter_context(Progress("Writing", total))
-        written = writer.write(progress.over(examples), checks, audited=audited, **options)
-        if nbest != 1:
-            if not isinstance(writer, Model):
-                raise DSGError("--nbest needs a model: a template has one text for each row.")
-            written = Alternatives(writer, nbest, checks, options).added_to(written)
-        return write_texts(written, output, as_records, nbest)
+        return file.write(in_chunks(examples, lambda rows: map(file.result_of, write(rows)), size, journal, progress))
 
 
-def _open(name: StrPath, output: StrPath, device: Device, int8: bool) -> Model | Template:
+def _names_a_template(model: Any) -> bool:
     """A model folder wins over a template of its name."""
-    if Template.is_named_by(name) and not model_folder.is_one(name):
-        refuse_overwrite(output, [Path(name)])
-        return Template(name, device)
-    refuse_overwrite(output, [Path(name, file) for file in model_folder.FILES])
-    return model_folder.load(name, device, int8)
+    is_name = isinstance(model, str | os.PathLike)
+    return is_name and Template.is_named_by(model) and not Path(model, MODEL_FILE).is_file()
+
+
+def _open_template(name: Any, output: StrPath, device: Device) -> Template:
+    refuse_overwrite(output, [Path(name)])
+    return Template(name, device)
+
+
+def _open_model(model: Any, output: StrPath, device: Device, int8: bool) -> "Model":
+    from dsg.generating import model_folder
+    from dsg.generating.model import Model
+
+    if not isinstance(model := conform(model, Model | StrPath, "`model`"), Model):
+        refuse_overwrite(output, [Path(model, file) for file in model_folder.FILES])
+        return model_folder.load(model, device, int8)
+    if int8 or device != "auto":
+        raise DSGError("`device` and `int8` say how to load a model, and this one is loaded. Give them to `dsg.load`.")
+    return model
+
+
+def _using_threads(count: int | None, needs_torch: bool) -> AbstractContextManager[None]:
+    """Limit torch's threads where it runs. A count below 1 is refused in any case."""
+    if count is None or (count >= 1 and not needs_torch):
+        return nullcontext()
+    from dsg.devices import using_threads
+
+    return using_threads(count)
+
+
+def _with_alternatives(
+    writer: "Model | Template", job: Job, nbest: int, options: dict[str, Any]
+) -> Callable[[Iterable[Example]], Iterator[Written]]:
+    if isinstance(writer, Template):
+        raise DSGError("--nbest needs a model: a template has one text for each row.")
+    from dsg.generating.alternatives import Alternatives
+
+    alternatives = Alternatives(writer, nbest, job.checks, options)
+    return lambda examples: alternatives.added_to(job(examples))
+
+
+def _fingerprint(writer: "Model | Template", job: Job, options: dict[str, Any]) -> list[Any] | None:
+    """All that the results depend on, bar the rows. None if the verifier is a function, which may have changed."""
+    verifier = job.checks.verifier
+    if not (verifier is None or isinstance(verifier, str | os.PathLike)):
+        return None
+    files = digest_of_files([] if verifier is None else [verifier])
+    # A run may have gone on without a verifier that could not be downloaded.
+    return [writer.digest(), job.checks, files, job.judge.verifier is not None, job.audited, sorted(options.items())]
 
 
 def _with_fields(examples: Iterable[Example], checks: Checks) -> Iterator[Example]:

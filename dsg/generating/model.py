@@ -1,8 +1,6 @@
 """A trained generator."""
 
 import codecs
-import copy
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -19,20 +17,25 @@ from dsg.data import Columns, Example, Source
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.data.limits import MAX_TEXT_SUBWORDS
 from dsg.devices import mixed_precision, side_by_side
+from dsg.devices.digest import digest_of_tensors
 from dsg.devices.memory import release_freed_memory
 from dsg.errors import DSGError, checked
 from dsg.features.batches import Batch, collate, group_by_length
 from dsg.features.featuriser import Features
+from dsg.files.journal import digest_of
 from dsg.generating.assets import Assets
-from dsg.generating.checks import CHECK_KEYWORDS, Checks, DefaultVerifier
+from dsg.generating.checks import Checks, DefaultVerifier
 from dsg.generating.choosing import Candidate, Chooser, Chosen
 from dsg.generating.inputs import examples_in, one_example
+from dsg.generating.job import KEYWORDS, Job
+from dsg.generating.output_files import with_warnings
 from dsg.generating.planning.paragraphs import Describer, in_sentences
 from dsg.generating.sizes import check_size, row_place
 from dsg.generating.steering import build_support
-from dsg.generating.verdicts import Written, with_audits, with_fallback, with_warnings
+from dsg.generating.verdicts import Written
 from dsg.models.bfloat16 import use_bfloat16
 from dsg.models.building import build_featuriser, build_network
+from dsg.models.int8 import int8_copy
 from dsg.models.learned_support import LearnedSupport
 from dsg.models.runtime import Runtime
 from dsg.search.articles import Articles
@@ -59,8 +62,6 @@ _USUAL_BEAM, _USUAL_STEPS = 10, 256
 _BACKBONE_SHARE = 0.5
 # The runtime's calls are cheap, so it does better with batches that fit the CPU's caches and give each thread some.
 _RUNTIME_HYPOTHESES = 192
-
-KEYWORDS = (*names_of(GenerationSettings), "batch_size", *CHECK_KEYWORDS, *COLUMN_KEYWORDS)
 
 
 class Output(NamedTuple):
@@ -112,12 +113,12 @@ class Model:
         examples = list(self.read(data, self.columns(columns, options)))
         return [output.text for output in self.decode(examples, **options)]
 
-    @checked(passes_on=KEYWORDS, data="examples")
+    @checked(passes_on=KEYWORDS)
     def stream(
-        self, examples: Source | Example, batch_size: int = 128, *, columns: ColumnChoice = None, **options: Any
+        self, data: Source | Example, batch_size: int = 128, *, columns: ColumnChoice = None, **options: Any
     ) -> Iterator[Output]:
         """Yield outputs in input order, reading only as they are taken. A row without data gets an empty text."""
-        return self.decode(self.read(examples, self.columns(columns, options)), batch_size, **options)
+        return self.decode(self.read(data, self.columns(columns, options)), batch_size, **options)
 
     def columns(self, columns: ColumnChoice, options: dict[str, Any]) -> Columns:
         """The roles that a call gives, which are taken out of `options`, over those that the model was trained with."""
@@ -131,14 +132,18 @@ class Model:
 
     def decode(self, examples: Iterable[Example], batch_size: int = 128, **options: Any) -> Iterator[Output]:
         """The outputs for examples from `read`. The settings are checked at once."""
-        written = self.write(examples, Checks.take(options), batch_size, **options)
+        written = with_warnings(self.write(examples, Checks.take(options), batch_size, **options))
         return (Output(each.example, each.text, each.cut) for each in written)
 
-    @checked(passes_on=names_of(GenerationSettings))
     def write(
         self, examples: Iterable[Example], checks: Checks, batch_size: int = 128, audited: bool = False, **search: Any
     ) -> Iterator[Written]:
-        """The same, and if they are verified, replaced or `audited`, with their audits."""
+        """A text for each example from `read`. Those that are verified, replaced or `audited` have their audits."""
+        return self.job(checks, batch_size, audited, **search)(examples)
+
+    @checked(passes_on=names_of(GenerationSettings))
+    def job(self, checks: Checks, batch_size: int = 128, audited: bool = False, **search: Any) -> Job:
+        """Check the options of `write` and load its verifier, once for any number of calls."""
         if batch_size < 1:
             raise DSGError(f"--batch-size cannot be {batch_size}. It must be at least 1.")
         settings = GenerationSettings.of(self.search_settings, search)
@@ -150,13 +155,10 @@ class Model:
         elif settings.verify:
             judge = replace(judge, verifier=self._default_verifier.get(self._device, bool(search.get("verify"))))
         if settings.verify or judge.verifier:
-            written = self._chosen(examples, settings, batch_size, judge, checks)
+            draft = partial(self._chosen, settings=settings, batch_size=batch_size, judge=judge, checks=checks)
         else:
-            written = self._searched(examples, settings, batch_size, judge.demands)
-        written = with_warnings(written)
-        if checks.asks_for_fallback:
-            written = with_fallback(written, judge, checks, self.assets.wording)
-        return with_audits(written, judge) if audited else written
+            draft = partial(self._searched, settings=settings, batch_size=batch_size, demands=judge.demands)
+        return Job(draft, judge, checks, self.assets.wording, audited)
 
     def candidates(
         self, examples: Iterable[Example], settings: SearchSettings, batch_size: int = 128, most: int | None = None
@@ -166,6 +168,12 @@ class Model:
             if number:
                 release_freed_memory()
             yield from self._decode_window(window, settings, batch_size, most)
+
+    def digest(self) -> str:
+        """Differs between two models that might write different texts."""
+        tensors = [*self.network.state_dict().values(), *([] if self.estimator is None else [self.estimator])]
+        runs_as = type(self._decoder).__name__, self._int8 is not None, self._device.type
+        return digest_of(self.settings, self.search_settings, self.assets.digest(), digest_of_tensors(tensors), runs_as)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is built anew from the weights, without this one's caches."""
@@ -220,7 +228,7 @@ class Model:
                 hypotheses[:] = [h.respelled(self._articles.agreed(h.tokens, source)) for h in hypotheses]
         return list(map(table.ranked, examples, found)) if table else found
 
-    @checked(passes_on=COLUMN_KEYWORDS, data="example")
+    @checked(passes_on=COLUMN_KEYWORDS)
     @torch.inference_mode()
     def explain(
         self, example: Source | Example, text: str, columns: ColumnChoice = None, **options: Any
@@ -251,12 +259,7 @@ class Model:
 
     def use_int8(self) -> None:
         """Search with 8-bit linear layers, on a CPU. Batch-mates can then change an output."""
-        if Runtime.takes(self.network):
-            self._int8 = Runtime(self.network, int8=True)
-            return
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # torch points to torchao, which needs a compiler to be as fast.
-            self._int8 = torch.ao.quantization.quantize_dynamic(copy.deepcopy(self.network), {torch.nn.Linear})
+        self._int8 = Runtime(self.network, int8=True) if Runtime.takes(self.network) else int8_copy(self.network)
 
     @property
     def _decoder(self) -> Decoder:

@@ -15,11 +15,11 @@ from dsg.files.stored import read_stored, write_stored
 from dsg.generating.assets import Assets
 from dsg.generating.model import Model
 from dsg.models.bfloat16 import large_layers, use_bfloat16
-from dsg.settings import ModelSettings, SearchSettings
+from dsg.settings import MODEL_FILE, ModelSettings, SearchSettings
 
 _VERSION = 2
-_SETTINGS, _WEIGHTS, _ESTIMATOR = "model.json", "weights.safetensors", "estimator.safetensors"
-FILES = (_SETTINGS, _WEIGHTS, _ESTIMATOR, *Assets.FILES)
+_WEIGHTS, _ESTIMATOR = "weights.safetensors", "estimator.safetensors"
+FILES = (MODEL_FILE, _WEIGHTS, _ESTIMATOR, *Assets.FILES)
 
 
 class _Stored(msgspec.Struct):
@@ -42,27 +42,22 @@ def save(model: Model, path: StrPath, training: dict[str, Any]) -> None:
                 save_file({"features": model.estimator}, folder / _ESTIMATOR)
         except SafetensorError as error:
             raise DSGError(f"{path} could not be written: {error}") from error
-        write_stored(folder / _SETTINGS, _Stored(model.settings, model.search_settings, training), _VERSION)
-
-
-def is_one(path: StrPath) -> bool:
-    """Whether a path is a model folder."""
-    return Path(path, _SETTINGS).is_file()
+        write_stored(folder / MODEL_FILE, _Stored(model.settings, model.search_settings, training), _VERSION)
 
 
 @checked()
 def load(path: StrPath, device: Device = "auto", int8: bool = False) -> Model:
     """Open a model folder. `int8` trades a little accuracy for speed on a CPU."""
     folder = Path(path)
-    if not is_one(folder):
+    if not (folder / MODEL_FILE).is_file():
         remedy = (
             "Turn a checkpoint into one with `dsg export`." if folder.suffix == ".pt" else "`dsg train` writes one."
         )
-        raise DSGError(f"{folder} is not a model folder: it has no {_SETTINGS}. {remedy}")
+        raise DSGError(f"{folder} is not a model folder: it has no {MODEL_FILE}. {remedy}")
     where = choose_device("cpu" if int8 and device == "auto" else device)
     if int8 and where.type != "cpu":
         raise DSGError("--int8 runs on a CPU only. Leave it out, or use --device cpu.")
-    stored, assets = read_stored(folder / _SETTINGS, _Stored, _VERSION), Assets.load(folder)
+    stored, assets = read_stored(folder / MODEL_FILE, _Stored, _VERSION), Assets.load(folder)
     try:
         estimator = load_file(folder / _ESTIMATOR)["features"] if stored.model.needs_estimator else None
         model = Model(stored.model, stored.search, assets, estimator)

@@ -1,8 +1,8 @@
 """The realiser or a user's template, in a model's place in `dsg generate`."""
 
 import os
-from collections.abc import Iterable, Iterator
-from itertools import tee
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from dsg.auditing.demands import Demands
@@ -10,23 +10,25 @@ from dsg.auditing.judge import Judge
 from dsg.auditing.verifier import open_verifier
 from dsg.data import Columns, Example, Source
 from dsg.data.keywords import ColumnChoice, take_columns
-from dsg.devices import Device
 from dsg.errors import DSGError, conform
 from dsg.files import StrPath
+from dsg.files.journal import digest_of
 from dsg.generating.checks import Checks
 from dsg.generating.inputs import examples_in
-from dsg.generating.verdicts import Written, with_audits, with_fallback, with_warnings
-from dsg.realise.template import render_all
+from dsg.generating.job import Job
+from dsg.generating.verdicts import Written
+from dsg.realise.template import SAMPLE, render, renderer_for
 from dsg.realise.user_template import UserTemplate
 from dsg.realise.wording import Wording
 from dsg.settings import flag
 
 
 class Template:
-    """Has the methods of `Model` that `dsg.generate` calls."""
+    """Has the methods of `Model` that `dsg.generate` calls. Unless it verifies, it imports no torch."""
 
-    def __init__(self, name: StrPath, device: Device) -> None:
-        self._render = render_all if os.fspath(name) == "template" else UserTemplate(name).render_all
+    def __init__(self, name: StrPath, device: Any) -> None:
+        self._own = None if os.fspath(name) == "template" else UserTemplate(name)
+        self._render: Callable[[Example], str] = self._own.render if self._own else render
         self._device = device
 
     @staticmethod
@@ -37,9 +39,15 @@ class Template:
         return take_columns(columns, options)
 
     def read(self, data: Source | Example, columns: Columns) -> Iterator[Example]:
-        return examples_in(data, columns)
+        """What depends on the data as a whole is settled here, so that a job can write any of its rows alone."""
+        examples = examples_in(data, columns)
+        if self._own:
+            yield from self._own.checking_names(examples)
+        else:
+            self._render = renderer_for(first := list(islice(examples, SAMPLE)))
+            yield from chain(first, examples)
 
-    def write(self, examples: Iterable[Example], checks: Checks, audited: bool, **options: Any) -> Iterator[Written]:
+    def job(self, checks: Checks, audited: bool, **options: Any) -> Job:
         """`verify` lets the verifier help with the verdicts."""
         if unused := [
             name for name, value in options.items() if value is not None and name not in ("verify", "batch_size")
@@ -50,10 +58,11 @@ class Template:
             verifier=open_verifier(checks.verifier, self._device) if verify else None,
             demands=Demands(checks.required, checks.optional),
         )
-        given, rendered = tee(examples)
-        written = with_warnings(
-            Written(example, text) for text, example in zip(self._render(rendered), given, strict=True)
-        )
-        if checks.asks_for_fallback:
-            written = with_fallback(written, judge, checks, Wording())
-        return with_audits(written, judge) if audited else written
+        return Job(self._draft, judge, checks, Wording(), audited)
+
+    def digest(self) -> str:
+        """Differs between two templates that might write different texts."""
+        return digest_of(self._own and self._own.source)
+
+    def _draft(self, examples: Iterable[Example]) -> Iterator[Written]:
+        return (Written(example, self._render(example)) for example in examples)

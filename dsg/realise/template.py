@@ -2,17 +2,17 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Sequence
 
 from dsg.data import Example
 from dsg.realise import realise
-from dsg.realise.wording import Wording, article_before, relation_words
+from dsg.realise.wording import Wording, article_before
+from dsg.text.camel import relation_words
 from dsg.text.language import is_foreign
 
 logger = logging.getLogger(__name__)
 
-_SAMPLE = 100
+SAMPLE = 100
 _PREPOSITIONS = ("about", "after", "as", "at", "by", "for", "from", "in", "into", "of", "on", "to", "with")
 _OWN_VERBS = ("is", "are", "was", "were", "has", "have", "had")
 _CLASS_RELATIONS = ("instance of", "type", "is a")
@@ -23,15 +23,13 @@ def render(example: Example, wording: Wording | None = None) -> str:
     return realise(example, wording or Wording())
 
 
-def render_all(examples: Iterable[Example]) -> Iterator[str]:
-    """Each example's text: the realiser's, or the plain wording if the first rows' words are not English."""
-    waiting = iter(examples)
-    first = list(islice(waiting, _SAMPLE))
+def renderer_for(first: Sequence[Example]) -> Callable[[Example], str]:
+    """`render`, or `render_plain` if the words of the data are not English. `first` are its first `SAMPLE` rows."""
     triples = [triple for example in first for triple in example.labelled_triples()]
     words = {relation_words(relation) for _, relation, _ in triples} | {tail for *_, tail in triples if tail.islower()}
     if foreign := is_foreign(", ".join(sorted(words))):
         warn_of_language()
-    return map(render_plain if foreign else render, chain(first, waiting))
+    return render_plain if foreign else render
 
 
 def warn_of_language() -> None:

@@ -38,7 +38,7 @@ class UserTemplate:
             raise DSGError(
                 f"{path} is empty or over {MAX_SIZE:,} characters. Write a template such as {{{{ subject }}}}."
             )
-        self._sandbox = Sandbox()
+        self.source, self._sandbox = source, Sandbox()
         self._sandbox.filters |= {"article": _article, "list": _list, "date": _date}
         self._sandbox.filters |= {"float": _float, "int": _int}
         self._sandbox.tests |= {
@@ -68,11 +68,6 @@ class UserTemplate:
     def render(self, example: Example) -> str:
         """An example's text."""
         row = _Fields(example)
-        if self._unseen:
-            self._offered |= dict.fromkeys(row)
-            self._unseen = {name: line for name, line in self._unseen.items() if not row.has(name)}
-            if row.complete:
-                self.check_names()
         variables = {name: row[name] for name in self._names if row.has(name) or name not in self._sandbox.globals}
         variables |= {"subject": row.subject, "id": example.id, "triples": example.labelled_triples(), "row": row}
         try:
@@ -84,13 +79,19 @@ class UserTemplate:
             place = f"{self._path}, line {lines[-1]}" if lines else self._path
             raise DSGError(f"{place}, for row {example.id!r}: {_explained(error)}") from error
 
-    def render_all(self, examples: Iterable[Example]) -> Iterator[str]:
-        """Each example's text, and then `check_names`."""
-        yield from map(self.render, examples)
-        self.check_names()
+    def checking_names(self, examples: Iterable[Example]) -> Iterator[Example]:
+        """Pass the rows on, and refuse a name that none has: at a table's first row, and otherwise after the last."""
+        for example in examples:
+            if self._unseen:
+                row = _Fields(example)
+                self._offered |= dict.fromkeys(row)
+                self._unseen = {name: line for name, line in self._unseen.items() if not row.has(name)}
+                if row.complete:
+                    self._refuse_unseen()
+            yield example
+        self._refuse_unseen()
 
-    def check_names(self) -> None:
-        """Refuse a name that none of the rows so far has had. Call it after the last: only a table has a header."""
+    def _refuse_unseen(self) -> None:
         if self._unseen and self._offered:
             name, line = min(self._unseen.items(), key=lambda item: item[1])
             offered = list(map(_key, self._offered))

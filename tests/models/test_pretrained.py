@@ -2,9 +2,14 @@
 
 import json
 import pickle
+import re
 import shutil
 import string
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import Mock
 
+import huggingface_hub
 import pytest
 import tokenizers
 import torch
@@ -23,6 +28,7 @@ from dsg.models import bfloat16
 from dsg.models.pretrained import load_backbone_weights
 from dsg.models.tuning import add_lora
 from dsg.settings import DataSettings, SearchSettings
+from dsg.training.fairseq_run import run_fairseq
 from dsg.training.presets import PRESETS
 from dsg.training.stage import Stage
 
@@ -35,8 +41,8 @@ for side in ("encoder", "decoder"):
     BART |= {f"{side}_layers": 1, f"{side}_ffn_dim": 32, f"{side}_attention_heads": 2}
 
 
-def save_backbone(kind, folder):
-    torch.manual_seed(0)
+def save_backbone(kind, folder, seed=0):
+    torch.manual_seed(seed)
     own = tokenizers.Tokenizer(tokenizers.models.Unigram([(piece, -1.0) for piece in PIECES], unk_id=2))
     own.normalizer = tokenizers.normalizers.NFKC()
     own.pre_tokenizer, own.decoder = tokenizers.pre_tokenizers.Metaspace(), tokenizers.decoders.Metaspace()
@@ -214,7 +220,12 @@ def test_packed_matrices_give_the_scores_and_gradients_of_plain_ones(backbone, t
 def test_a_halved_folder_runs_in_int8_and_pickles(backbone, toy, tmp_path, monkeypatch):
     monkeypatch.setattr(bfloat16, "_NARROWEST", 8)
     model_folder.save(start_from(backbone[1]), tmp_path / "model", {})
+    monkeypatch.delattr(torch.ao.quantization, "quantize_dynamic")
     loaded = dsg.load(tmp_path / "model", int8=True)
+    batch = collate([loaded.featuriser(toy[0])], loaded.network.pad)
+    with torch.no_grad():
+        plain, quick = (each.step(each.start(batch), torch.tensor([[0]])) for each in (loaded.network, loaded._int8))
+    assert 0 < (plain.exp() - quick.exp()).abs().sum() < 0.2
     assert loaded.generate(toy[:1]) == pickle.loads(pickle.dumps(loaded)).generate(toy[:1]) != [""]
 
 
@@ -226,3 +237,68 @@ def test_a_backbone_that_cannot_serve_is_named(toy, tmp_path):
             dsg.prepare(toy, tmp_path / "data", backbone=str(tmp_path / name))
     with pytest.raises(DSGError, match="--preset pretrained"):
         dsg.train(toy, tmp_path / "model", backbone=str(tmp_path / "gpt"))
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """Publishes a new commit of `org/t5`, with new weights, in a cache that stands for the hub."""
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    repository = tmp_path / "hub/models--org--t5"
+
+    def publish(commit, seed):
+        model = save_backbone("t5", repository / "snapshots" / commit, seed)
+        (repository / "refs").mkdir(exist_ok=True)
+        (repository / "refs/main").write_text(commit)
+        return model
+
+    return publish
+
+
+def test_a_backbone_stays_at_the_commit_that_was_prepared(hub, toy, tmp_path):
+    first = hub("a" * 40, seed=0)
+    dsg.prepare(toy[:20], tmp_path / "data", backbone="org/t5")
+    hub("b" * 40, seed=1)
+    assets = Assets.load(tmp_path / "data")
+    assert assets.backbone.revision == "a" * 40
+    assert start_from(assets).network.target_embedding.weight[:9].equal(first.shared.weight[:9])
+    # A folder from before there were pins still trains, on the newest commit.
+    unpinned = replace(assets, backbone=replace(assets.backbone, revision=None, digest=None))
+    assert not start_from(unpinned).network.target_embedding.weight[:9].equal(first.shared.weight[:9])
+
+
+def test_a_lora_is_not_merged_into_other_weights(toy, tmp_path):
+    save_backbone("t5", tmp_path / "t5")
+    dsg.prepare(toy[:20], tmp_path / "data", backbone=str(tmp_path / "t5"))
+    flags = [tmp_path / "data", "--task=dsg", "--arch=pretrained", "--criterion=dsg", "--optimizer=adam", "--cpu"]
+    flags += ["--max-update=1", "--max-tokens=256", "--num-workers=0", f"--save-dir={tmp_path}"]
+    list(run_fairseq(list(map(str, flags)), tmp_path / "log", {}))
+    dsg.export(checkpoint := tmp_path / "checkpoint_last.pt", tmp_path / "model")
+
+    save_backbone("t5", tmp_path / "t5", seed=1)
+    with pytest.raises(DSGError, match="other weights than when the data was prepared"):
+        dsg.export(checkpoint, tmp_path / "other")
+    dsg.prepare(toy[:20], tmp_path / "data", backbone=str(tmp_path / "t5"), overwrite=True)
+    with pytest.raises(DSGError, match="trained on another backbone"):
+        dsg.export(checkpoint, tmp_path / "other")
+
+
+def test_the_hub_is_not_asked_to_convert_a_bin_model(hub, toy, tmp_path, monkeypatch):
+    weights, snapshot = hub("a" * 40, seed=0).state_dict(), tmp_path / "hub/models--org--t5/snapshots" / ("a" * 40)
+    (snapshot / "model.safetensors").unlink()
+    torch.save(weights, snapshot / "pytorch_model.bin")
+    asked = []
+    monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
+    monkeypatch.setattr(transformers.modeling_utils, "is_offline_mode", lambda: False)
+    monkeypatch.setattr(transformers.modeling_utils, "has_file", lambda *_, **__: False)
+    monkeypatch.setattr(transformers.modeling_utils, "Thread", lambda **given: asked.append(given) or Mock())
+    transformers.AutoModelForSeq2SeqLM.from_pretrained("org/t5")
+    assert len(asked) == 1  # Left to itself, transformers asks.
+    dsg.prepare(toy[:20], tmp_path / "data", backbone="org/t5")
+    assert len(asked) == 1
+
+
+def test_every_loader_gets_transformers_with_conversion_off():
+    imports = re.compile(r'import_extra\("transformers"|^\s*(import|from) transformers\b', re.MULTILINE)
+    files = [file for file in Path(dsg.__file__).parent.rglob("*.py") if imports.search(file.read_text("utf-8"))]
+    assert [file.name for file in files] == ["hub.py"], "Use dsg.files.hub.import_transformers."

@@ -8,8 +8,10 @@ import torch
 
 import dsg
 from dsg.data import Example, Triple
+from dsg.devices import using_threads
 from dsg.features.batches import collate
 from dsg.generating import model_folder
+from dsg.models import int8
 from dsg.models.runtime import Runtime
 from dsg.models.selection import Selection
 
@@ -87,14 +89,27 @@ def test_a_long_source_and_another_decoder_are_left_to_torch(loaded, untrained, 
     assert not untrained(decoder="lstm").use_runtime()
 
 
+@pytest.mark.parametrize("overrides", [{}, {"encoder": "lstm", "decoder": "lstm"}])
 @torch.no_grad()
-def test_int8_needs_none_of_torchs_engines(untrained, toy, monkeypatch):
+def test_int8_needs_none_of_torchs_engines(untrained, toy, monkeypatch, overrides):
     monkeypatch.delattr(torch.ao.quantization, "quantize_dynamic")
-    model = with_random_biases(untrained())
+    model = with_random_biases(untrained(**overrides))
     batch, tokens = batch_of(model, toy[:4]), torch.full((4, 1), model.network.first)
     model.use_int8()
     plain, quick = (decoder.step(decoder.start(batch), tokens) for decoder in (model.network, model._int8))
     assert 1e-3 < (plain - quick).abs().mean() < 0.05
+
+
+@torch.no_grad()
+def test_int8_layers_give_the_same_on_any_number_of_threads(monkeypatch):
+    monkeypatch.setattr(int8, "_SMALLEST_SHARED", 0)
+    torch.manual_seed(0)
+    network, x, found = torch.nn.Sequential(torch.nn.Linear(64, 1000)), torch.randn(2, 64, 5).mT, []
+    for threads in (1, 3):
+        with using_threads(threads):
+            found.append((quick := int8.int8_copy(network))(x))
+    assert found[0].equal(found[1]) and 0 < (found[0] - network(x)).abs().max() < 0.05
+    assert quick(x[:, :0]).shape == (2, 0, 1000)
 
 
 def test_the_runtime_is_told_to_report_nothing(untrained, monkeypatch):

@@ -16,7 +16,8 @@ def texts(tmp_path):
     def render(source, data=TABLE, name="data.csv", encoding="utf-8"):
         (tmp_path / "t.jinja").write_text(source, encoding=encoding)
         (tmp_path / name).write_text(data, encoding="utf-8")
-        return list(UserTemplate(tmp_path / "t.jinja").render_all(read_examples(tmp_path / name)))
+        template = UserTemplate(tmp_path / "t.jinja")
+        return list(map(template.render, template.checking_names(read_examples(tmp_path / name))))
 
     return render
 
