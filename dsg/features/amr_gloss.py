@@ -14,7 +14,7 @@ from dsg.data import Example
 from dsg.data.amr import is_amr, is_constant
 from dsg.features.featuriser import HEAD, RELATION, TAIL, Features, GroupedFeaturiser, Unit
 from dsg.features.tokenizer import Encoding
-from dsg.realise.wording import relation_words
+from dsg.text.camel import relation_words
 
 # Stored models were trained on these words, so they must not change. Any other role follows under its own name.
 # The roles that precede their concept, in this order, each with the word that comes after it.

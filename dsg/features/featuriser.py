@@ -11,8 +11,9 @@ from dsg.data import Example
 from dsg.errors import DSGError
 from dsg.features.slots import SlottedSubwords, Whole
 from dsg.features.tokenizer import Encoding, Tokenizer
-from dsg.realise.wording import Wording, relation_words
+from dsg.realise.wording import Wording
 from dsg.settings import NEEDS_SLOTS
+from dsg.text.camel import relation_words
 
 Features = dict[str, np.ndarray]
 

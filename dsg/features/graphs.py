@@ -7,8 +7,9 @@ import numpy as np
 from dsg.data import Example
 from dsg.features.featuriser import HEAD, RELATION, ROLE, TAIL, UNIT, UNIT_BEFORE, Features, Featuriser, Unit
 from dsg.features.tokenizer import Tokenizer
-from dsg.realise.wording import Wording, relation_words
+from dsg.realise.wording import Wording
 from dsg.settings import ModelSettings
+from dsg.text.camel import relation_words
 
 # Depths beyond the last of their own share it. Two more stand for the unreached nodes and the global one.
 DEEPEST, UNREACHED, GLOBAL, DEPTHS = range(29, 33)

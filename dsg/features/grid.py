@@ -13,7 +13,8 @@ from dsg.features.featuriser import Features
 from dsg.features.slots import NUMBER, Whole, plain_number
 from dsg.features.table import END, RARE_NAME, RARE_VALUE, SUBJECT, TableFeaturiser
 from dsg.features.tokenizer import Encoding, Tokenizer
-from dsg.realise.wording import Wording, relation_words
+from dsg.realise.wording import Wording
+from dsg.text.camel import relation_words
 
 # The rows of `marks`, each of which has under MARKS values: the cell's rank in its column, whether it is above the one
 # before it and the earliest, its row's place, its column's number, and whether the token starts or ends its unit.

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from dsg.data import Example
 from dsg.features.subwords import Subwords
 from dsg.features.tokenizer import Encoding
-from dsg.realise.wording import Wording, relation_words
+from dsg.realise.wording import Wording
+from dsg.text.camel import relation_words
 from dsg.text.chinese import HAN, chinese_words, is_chinese
 
 Whole = Mapping[str, int]

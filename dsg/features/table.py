@@ -11,8 +11,10 @@ from dsg.data import Example
 from dsg.features.featuriser import Features, Featuriser
 from dsg.features.slots import NUMBER, Whole, plain_number
 from dsg.features.tokenizer import Tokenizer
-from dsg.realise.wording import Wording, relation_words
+from dsg.realise.wording import Wording
+from dsg.text.camel import relation_words
 from dsg.text.chinese import HAN
+from dsg.text.values.date_forms import chinese_day
 
 # The rows of `cells`. A token that is no number has 0 for its sign and its magnitude.
 FIELD, SIGN, MAGNITUDE = range(3)
@@ -22,7 +24,6 @@ MAGNITUDES = 64
 END, SUBJECT, RARE_NAME, RARE_VALUE, OWN_FIELDS = range(5)
 
 _WHOLE = re.compile(rf"{NUMBER.pattern}|^[{HAN}]{{2,}}$")
-_DATE = re.compile(r"(\d{4})-0?([1-9]\d?)-0?([1-9]\d?)")
 _MINUS = re.compile(r"(?<![\w%])[-−–] ?[$€£¥]?$")
 
 
@@ -82,5 +83,4 @@ class TableFeaturiser(Featuriser):
         yield from ((SUBJECT, unit.words) for unit in self._lone_nodes(example))
 
     def _words(self, label: str) -> str:
-        date = self.slotted.symbols.chinese and _DATE.fullmatch(label)
-        return date.expand(r"\1年\2月\3日") if date else self.wording.node(label)
+        return (self.slotted.symbols.chinese and chinese_day(label)) or self.wording.node(label)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dsg.realise.english import DEMONYMS, WORDS, head_noun, is_adjective, singular
 from dsg.text.values import Date, find_values
+from dsg.text.values.date_forms import has_era, is_clock_time, is_early_century, is_plausible_year
 from dsg.text.values.units import UNITS, unit_in_name
 from dsg.text.words import Words
 
@@ -22,10 +23,6 @@ _AMOUNT = re.compile(
     rf"(?:(?:less than|more than|under|over|about|up to) )?(?:[A-Z]{{0,2}}[$€£¥₹₩₽] ?)?{_BARE.pattern} ?(.*)"
 )
 _SCALE = re.compile(r"(?:thousand|million|billion)\b.*|(?:out of|/) ?\d+|stars?|\([a-zA-Z]+\)")
-_YEAR = re.compile(r"1\d{3}|2[01]\d\d")
-_ANCIENT = re.compile(r"(\d\d? [A-Z][a-z]{2,8} )?\d{1,4} (?:BCE?|AD|CE)")
-_CENTURY = re.compile(r"(?:[1-9]|1\d)(?:st|nd|rd|th) century(?: (?:BCE?|AD|CE))?")
-_CLOCK = re.compile(r"\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)", re.IGNORECASE)
 _SYMBOLS = "GB MB TB KB mAh Ah Wh kWh W kW MW V kV Hz kHz MHz GHz L MP dB kPa hPa kJ °C °F CHF SEK NOK DKK PLN AUD CAD"
 _SPELLINGS = {symbol.lower(): symbol for symbol in _SYMBOLS.split()} | {
     **{"usd": "$", "eur": "€", "gbp": "£", "inr": "₹", "jpy": "JPY", "cny": "CNY", "pct": "%", "percent": "%"},
@@ -119,14 +116,14 @@ def kinds_of(value: str) -> frozenset[str]:
         return frozenset(["text"])
     if _BARE.fullmatch(value):
         kinds = {"bare", "amount", *(["count"] if value.replace(",", "").isdecimal() else [])}
-        if _YEAR.fullmatch(value):
+        if is_plausible_year(value):
             kinds |= {"year", *(["past"] if int(value) <= date.today().year else [])}
         return frozenset(kinds)
-    if _CENTURY.fullmatch(value):
+    if is_early_century(value):
         return frozenset(["century", "past", "ancient"])
-    if match := _ANCIENT.fullmatch(value):
-        return frozenset(["day" if match[1] else "month", "past", "ancient"])
-    if _CLOCK.fullmatch(value):
+    if has_era(value):
+        return frozenset(["day" if value.count(" ") > 1 else "month", "past", "ancient"])
+    if is_clock_time(value):
         return frozenset(["clock"])
     if (match := _AMOUNT.fullmatch(value)) and (
         not match[1] or match[1].lower() in UNITS or _SCALE.fullmatch(match[1])

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dsg.data import Example
-from dsg.text.camel import relation_words as relation_words
 from dsg.text.locales import spell_day
+from dsg.text.values.date_forms import iso_parts
 
 DateStyle = Literal["iso", "day-first", "month-first"]
 
-_ISO_DATE = re.compile(r"\+?(\d{4})-(0\d|1[0-2])-([0-3]\d)(?:T00:00:00Z?)?")
 _ARTICLE = re.compile(r" (an?) (?:([aeio])|[bcdfgjklmnpqrstvwz])", re.IGNORECASE)
 # Only beginnings whose sound is certain: not "unionised", "herb", "NATO" or "NHL".
 _VOWEL_SOUND = re.compile(
@@ -26,9 +25,9 @@ _STRAY_SPACE = re.compile(r"(?<=\S)\s+(?=[,.)](?:[\s,.)]|$))|(?<=\()\s+")
 
 def spell_date(value: str, style: DateStyle) -> str:
     """An ISO date in words, as precise as it is (`2005-00-00` is a year). Any other value stays as it is."""
-    if style == "iso" or not (match := _ISO_DATE.fullmatch(value)):
+    if style == "iso" or not (parts := iso_parts(value)):
         return value
-    year, month, day = map(int, match.groups())
+    year, month, day = parts
     return spell_day(year, month, day, month_first=style == "month-first") if month else str(year)
 
 
@@ -59,7 +58,7 @@ class Wording:
             definite += "the" in text.lower().split()
             articles.update((article.lower(), bool(vowel)) for article, vowel in _ARTICLE.findall(text))
             for label in map(pair.label, pair.nodes()):
-                if _ISO_DATE.fullmatch(label):
+                if iso_parts(label):
                     dates.update([style for style in dates if spell_date(label, style) in text])
                 elif "_" in label:
                     underscores += (label in text) - (label.replace("_", " ") in text)

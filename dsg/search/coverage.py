@@ -17,10 +17,10 @@ from torch import Tensor
 
 from dsg.data import Example
 from dsg.features.featuriser import WORD, Featuriser
-from dsg.realise.wording import relation_words
 from dsg.search import host
 from dsg.search.seams import Selection
 from dsg.settings import SearchSettings
+from dsg.text.camel import relation_words
 from dsg.text.words import FUNCTION_WORDS
 
 # The rows of a table that has one column for each piece of each spelling of each word.

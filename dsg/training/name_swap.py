@@ -8,8 +8,9 @@ from functools import cache
 from typing import NamedTuple
 
 from dsg.data import Example
-from dsg.realise.wording import Wording, relation_words
+from dsg.realise.wording import Wording
 from dsg.support.base import WeightedSpan
+from dsg.text.camel import relation_words
 from dsg.training.traces import Aliases, shows_in, strays
 from dsg.training.weighted import WeightedPair
 

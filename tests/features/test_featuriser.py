@@ -3,7 +3,8 @@ import pytest
 from dsg.data import Example, Triple
 from dsg.features.batches import group_by_length
 from dsg.features.featuriser import UNIT, Featuriser, LeviFeaturiser
-from dsg.realise.wording import Wording, relation_words
+from dsg.realise.wording import Wording
+from dsg.text.camel import relation_words
 
 TRIPLES = Triple("Ada_Byron", "birthPlace", "London"), Triple("Ada_Byron", "birth_date", "1815-12-10")
 
