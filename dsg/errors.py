@@ -35,11 +35,10 @@ def import_extra(module: str, extra: str) -> ModuleType:
         ) from error
 
 
-def checked(*, passes_on: Iterable[str] = (), **other_names: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+def checked(*, passes_on: Iterable[str] = ()) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Make a public function `conform` its arguments to its annotations.
 
     Where an annotation has no room for None, None stands for the default. `passes_on` names all that its `**` takes.
-    `source="data"` lets `data` be given as `source` too.
     """
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
@@ -48,12 +47,9 @@ def checked(*, passes_on: Iterable[str] = (), **other_names: str) -> Callable[[C
 
         @wraps(function)
         def call(*args: P.args, **kwargs: P.kwargs) -> R:
-            keywords = {other_names.get(name, name): value for name, value in kwargs.items()}
-            if len(keywords) < len(kwargs):
-                raise DSGError(f"{function.__name__}() got one argument under two names: {', '.join(kwargs)}.")
-            check_keywords(keywords, [*(name for name in named if name != "self"), *passes_on], "setting")
+            check_keywords(kwargs, [*(name for name in named if name != "self"), *passes_on], "setting")
             try:
-                bound = signature.bind(*args, **keywords)
+                bound = signature.bind(*args, **kwargs)
             except TypeError as error:
                 raise DSGError(f"{function.__name__}(): {error}. Its arguments are {', '.join(named)}.") from None
             for name, value in bound.arguments.items():

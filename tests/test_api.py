@@ -97,7 +97,7 @@ model.explain(dsg.read_examples(ROWS)[0], TEXTS[0])
     model.explain("table.csv", text=TEXTS[0], **ROLES)
 records(dsg.audit(ROWS))
     records(dsg.audit(data=iter(ROWS), strict=None))
-    records(dsg.audit(source=pd.DataFrame(ROWS), learn=np.True_))
+    records(dsg.audit(data=pd.DataFrame(ROWS), learn=np.True_))
     records(dsg.audit(Path("rows.jsonl"), columns=None))
     records(pickled(dsg.audit(ROWS)))
     records(deepcopy(dsg.audit(ROWS)))
@@ -184,8 +184,8 @@ dsg.generate(model, ROWS, "o.txt", fallback=True) -> `fallback` cannot be True
 dsg.generate(model, ROWS, "o.txt", int8=True) -> dsg.load
 dsg.generate(model, ROWS, "o.txt", threads=0) -> --threads cannot be 0
 dsg.audit(None) -> `data` cannot be None
-dsg.audit(ROWS, source=ROWS) -> multiple values
-dsg.audit(data=ROWS, source=ROWS) -> two names
+dsg.audit(ROWS, data=ROWS) -> multiple values
+dsg.audit(source=ROWS) -> no setting 'source'
 dsg.audit(ROWS, 3) -> `outputs` cannot be 3
 dsg.audit(ROWS, {"1": TEXTS[0], "2": TEXTS[1]}) -> `outputs` cannot be
 dsg.audit(ROWS, TEXTS, True) -> too many positional
@@ -219,7 +219,7 @@ compare([TEXTS * 2], ROWS) -> a name with its outputs
 compare({"a": None}, ROWS) -> a name with its outputs
 markdown_table(dsg.evaluate(TEXTS, ROWS, metrics="bleu")) -> a `Comparison`
 latex_table(None) -> a `Comparison`
-write_report(None, ROWS, {"a": TEXTS}) -> `path` cannot be None
+write_report(None, ROWS, {"a": TEXTS}) -> `output` cannot be None
 write_report("r.html", ROWS, {"a": TEXTS}, model=3) -> `model` cannot be 3
 write_report("r.html", ROWS, {"a": TEXTS}, rating_size="few") -> a whole number
 dsg.train(None, "m") -> `data` cannot be None

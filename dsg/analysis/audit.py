@@ -109,7 +109,7 @@ def check_share(share: Share) -> float:
     raise DSGError(f"{shown} is not a share. Give a number from 0 to 1, such as 0.05 for 5%.")
 
 
-@checked(passes_on=COLUMN_KEYWORDS, source="data")
+@checked(passes_on=COLUMN_KEYWORDS)
 def audit(
     data: Source,
     outputs: StrPath | Iterable[str] | None = None,

@@ -16,10 +16,8 @@ from dsg.files import StrPath, atomic_folder, check_output_folder, refuse_overwr
 from dsg.generating.assets import Assets
 from dsg.models.building import build_featuriser, build_network
 from dsg.settings import DataSettings, ModelSettings, names_of
-from dsg.training.corpus import Corpus, hold_out, read_corpus
+from dsg.training.corpus import Corpus, read_corpus
 from dsg.training.curation import cleaned
-
-__all__ = ["hold_out", "prepare", "write_prepared"]
 
 _SPLITS = ("train.jsonl", "valid.jsonl", "test.jsonl")
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from dsg.analysis.report.counts import Counts, differences, kinds_of
 from dsg.analysis.report.examples import Json, browser_data, example_data, text_data
-from dsg.analysis.report.heatmaps import Explainer, heat_maps
+from dsg.analysis.report.heatmaps import Explainer
+from dsg.analysis.report.heatmaps import heat_maps as heat_maps_of
 from dsg.analysis.report.origins import trace_phrases
 from dsg.analysis.report.page import read_rows, write_page
 from dsg.analysis.report.plot import Plot, split_dial
@@ -53,9 +54,9 @@ class Report(NamedTuple):
     ratings: dict[str, Rating]
 
 
-@checked(passes_on=_SCORING, output="path", heat_maps="explained")
+@checked(passes_on=_SCORING)
 def write_report(
-    path: StrPath,
+    output: StrPath,
     data: Source,
     systems: Systems,
     *,
@@ -63,7 +64,7 @@ def write_report(
     metrics: Iterable[str] | Mapping[str, Any] = DEFAULT_METRICS,
     model: StrPath | Explainer | None = None,
     explain: str | None = None,
-    explained: int = 30,
+    heat_maps: int = 30,
     train: Source | None = None,
     rating_sheet: StrPath | None = None,
     rating_size: int = 100,
@@ -74,7 +75,7 @@ def write_report(
 ) -> Report:
     """Write one offline page on named outputs. `options` are those of `dsg.metrics.compare`.
 
-    `model` adds heat maps for `explained` outputs of the system named `explain`, by default the one named as its
+    `model` explains `heat_maps` outputs of the system named `explain`, by default the one named as its
     folder, or else the last. `train` is the corpus in which invented phrases are looked up. `rating_sheet` is written,
     and `ratings` is a filled one to read.
     """
@@ -83,11 +84,11 @@ def write_report(
     explain = explain or (folder if folder in dict(named) else None) or named[-1][0]
     if explain not in dict(named):
         raise DSGError(f"There is no system {explain!r} to explain. Choose from {', '.join(dict(named))}.")
-    if explained < 0:
-        raise DSGError(f"The number of heat maps is {explained}. It must be 0 or more.")
+    if heat_maps < 0:
+        raise DSGError(f"The number of heat maps is {heat_maps}. It must be 0 or more.")
     sources = (data, () if train is None else train, ratings or (), *(outputs for _, outputs in named))
-    refuse_overwrite(path, [file for source in sources for file in input_files(source)])
-    refuse_reviewed(path)
+    refuse_overwrite(output, [file for source in sources for file in input_files(source)])
+    refuse_reviewed(output)
     if rating_sheet:
         check_new_sheet(rating_sheet, rating_size)
     columns = take_columns(columns, options)
@@ -112,13 +113,13 @@ def write_report(
         content["systems"].append(("", "reference"))
     if model is not None:
         content["explained"] = explain
-        content["maps"] = heat_maps(model, comparison.systems[explain].runs[0].audits, explained)
+        content["maps"] = heat_maps_of(model, comparison.systems[explain].runs[0].audits, heat_maps)
 
     audited = [row.scores.runs[0].audits for row in rows]
     counts = [Counts(filter(None, each)) for each in audited]
     faithfulness = [*Faithfulness.columns, *Length.columns]
     write_page(
-        path,
+        output,
         "systems.html",
         content,
         title=title or _title(data),

@@ -329,7 +329,7 @@ def mapped(visit, words, supportiveness=True):
     found = SimpleNamespace(
         source=["<entity>", *pieces], target=pieces, attention=matrix, supportiveness=supportiveness and matrix
     )
-    options = {"model": SimpleNamespace(explain=lambda *_: found), "explain": "careless", "explained": 1}
+    options = {"model": SimpleNamespace(explain=lambda *_: found), "explain": "careless", "heat_maps": 1}
     page = visit(write_report, PEOPLE, SYSTEMS, resamples=0, address="#filter=maps", **options)
     page.get_by_text("Heat maps for careless").click()
     page.locator(".heat").first.wait_for()
