@@ -58,7 +58,7 @@ def examine(kb: str | None = None) -> Iterator[Finding]:
 
 def _attempt(code: str, *arguments: str) -> tuple[bool, str]:
     """Whether the code ran, and the last line that it or its error printed."""
-    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=False)
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, errors="replace", check=False)
     lines = (done.stderr if done.returncode else done.stdout).strip().splitlines()
     last = lines[-1] if lines else f"it ended with status {done.returncode}"
     return not done.returncode, last.removeprefix("dsg.errors.DSGError: ")

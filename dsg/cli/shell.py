@@ -35,7 +35,8 @@ def run_program(
             subparser.set_defaults(run=module.run)
 
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # A path keeps its bytes.
+        # A path keeps its bytes. Windows would turn the \r\n of a CSV row into \r\r\n.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")
     with redirect_stdout(for_results(sys.stdout)), redirect_stderr(for_people(sys.stderr)):
         return _run(name, parser.parse_args(argv))
 
@@ -71,6 +72,11 @@ class _Killed(KeyboardInterrupt):
     """Holds the signal's number."""
 
 
+def _stopping_signals() -> list[signal.Signals]:
+    """Windows has no SIGHUP, and only Windows has SIGBREAK, for Ctrl-Break and a closed console."""
+    return [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+
+
 @contextmanager
 def _unwinding_when_killed() -> Iterator[None]:
     """`kill` and a closed terminal clean up as Ctrl-C does. What `nohup` or a calling program has set stays."""
@@ -79,7 +85,7 @@ def _unwinding_when_killed() -> Iterator[None]:
         raise _Killed(number)
 
     is_main = threading.current_thread() is threading.main_thread()
-    numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if is_main and signal.getsignal(n) is signal.SIG_DFL]
+    numbers = [n for n in _stopping_signals() if is_main and signal.getsignal(n) is signal.SIG_DFL]
     for number in numbers:
         signal.signal(number, stop)
     try:

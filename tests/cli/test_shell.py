@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -51,3 +52,21 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
         file.write("text")
     assert os.read(reader, 10) == b"text" and (tmp_path / "pipe").is_fifo()
     os.close(reader)
+
+
+@pytest.mark.parametrize("writer", ["template", "own.jinja"])
+@pytest.mark.parametrize("flags", [[], ["-o", "out.jsonl", "--threads", "1"], ["-o", "out.xlsx"]])
+def test_a_template_imports_no_torch(tmp_path, writer, flags):
+    (tmp_path / "rows.csv").write_text("name,colour\n" + "Mug,red\n" * 300)
+    (tmp_path / "own.jinja").write_text("{{ subject }} is {{ colour }}.")
+    (tmp_path / "template").mkdir()  # It is no model.
+    code = "import sys; from dsg.cli import main; sys.exit(main() or 'torch' in sys.modules)"
+    command = [sys.executable, "-c", code, "generate", writer, "rows.csv", "--no-verify", *flags]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+
+
+def test_a_command_runs_where_there_is_no_sighup(tmp_path, monkeypatch):
+    monkeypatch.delattr(signal, "SIGHUP")
+    (tmp_path / "rows.csv").write_text("name,colour\nMug,red\n")
+    assert cli.main(["generate", "template", str(tmp_path / "rows.csv"), "-o", str(tmp_path / "out.txt")]) == 0
+    assert (tmp_path / "out.txt").read_text() == "The colour of Mug is red.\n"
