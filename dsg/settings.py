@@ -247,7 +247,10 @@ class SearchSettings(Group):
     articles: bool = _setting(True, "fit 'a' and 'an' to the next word, if the training texts were English")
     no_repeat_ngram_size: int = _setting(0, "write no run of so many subwords twice, for long texts; 0 is off")
     check_table: bool = _setting(False, "table: write no number, rank or trend that the table does not bear out")
-    verify: bool = _setting(False, "let the verifier choose among the candidates and, in training, help to clean")
+    verify: bool = _setting(
+        False,
+        "let the verifier choose among the candidates, and clean in training; with --no-verify it gives no verdicts",
+    )
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def default_verifier(demanded: bool, threads: int | None = None) -> Verifier | N
     except DSGError as error:
         if demanded or "--threads" in str(error):
             raise
-        logger.warning("warning: only the values are checked, so no text can pass. %s", error)
+        logger.warning("warning: only the values are checked, so no verdict is `pass`. %s", error)
         return None
 
 

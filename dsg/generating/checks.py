@@ -1,14 +1,11 @@
 """What is checked of generated texts, and what is done when one fails."""
 
-import logging
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from dsg.auditing.auditor import Auditor
 from dsg.auditing.pair import PairAudit
-from dsg.auditing.verifier import Verifier, open_verifier
 from dsg.errors import DSGError, conform
-
-logger = logging.getLogger(__name__)
 
 FALLBACKS, TRIGGERS = ("template", "none"), ("any", "error")
 
@@ -18,6 +15,9 @@ class Checks:
     """The keywords of `dsg.generate` and of a model's methods that are no search settings."""
 
     verifier: Any = None
+    model_name: str | None = None
+    glossary: Any = None
+    strict: bool = False
     required: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
     fallback: str | None = None
@@ -43,34 +43,25 @@ class Checks:
         if self.fallback == "none" and self.fallback_on:
             raise DSGError("--fallback-on says when to fall back, and --fallback none says never. Leave one out.")
 
+    def auditor(self, verify: bool | None, needed: bool, device: Any, threads: int | None) -> Auditor:
+        """Where no verdict is `needed`, as for plain lines, no verifier is loaded."""
+        verify = verify if needed or self.asks_for_fallback or self.verifier is not None else False
+        chosen = {name: value for name, value in vars(self).items() if not name.startswith("fallback")}
+        return Auditor(verify=verify, device=device, threads=threads, **chosen)
+
     @property
     def asks_for_fallback(self) -> bool:
         return self.fallback == "template" or bool(self.fallback_on)
 
     def falls_back(self, audit: PairAudit) -> bool:
         """Whether a text is bad enough to be replaced, if there is a fallback."""
-        return self.fallback != "none" and audit.verdict in (
-            ("fail",) if self.fallback_on == "error" else ("fail", "review")
-        )
+        verdicts = ("fail",) if self.fallback_on == "error" else ("fail", "review")
+        return self.fallback != "none" and verdict_so_far(audit) in verdicts
+
+
+def verdict_so_far(audit: PairAudit) -> str:
+    """The verdict by what was checked. That the verifier could not be had is no reason to write a text again."""
+    return replace(audit, unchecked=False).verdict
 
 
 CHECK_KEYWORDS = tuple(each.name for each in fields(Checks))
-
-
-class DefaultVerifier:
-    """Loads the default verifier once. A model that verifies by habit goes on without it where it cannot be had."""
-
-    def __init__(self) -> None:
-        self._verifier: Verifier | None = None
-        self._failed = False
-
-    def get(self, device: Any, demanded: bool) -> Verifier | None:
-        if self._verifier is None and (demanded or not self._failed):
-            try:
-                self._verifier = open_verifier(None, device)
-            except DSGError as error:
-                if demanded:
-                    raise
-                self._failed = True
-                logger.warning("warning: only the values are checked, and not the relations. %s", error)
-        return self._verifier

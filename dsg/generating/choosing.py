@@ -2,22 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from dsg.auditing.judge import Judge
+from dsg.auditing.auditor import Auditor
 from dsg.auditing.pair import PairAudit
 from dsg.data import Example
 from dsg.data.amr import is_amr
 from dsg.data.parts import by_head, connected_parts, part_of
+from dsg.generating.checks import verdict_so_far
 from dsg.generating.joining import joined
-from dsg.generating.suspicions import with_suspicions
 from dsg.realise.template import render
 from dsg.realise.wording import Wording
 from dsg.settings import SearchSettings
-from dsg.support.lexical import LexicalSupport, match
-from dsg.support.reading import Reading
 from dsg.text.language import is_foreign
 
 # Below this chance of being stated a triple still counts as said, but another candidate may say it better.
@@ -34,26 +31,6 @@ Search = Callable[[Sequence[Example], SearchSettings], list[list[Candidate]]]
 """The finished texts for each input, best first."""
 
 
-class _Read(NamedTuple):
-    """A candidate that has been matched with its data, once for all its audits."""
-
-    example: Example
-    reading: Reading
-    cut: bool
-
-    @classmethod
-    def of(cls, example: Example, candidate: Candidate) -> "_Read":
-        return cls(example, match(example, candidate.text), candidate.cut)
-
-    def fresh(self) -> Reading:
-        """An audit writes into its reading."""
-        reading = copy(self.reading)
-        for name in Reading.__slots__:
-            if isinstance(value := getattr(reading, name), list | set | dict):
-                setattr(reading, name, value.copy())
-        return reading
-
-
 class Faults(NamedTuple):
     """Tuples of these compare as texts should: by their gravest kind of fault first."""
 
@@ -65,7 +42,7 @@ class Faults(NamedTuple):
 
     @classmethod
     def of(cls, audit: PairAudit) -> "Faults":
-        broken = audit.cut or not audit.words
+        broken = audit.cut or not audit.words or audit.says_nothing
         errors, required = len(audit.errors), len(set(audit.omitted) & set(audit.required))
         # A value that is there, while its triple is not, has been put in some other relation.
         misplaced = len(audit.refused)
@@ -91,21 +68,21 @@ class Chosen:
 
     @property
     def passes(self) -> bool:
-        return self.audit.verdict == "pass"
+        return verdict_so_far(self.audit) == "pass"
 
 
 @dataclass(frozen=True)
 class Chooser:
     search: Search
     settings: SearchSettings
-    judge: Judge
+    auditor: Auditor
     wording: Wording
     falls_back: Callable[[PairAudit], bool]
     familiar: Collection[str]
 
     def __call__(self, examples: Sequence[Example]) -> list[Chosen]:
         """A text for each example. Triples with no link to its subject are written apart, so none is hung on it."""
-        groups = [self._split(spoken, connected_parts(spoken)) for spoken in map(self.judge.demands.spoken, examples)]
+        groups = [self._split(spoken, connected_parts(spoken)) for spoken in map(self.auditor.demands.spoken, examples)]
         return self._join(examples, self._written(groups))
 
     def best_whole(self, parts: Sequence[Example]) -> list[Chosen]:
@@ -114,13 +91,9 @@ class Chooser:
         self._widen(best)
         return best
 
-    def audited(self, texts: Sequence[tuple[Example, Candidate, bool]]) -> list[PairAudit]:
-        """The audits of finished texts. Each comes with whether it may have wordings that the model never saw."""
-        read: dict[bool, list[_Read]] = {False: [], True: []}
-        for example, text, lenient in texts:
-            read[lenient].append(_Read.of(example, text))
-        audits = {False: iter(self._judged(read[False])), True: iter(_audited(self._lenient, read[True]))}
-        return [next(audits[lenient]) for *_, lenient in texts]
+    def audited(self, texts: Sequence[tuple[Example, Candidate]]) -> list[PairAudit]:
+        """The audits of finished texts."""
+        return _audited(self.auditor, texts)
 
     def _written(self, groups: list[list[Example]]) -> list[list[Chosen]]:
         """The best text for each part."""
@@ -145,21 +118,17 @@ class Chooser:
 
     def _best(self, parts: Sequence[Example], settings: SearchSettings) -> list[Chosen]:
         """The verifier reads a candidate only if the values give it a chance of beating the best so far."""
-        quick, queues = replace(self.judge, verifier=None), []
+        quick, queues = self.auditor.unverified(), []
         for part, candidates in zip(parts, self.search(parts, settings), strict=True):
-            texts = [_Read.of(part, each) for each in dict.fromkeys(_with_full_stops(candidates))]
+            texts = [(part, each) for each in dict.fromkeys(_with_full_stops(candidates))]
             faults = map(Faults.of, _audited(quick, texts))
             queues.append(sorted(zip(faults, texts, strict=True), key=lambda each: each[0].errors))
         best: dict[int, Chosen] = {}
         while turn := [(at, *queue.pop(0)) for at, queue in enumerate(queues) if queue]:
             hopeful = {at: text for at, own, text in turn if at not in best or own._replace(doubts=0) < best[at].faults}
-            for at, audit in zip(hopeful, self._judged(list(hopeful.values())), strict=True):
+            for at, audit in zip(hopeful, self.audited(list(hopeful.values())), strict=True):
                 best[at] = min(best.get(at) or Chosen(audit), Chosen(audit), key=lambda each: each.faults)
         return [best[at] for at in range(len(parts))]
-
-    def _judged(self, texts: Sequence[_Read]) -> list[PairAudit]:
-        readings = [each.reading for each in texts]
-        return with_suspicions(_audited(self.judge, texts), self.familiar, self.judge.verifier, readings)
 
     def _in_smaller_parts(self, failed: list[Chosen]) -> list[Chosen]:
         """A text that only omits its subject's triples gets a sentence for them. Others are written anew, in parts."""
@@ -181,7 +150,7 @@ class Chooser:
                 kept, parts = [], []
             # A model words a relation that it hardly knows even worse alone than among others.
             known = all(any(t.relation in self.familiar for t in part.triples) for part in parts)
-            retries.append((kept, parts) if parts and known and not _only_suspected(audit) else ([each], []))
+            retries.append((kept, parts) if parts and known else ([each], []))
         written = iter(self._best([part for _, parts in retries for part in parts], self.settings))
         groups = [kept + [next(written) for _ in parts] for kept, parts in retries]
         return self._join([each.audit.example for each in failed], groups)
@@ -196,7 +165,7 @@ class Chooser:
             and not is_foreign(each.audit.text, _labels(each.audit.example))
         ]
         examples = [failed[at].audit.example for at in wanted]
-        audits = self._lenient.audit((example, render(example, self.wording)) for example in examples)
+        audits = self.auditor.audit((example, render(example, self.wording)) for example in examples)
         realised = {at: Chosen(audit, fallback=True) for at, audit in zip(wanted, audits, strict=True)}
         return [realised.get(at, each) for at, each in enumerate(failed)]
 
@@ -209,37 +178,27 @@ class Chooser:
             (
                 examples[at],
                 Candidate(joined(examples[at], own, self.wording), any(each.audit.cut for each in groups[at])),
-                any(each.fallback for each in groups[at]),
             )
             for at, own in zip(places, pieces, strict=True)
         ]
-        for at, own, (*_, fallback), audit in zip(places, pieces, texts, self.audited(texts), strict=True):
-            results[at] = Chosen(audit, fallback, own)
+        for at, own, audit in zip(places, pieces, self.audited(texts), strict=True):
+            results[at] = Chosen(audit, any(each.fallback for each in groups[at]), own)
         return list(filter(None, results))
-
-    @property
-    def _lenient(self) -> Judge:
-        """A model's own support knows only the wordings of its corpus, and would doubt the realiser's."""
-        return replace(self.judge, support=LexicalSupport())
 
     @staticmethod
     def _split(example: Example, groups: list[list[int]]) -> list[Example]:
         return [part_of(example, group) for group in groups] if len(groups) > 1 else [example]
 
 
-def _audited(judge: Judge, texts: Sequence[_Read]) -> list[PairAudit]:
-    audits = judge.conclude((each.example, each.fresh()) for each in texts)
-    return [replace(audit, cut=each.cut) for audit, each in zip(audits, texts, strict=True)]
+def _audited(auditor: Auditor, texts: Sequence[tuple[Example, Candidate]]) -> list[PairAudit]:
+    audits = auditor.audit((example, candidate.text) for example, candidate in texts)
+    return [replace(audit, cut=candidate.cut) for audit, (_, candidate) in zip(audits, texts, strict=True)]
 
 
 def _with_full_stops(candidates: list[Candidate]) -> list[Candidate]:
     """Where some texts end in a full stop, one that ends without has only forgotten it."""
     stops = any(each.text.endswith(".") for each in candidates)
     return [Candidate(text + "." * (stops and not cut and text[-1:].isalnum()), cut) for text, cut in candidates]
-
-
-def _only_suspected(audit: PairAudit) -> bool:
-    return bool(audit.findings) and not (audit.unsupported or audit.omitted)
 
 
 def _halves(example: Example) -> list[list[int]]:

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from dsg.auditing.demands import check_fields
+from dsg.auditing.glossary import read_glossary
+from dsg.auditing.verifier.adapter import SHIPPED
 from dsg.data import Example, Source, input_files
 from dsg.data.keywords import ColumnChoice
 from dsg.data.tables.review import refuse_reviewed
@@ -76,8 +78,7 @@ def generate(
             total = len(examples)
         elif isinstance(data, str | os.PathLike) and os.fspath(data) != "-":
             examples, total = _read_through(examples, stack.enter_context(tempfile.TemporaryFile()))
-        job = writer.job(checks, audited=file.shows_audits, **options)
-        stack.enter_context(_using_threads(threads, needs_torch=job.judge.verifier is not None))
+        job = writer.job(checks, audited=file.shows_audits, threads=threads, **options)
         write = job if nbest == 1 else _with_alternatives(writer, job, nbest, options)
         size = max(_CHUNK, 2 * conform(options.get("batch_size") or 0, int, "`batch_size`"))
         fingerprint = None
@@ -138,21 +139,25 @@ def _fingerprint(writer: "Model | Template", job: Job, options: dict[str, Any]) 
     verifier = job.checks.verifier
     if not (verifier is None or isinstance(verifier, str | os.PathLike)):
         return None
-    files = digest_of_files([] if verifier is None else [verifier])
+    files = digest_of_files(
+        each for each in (verifier or SHIPPED, job.checks.glossary) if isinstance(each, str | os.PathLike)
+    )
     # A run may have gone on without a verifier that could not be downloaded.
-    return [writer.digest(), job.checks, files, job.judge.verifier is not None, job.audited, sorted(options.items())]
+    return [writer.digest(), job.checks, files, job.auditor.verifier is not None, job.audited, sorted(options.items())]
 
 
 def _with_fields(examples: Iterable[Example], checks: Checks) -> Iterator[Example]:
     """After the last row, refuse a required or optional field that none has had."""
     telling, seen = list[Example](), set[str]()
+    names = {"--required": checks.required, "--optional": checks.optional}
+    names["The glossary's `required`"] = read_glossary(checks.glossary).required
     for example in examples:
-        if checks.required or checks.optional:
-            fields = {*example.paths, *(relation for _, relation, _ in (*example.triples, *example.unknown))}
+        if any(names.values()):
+            fields = {*example.paths, *(each.relation for each in (*example.triples, *example.unknown, *example.prose))}
             telling += [example] * (not fields <= seen)
             seen |= fields
         yield example
-    check_fields(telling, {"--required": checks.required, "--optional": checks.optional})
+    check_fields(telling, names)
 
 
 def _read_through(examples: Iterable[Example], spool: IO[bytes]) -> tuple[Iterator[Example], int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
-from dsg.auditing.judge import Judge
+from dsg.auditing.auditor import Auditor
 from dsg.data import Example
 from dsg.data.keywords import COLUMN_KEYWORDS
 from dsg.generating.checks import CHECK_KEYWORDS, Checks
@@ -23,7 +23,7 @@ class Job:
 
     draft: Callable[[Iterable[Example]], Iterator[Written]]
     """The writer's own text for each row."""
-    judge: Judge
+    auditor: Auditor
     checks: Checks
     wording: Wording
     audited: bool
@@ -31,7 +31,7 @@ class Job:
     _warn_once: Callable[[], None] = field(default_factory=lambda: cache(warn_of_language), init=False)
 
     def __call__(self, examples: Iterable[Example]) -> Iterator[Written]:
-        written = self.draft(examples)
+        written = self.draft(map(self.auditor.demands.with_required_prose, examples))
         if self.checks.asks_for_fallback:
-            written = with_fallback(written, self.judge, self.checks, self.wording, self._warn_once)
-        return with_audits(written, self.judge) if self.audited else written
+            written = with_fallback(written, self.auditor, self.checks, self.wording, self._warn_once)
+        return with_audits(written, self.auditor) if self.audited else written

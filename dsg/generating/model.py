@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from dsg.auditing.auditor import Auditor
 from dsg.auditing.demands import Demands
-from dsg.auditing.judge import Judge
-from dsg.auditing.verifier import open_verifier
 from dsg.data import Columns, Example, Source
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.data.limits import MAX_TEXT_SUBWORDS
@@ -24,7 +23,7 @@ from dsg.features.batches import Batch, collate, group_by_length
 from dsg.features.featuriser import Features
 from dsg.files.journal import digest_of
 from dsg.generating.assets import Assets
-from dsg.generating.checks import Checks, DefaultVerifier
+from dsg.generating.checks import Checks
 from dsg.generating.choosing import Candidate, Chooser, Chosen
 from dsg.generating.inputs import examples_in, one_example
 from dsg.generating.job import KEYWORDS, Job
@@ -95,7 +94,6 @@ class Model:
         self.steering = build_support(settings.support, assets, estimator)
         self._int8: Decoder | None = None
         self._runtime: Runtime | None = None
-        self._default_verifier = DefaultVerifier()
 
     @property
     def support(self) -> Support:
@@ -142,23 +140,24 @@ class Model:
         return self.job(checks, batch_size, audited, **search)(examples)
 
     @checked(passes_on=names_of(GenerationSettings))
-    def job(self, checks: Checks, batch_size: int = 128, audited: bool = False, **search: Any) -> Job:
+    def job(
+        self, checks: Checks, batch_size: int = 128, audited: bool = False, threads: int | None = None, **search: Any
+    ) -> Job:
         """Check the options of `write` and load its verifier, once for any number of calls."""
         if batch_size < 1:
             raise DSGError(f"--batch-size cannot be {batch_size}. It must be at least 1.")
         settings = GenerationSettings.of(self.search_settings, search)
         if settings.min_length > MAX_TEXT_SUBWORDS:
             raise DSGError(f"--min-length cannot be {settings.min_length}. It must be at most {MAX_TEXT_SUBWORDS}.")
-        judge = Judge(demands=self.assets.demands(checks.required, checks.optional))
-        if checks.verifier is not None:
-            judge = replace(judge, verifier=open_verifier(checks.verifier, self._device))
-        elif settings.verify:
-            judge = replace(judge, verifier=self._default_verifier.get(self._device, bool(search.get("verify"))))
-        if settings.verify or judge.verifier:
-            draft = partial(self._chosen, settings=settings, batch_size=batch_size, judge=judge, checks=checks)
+        chooses = settings.verify or checks.verifier is not None
+        threads = torch.get_num_threads() if threads is None else threads
+        auditor = checks.auditor(search.get("verify"), audited or chooses, self._device, threads)
+        auditor = auditor.replacing(demands=self.assets.demands(auditor.demands.required, auditor.demands.optional))
+        if chooses:
+            draft = partial(self._chosen, settings=settings, batch_size=batch_size, auditor=auditor, checks=checks)
         else:
-            draft = partial(self._searched, settings=settings, batch_size=batch_size, demands=judge.demands)
-        return Job(draft, judge, checks, self.assets.wording, audited)
+            draft = partial(self._searched, settings=settings, batch_size=batch_size, demands=auditor.demands)
+        return Job(draft, auditor, checks, self.assets.wording, audited)
 
     def candidates(
         self, examples: Iterable[Example], settings: SearchSettings, batch_size: int = 128, most: int | None = None
@@ -300,14 +299,15 @@ class Model:
         return (Written(example, *best) for (best, *_), example in zip(found, given, strict=True))
 
     def _chosen(
-        self, examples: Iterable[Example], settings: SearchSettings, batch_size: int, judge: Judge, checks: Checks
+        self, examples: Iterable[Example], settings: SearchSettings, batch_size: int, auditor: Auditor, checks: Checks
     ) -> Iterator[Written]:
-        """The text that the evidence prefers for each. Here one unbacked word is enough to look for a better one."""
+        """The text that the evidence prefers for each."""
         planner, waiting = self.assets.usable_planner, iter(examples)
-        judge = replace(judge, support=self.assets.lexical, demands=replace(judge.demands, planner=None))
+        support = None if auditor.verifier else self.assets.lexical  # It knows the wordings of the training texts.
+        auditor = auditor.replacing(support=support, demands=replace(auditor.demands, planner=None))
         chooser = Chooser(
             lambda parts, own: list(self.candidates(parts, own, batch_size)),
-            *(settings, judge, self.assets.wording, checks.falls_back, self.assets.familiar),
+            *(settings, auditor, self.assets.wording, checks.falls_back, self.assets.familiar),
         )
         choose: Callable[[Sequence[Example]], list[Chosen]] = chooser
         if planner:

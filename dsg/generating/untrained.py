@@ -5,9 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from dsg.auditing.demands import Demands
-from dsg.auditing.judge import Judge
-from dsg.auditing.verifier import open_verifier
 from dsg.data import Columns, Example, Source
 from dsg.data.keywords import ColumnChoice, take_columns
 from dsg.errors import DSGError, conform
@@ -24,7 +21,7 @@ from dsg.settings import flag
 
 
 class Template:
-    """Has the methods of `Model` that `dsg.generate` calls. Unless it verifies, it imports no torch."""
+    """Has the methods of `Model` that `dsg.generate` calls. It imports no torch."""
 
     def __init__(self, name: StrPath, device: Any) -> None:
         self._own = None if os.fspath(name) == "template" else UserTemplate(name)
@@ -47,18 +44,15 @@ class Template:
             self._render = renderer_for(first := list(islice(examples, SAMPLE)))
             yield from chain(first, examples)
 
-    def job(self, checks: Checks, audited: bool, **options: Any) -> Job:
-        """`verify` lets the verifier help with the verdicts."""
+    def job(self, checks: Checks, audited: bool, threads: int | None = None, **options: Any) -> Job:
+        """`verify=False` gives the verdicts without the verifier."""
         if unused := [
             name for name, value in options.items() if value is not None and name not in ("verify", "batch_size")
         ]:
             raise DSGError(f"{flag(unused[0])} steers a model's search, and a template has none. Leave it out.")
-        verify = conform(options.get("verify") or False, bool, "--verify") or checks.verifier is not None
-        judge = Judge(
-            verifier=open_verifier(checks.verifier, self._device) if verify else None,
-            demands=Demands(checks.required, checks.optional),
-        )
-        return Job(self._draft, judge, checks, Wording(), audited)
+        verify = conform(options.get("verify"), bool | None, "--verify")
+        auditor = checks.auditor(verify, audited, self._device, threads)
+        return Job(self._draft, auditor, checks, Wording(), audited)
 
     def digest(self) -> str:
         """Differs between two templates that might write different texts."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from dsg.auditing.judge import Judge
+from dsg.auditing.auditor import Auditor
 from dsg.auditing.pair import PairAudit
 from dsg.data import Example
 from dsg.generating.checks import Checks
@@ -13,7 +13,7 @@ from dsg.realise.template import render, render_plain
 from dsg.realise.wording import Wording
 from dsg.text.language import is_foreign
 
-_TOGETHER = 128
+_TOGETHER = 32
 
 
 class Written(NamedTuple):
@@ -28,21 +28,21 @@ class Written(NamedTuple):
     alternatives: list[str] | None = None
 
 
-def with_audits(texts: Iterable[Written], judge: Judge) -> Iterator[Written]:
+def with_audits(texts: Iterable[Written], auditor: Auditor) -> Iterator[Written]:
     """Audit those that have not been."""
     waiting = iter(texts)
     while batch := list(islice(waiting, _TOGETHER)):
-        audits = iter(judge.audit((each.example, each.text) for each in batch if not each.audit))
+        audits = iter(auditor.audit((each.example, each.text) for each in batch if not each.audit))
         yield from (each if each.audit else each._replace(audit=replace(next(audits), cut=each.cut)) for each in batch)
 
 
 def with_fallback(
-    texts: Iterable[Written], judge: Judge, checks: Checks, wording: Wording, warn: Callable[[], None]
+    texts: Iterable[Written], auditor: Auditor, checks: Checks, wording: Wording, warn: Callable[[], None]
 ) -> Iterator[Written]:
     """Replace each text that fails, unless it is the realiser's already. `warn` says that one is not English."""
     # A stray that is left out is a fault of the text, and an unspoken field is none.
-    spoken = replace(judge.demands, strays=True).spoken
-    for each in with_audits(texts, judge):
+    spoken = replace(auditor.demands, strays=True).spoken
+    for each in with_audits(texts, auditor):
         if each.audit and each.example.nodes() and not each.fallback and checks.falls_back(each.audit):
             foreign = is_foreign(each.text, map(each.example.label, each.example.nodes()))
             if foreign:

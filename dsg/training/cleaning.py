@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from dsg.auditing.auditor import Auditor
 from dsg.auditing.concluding import audit_pair
-from dsg.auditing.judge import Judge
 from dsg.auditing.pair import PairAudit
-from dsg.auditing.verifier import Verifier
+from dsg.auditing.verifier.seam import Verifier
 from dsg.data import Example
 from dsg.data.amr import mostly_amr
 from dsg.data.parts import connected_parts, part_of
@@ -108,7 +108,11 @@ class Cleaner:
             # A wrong or unknown value stays whatever the verifier says, so its time is spared there.
             asked = {at for at, audit in enumerate(audits) if audit.example.triples and not audit.errors}
             again = ((audits[at].example, audits[at].text) for at in sorted(asked))
-            for at, audit in zip(sorted(asked), Judge(self._lexical, self._verifier).audit(again), strict=True):
+            for at, audit in zip(
+                sorted(asked),
+                Auditor(verifier=self._verifier).replacing(support=self._lexical).audit(again),
+                strict=True,
+            ):
                 found[at].refused, audits[at] = len(audit.refused), audit
         for at, (each, audit) in enumerate(zip(found, audits, strict=True)):
             self._settle(each, audit, at in asked)

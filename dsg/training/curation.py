@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from dsg.auditing.demands import Demands
-from dsg.auditing.verifier import Verifier
+from dsg.auditing.verifier.seam import Verifier
 from dsg.data import Example
 from dsg.data.example import pairs
 from dsg.data.parts import connected_parts

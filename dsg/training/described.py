@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dsg.auditing.verifier import Verifier
+from dsg.auditing.verifier.seam import Verifier
 from dsg.data import Example
 from dsg.generating.planning.descriptions import read_descriptions
 from dsg.generating.planning.learning import learn_planner

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from dsg.auditing.verifier import open_verifier
+from dsg.auditing.opening import open_verifier
 from dsg.data import Source, input_files, write_records
 from dsg.data.example import pairs
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns

@@ -14,7 +14,7 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
-from dsg.auditing.verifier import open_verifier
+from dsg.auditing.opening import default_verifier, open_verifier
 from dsg.data import Example, Source, read_examples
 from dsg.data.amr import mostly_amr
 from dsg.data.example import pairs
@@ -28,7 +28,6 @@ from dsg.files import StrPath, check_output_folder
 from dsg.files.stored import read_stored, write_stored
 from dsg.generating import model_folder
 from dsg.generating.assets import Assets
-from dsg.generating.checks import DefaultVerifier
 from dsg.generating.model import Model
 from dsg.settings import GROUPS, Schedule, Settings, names_of
 from dsg.training.corpus import Corpus, read_corpus
@@ -119,13 +118,13 @@ def train(
             try:
                 with using_threads(threads):
                     cleans = settings.data.clean and (settings.search.verify or verifier is not None)
-                    judge = None if verifier is None else open_verifier(verifier, device)
-                    if not (judge or amr) and (cleans or mentor):
-                        judge = DefaultVerifier().get(choose_device(device), bool(mentor or overrides.get("verify")))
-                    corpus = cleaned(corpus, settings.data, judge if cleans else None)
+                    opened = None if verifier is None else open_verifier(verifier, device=device, threads=threads)
+                    if not (opened or amr) and (cleans or mentor):
+                        opened = default_verifier(bool(mentor or overrides.get("verify")), threads)
+                    corpus = cleaned(corpus, settings.data, opened if cleans else None)
                     if mentor:
                         before = time.monotonic()
-                        corpus = taught(corpus, mentor, judge, work / _TAUGHT / mentor_name)
+                        corpus = taught(corpus, mentor, opened, work / _TAUGHT / mentor_name)
                         started += (taken := time.monotonic() - before)
                         logger.info("The teacher took %.1f minutes.", taken / 60)
                 write_prepared(_with_short_validation(corpus, settings), work / "data", settings.data, settings.model)

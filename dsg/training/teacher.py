@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from dsg.auditing.verifier import Verifier
+from dsg.auditing.verifier.seam import Verifier
 from dsg.data import Example
 from dsg.data.amr import is_amr
 from dsg.files.progress import Progress

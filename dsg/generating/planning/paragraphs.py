@@ -70,20 +70,14 @@ class Describer:
     has_realiser: bool
 
     def __call__(self, examples: Sequence[Example]) -> list[Chosen]:
-        demands = replace(self.chooser.judge.demands, planner=self.planner)
+        demands = replace(self.chooser.auditor.demands, planner=self.planner)
         asked = [self._for_the_model(demands.sentences(example)) for example in examples]
         written = iter(self.chooser.best_whole([part for parts in asked for part in parts]))
         spoken = list(map(demands.spoken, examples))
         groups = [[next(written) for _ in parts] for parts in asked]
         drafts = list(map(self._paragraph, examples, spoken, groups))
-        # Against all of the facts, a word would meet too many values by coincidence. Sentences that passed one by one
-        # are not doubted for the pronouns that join them.
-        audits = self.chooser.audited(
-            [
-                (facts, text, fallback or all(each.passes for each in group))
-                for facts, group, (text, fallback) in zip(spoken, groups, drafts, strict=True)
-            ]
-        )
+        # Against all of the facts, a word would meet too many values by coincidence.
+        audits = self.chooser.audited([(facts, text) for facts, (text, _) in zip(spoken, drafts, strict=True)])
         return [
             Chosen(_widened(audit, whole), fallback)
             for audit, whole, (_, fallback) in zip(audits, examples, drafts, strict=True)
