@@ -228,7 +228,7 @@ class _Draft:
         head, subject, *_ = self.facts[0]
         if chance.random() < 0.15 and len(self.facts) < 20:
             spare = [at for at, fact in enumerate(self.facts) if at not in self.links_of and fact.head == head]
-            self.dropped.update(at for at in spare if chance.random() < 0.6 and not self._is_head(self.facts[at]))
+            self.dropped.update(at for at in spare if chance.random() < 0.6 and at not in self.source.spots)
         if chance.random() < 0.15:
             own = content_keys(" ".join([self.source.text, *(fact.relation for fact in self.facts)]))
             for other in chance.choices(self.spoiler.texts, k=chance.choice((1, 1, 2, 5))):
@@ -267,9 +267,8 @@ class _Draft:
         links = [self.source.links[number] for number in self.links_of.get(at, ())]
         links = [link for link in links if overlap(link[:2], self.kept)]
         spots = [spot for spot in self.source.spots.get(at, ()) if overlap(spot, self.kept)]
-        if at in self.unclear or (
-            not links and spots and (self.source.unsure or self.source.wrong or self._is_head(self.facts[at]))
-        ):
+        # A value that stands outside every link may be a name that its writer took for the subject's.
+        if at in self.unclear or (not links and any(self.links[start] < 0 for start, _ in spots)):
             return UNLABELLED
         if not links or at in self.spoiled:
             return 0
