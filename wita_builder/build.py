@@ -111,7 +111,7 @@ def build_corpus(
 
 def _with_verifier(task: PairSettings, language: str) -> PairSettings:
     """Name the model, and try it: it is then fetched once and not by each worker, and fails before any work is done."""
-    from dsg.auditing.verifier import DEFAULT_VERIFIER, open_verifier
+    from wita_builder.align.verification import DEFAULT_VERIFIER, open_verifier
 
     name = os.fspath(task.verifier or DEFAULT_VERIFIER)
     if name == DEFAULT_VERIFIER and language.partition("-")[0] != "en":

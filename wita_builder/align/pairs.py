@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from dsg.auditing.verifier import open_verifier
 from wita_builder.align.facts import Facts, Head, resolve_titles
 from wita_builder.align.mentions import Mention, load_model, overlap, without_nested
 from wita_builder.align.relations import RelationCheck
 from wita_builder.align.sentence import Sentence, similar_keys
 from wita_builder.align.tails import Tail, item_tails, literal_tails, says_more
-from wita_builder.align.verification import Found, verified
+from wita_builder.align.verification import Found, open_verifier, verified
 from wita_builder.names import WORD
 from wita_builder.records import Fact, Node, Pair, PairShard, make_pair
 from wita_builder.settings import PairSettings

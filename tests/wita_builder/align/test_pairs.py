@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from dsg.auditing import verifier
+from dsg.auditing.verifier.questions import Questioner
 from dsg.errors import DSGError
-from wita_builder.align import pairs
+from wita_builder.align import pairs, verification
 from wita_builder.align.sentence import similar_keys
 from wita_builder.cli import main
 from wita_builder.invented.dumps import WikiPage, entity, item_value, quantity_value, time_value
@@ -124,8 +124,8 @@ def test_verifying_drops_triples_before_recall_is_counted(align, monkeypatch, tm
         "The twin town of Orra is Athens.": 0.01,
         "Tolby is a town.": 1,
     }
-    answering = verifier.Verifier(lambda questions: [chances[each.claim] for each in questions])
-    for module in (verifier, pairs):
+    answering = Questioner(lambda questions: [chances[each.claim] for each in questions])
+    for module in (verification, pairs):
         monkeypatch.setattr(module, "open_verifier", lambda *arguments: answering)
     facts = [*claims(P17="France", P31="coral reef", P190="Athens"), *claims(P31="lake")]
     arguments = "is a French atoll and lake near Athens.", facts
@@ -135,7 +135,7 @@ def test_verifying_drops_triples_before_recall_is_counted(align, monkeypatch, tm
     assert checked["entity_recall"] < plain["entity_recall"]
     manifest = json.loads((tmp_path / "corpus/manifest.json").read_bytes())
     assert manifest["dropped"]["triples"]["not_verified"] == 2
-    assert manifest["settings"]["verifier"] == verifier.DEFAULT_VERIFIER
+    assert manifest["settings"]["verifier"] == verification.DEFAULT_VERIFIER
 
 
 def test_the_real_verifier_refuses_a_relation_that_is_not_stated(align, tmp_path):
