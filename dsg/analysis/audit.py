@@ -11,13 +11,13 @@ from typing import Any
 
 from dsg.analysis import exports, gate
 from dsg.analysis.summary import Summary, summarise
-from dsg.auditing.auditor import audit_rows, demands_of, outputs_for
+from dsg.auditing.auditor import audit_rows, demands_of
 from dsg.auditing.demands import check_fields
 from dsg.auditing.glossary import GlossarySource, read_glossary
 from dsg.auditing.judge import Judge
 from dsg.auditing.pair import PairAudit, audit_pair
 from dsg.auditing.verifier import open_verifier
-from dsg.data import Source, input_files, iter_examples
+from dsg.data import Source, input_files, iter_examples, outputs_for
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.data.tables.review import earlier_review, refuse_reviewed
 from dsg.errors import DSGError, checked
@@ -163,7 +163,7 @@ def audit(
         from dsg.analysis.report import page, write_audit_page  # The pages are slow to import.
 
     examples = page.read_rows(source) if html else list(source)
-    texts = None if outputs is None else outputs_for(outputs, len(examples))
+    texts = None if outputs is None else outputs_for(outputs, examples)
     demands = demands_of(known, required, optional)
     check_fields(
         examples, {"--required": required, "--optional": optional, "The glossary's `required`": known.required}

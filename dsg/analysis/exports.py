@@ -72,7 +72,9 @@ def write_filtered(
         elif texts:
             kept.append(replace(row.example, texts=tuple(texts)))
     if is_table_path(path):
-        write_rows(path, kept, ({GENERATED: example.texts[0]} if of_outputs else {} for example in kept))
+        write_rows(
+            path, kept, ({GENERATED: example.texts[0]} if of_outputs else {} for example in kept), only_used=True
+        )
     else:
         write_records(kept, path)
     count = sum(len(example.texts) for example in kept)

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from dsg.analysis.review_sheet import has_review_sheet, read_decisions, read_reviewed_rows
-from dsg.auditing.auditor import audit_rows, outputs_for
+from dsg.auditing.auditor import audit_rows
 from dsg.auditing.glossary import GlossarySource, read_glossary
 from dsg.auditing.judge import Judge
 from dsg.auditing.lessons.decisions import Decision, digest_of
@@ -21,7 +21,7 @@ from dsg.auditing.lessons.folder import FILE, Lessons
 from dsg.auditing.lessons.limits import learn_limits
 from dsg.auditing.pair import PairAudit
 from dsg.auditing.verifier import DEFAULT_VERIFIER, open_verifier
-from dsg.data import Example, Source, input_files, read_examples
+from dsg.data import Example, Source, input_files, outputs_for, read_examples
 from dsg.data.cells import excerpt, plain
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.data.tables.names import MARKED
@@ -104,7 +104,7 @@ def learn(
     if outputs is not None:
         examples = [
             replace(example, texts=(text,), extra={})  # Its marks are of its own text.
-            for example, text in zip(examples, outputs_for(outputs, len(examples)), strict=True)
+            for example, text in zip(examples, outputs_for(outputs, examples), strict=True)
         ]
     marks = [_marks(example) for example in examples]
     texts = [(example.id, text) for example in examples for text in example.texts]

@@ -19,7 +19,7 @@ from dsg.data.places import Oddities
 from dsg.data.streams import open_stream, source_name
 from dsg.data.tables.names import GENERATED, PREFIX, REVIEW_SHEET
 from dsg.data.tables.review import FORMAT_VERSION, ReviewRow, read_review, typed_rows
-from dsg.data.tables.table import Sheet
+from dsg.data.tables.table import Sheet, visible_rows
 from dsg.errors import DSGError
 from dsg.files import StrPath
 from dsg.text.words import SENTENCE, Span, Words
@@ -91,7 +91,7 @@ def has_review_sheet(path: StrPath) -> bool:
 def read_reviewed_rows(path: StrPath, columns: Columns) -> list[Example]:
     """The rows of an audit's workbook, with the texts that were audited. Nested records are nested again."""
     with open_stream(path) as stream, open_table(stream, Format.WORKBOOK, columns) as table:
-        rows = list(table.rows)
+        rows = list(visible_rows(table).rows)
     ours = list(table.header)[::-1]
     audited = next((at for at, key in enumerate(ours) if key.replace(PREFIX, "") == "unsupported"), len(ours))
     generated = next((key for key in ours[audited + 1 : audited + 2] if key.replace(PREFIX, "") == GENERATED), None)

@@ -1,9 +1,7 @@
 """An audit that is set up once, and then checks any number of texts."""
 
 import gc
-import logging
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import islice
@@ -14,16 +12,12 @@ from dsg.auditing.glossary import Glossary, GlossarySource, read_glossary
 from dsg.auditing.judge import Judge
 from dsg.auditing.pair import PairAudit
 from dsg.auditing.verifier import open_verifier
-from dsg.data import Example, read_examples, read_outputs
-from dsg.data.cells import cell_text
+from dsg.data import Example, read_examples
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.errors import DSGError, checked
-from dsg.files import StrPath
 from dsg.support.base import Support
 from dsg.support.lexical import LexicalSupport, match
 from dsg.support.reading import Reading
-
-logger = logging.getLogger(__name__)
 
 
 class Auditor:
@@ -71,22 +65,6 @@ class Auditor:
 def demands_of(glossary: Glossary, required: Sequence[str], optional: Sequence[str]) -> Demands:
     """The fields that the keywords and the glossary name."""
     return Demands((*required, *glossary.required), (*optional, *glossary.optional))
-
-
-def outputs_for(outputs: StrPath | Iterable[str], rows: int) -> list[str]:
-    """A system's texts, from a file or as given, which must be one for each row."""
-    if isinstance(outputs, str | os.PathLike):
-        texts, name = read_outputs(outputs, [rows]), f" in {outputs}"
-    else:
-        texts, name = [cell_text(output) for output in outputs], ""
-    if len(texts) != rows:
-        raise DSGError(
-            f"There are {len(texts):,} outputs{name} for {rows:,} rows of data. "
-            "Give one output for each row, in order; an empty line stands for a missing one."
-        )
-    if empty := sum(not text.strip() for text in texts):
-        logger.warning("warning: %s of the %s outputs%s are empty.", f"{empty:,}", f"{rows:,}", name)
-    return texts
 
 
 def fitted_support(

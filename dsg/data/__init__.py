@@ -3,7 +3,7 @@
 from dsg.data.columns import Columns
 from dsg.data.conversion import convert
 from dsg.data.example import Example, Triple
-from dsg.data.outputs import read_outputs
+from dsg.data.outputs import outputs_for, read_outputs
 from dsg.data.records import write_records
 from dsg.data.rows import is_table_path, write_rows
 from dsg.data.sources import Source, input_files, iter_examples, read_examples
@@ -19,6 +19,7 @@ __all__ = [
     "input_files",
     "is_table_path",
     "iter_examples",
+    "outputs_for",
     "read_examples",
     "read_outputs",
     "write_records",

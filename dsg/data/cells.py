@@ -12,6 +12,7 @@ from typing import Any
 
 from dsg.errors import DSGError
 
+SPREADSHEET_ERRORS = frozenset({"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"})
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
 _SIGNED_NUMBER = re.compile(r" *[+-][\d., ]*(?:[eE][+-]?\d+)?%?")
 _BARE_JSON = re.compile(r"null|true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?")
@@ -36,12 +37,17 @@ class Formatted:
     number_format: str
 
 
+def is_hidden(cell: Any) -> bool:
+    """Whether a cell has the format `;;;`, with which people hide one in a workbook."""
+    return isinstance(cell, Formatted) and set(cell.number_format) == {";"}
+
+
 def cell_text(value: Any) -> str:
     """A value as text; empty for a missing one."""
     if isinstance(value, str):
         return value
     if isinstance(value, Formatted):
-        return _shown(value)
+        return "" if is_hidden(value) else _shown(value)
     if isinstance(value, TypedFloat):
         return value.text
     value = plain(value)
@@ -68,6 +74,12 @@ def cell_text(value: Any) -> str:
         except UnicodeDecodeError as error:
             raise DSGError(f"{value[:20]!r} is not text. Leave its column out with --ignore-columns.") from error
     return str(value)
+
+
+def value_text(value: Any) -> str:
+    """A value as a fact's text. Empty where it is unknown: missing, blank, or an error such as `#N/A`."""
+    text = cell_text(value).strip()
+    return "" if text in SPREADSHEET_ERRORS else text
 
 
 def json_text(value: Any) -> str:

@@ -41,10 +41,25 @@ class Columns:
         """Every column that is given a role."""
         return [name for name in (self.text, self.subject, self.id, *(self.facts or ()), *self.ignore) if name]
 
+    def names(self, name: str) -> bool:
+        """Whether the user asks for this very column or relation. A wildcard does not ask for a private one."""
+        return fold(name) in map(fold, filter(None, (self.text, self.subject, self.id, *(self.facts or ()))))
+
+    def ignores(self, name: str) -> bool:
+        """Whether `ignore` covers a name. An exact name in `facts` beats a wildcard there."""
+        if fold(name) in map(fold, self.ignore):
+            return True
+        return any(matches_wildcard(fold(name), fold(pattern)) for pattern in self.ignore) and not self.names(name)
+
     def to_json(self) -> dict[str, Any]:
         """The roles as a JSON object."""
         facts = None if self.facts is None else list(self.facts)
         return {"text": self.text, "subject": self.subject, "id": self.id, "facts": facts, "ignore": list(self.ignore)}
+
+    def to_short_json(self) -> dict[str, Any]:
+        """As `to_json`, with only the roles that are set."""
+        unset = Columns().to_json()
+        return {role: names for role, names in self.to_json().items() if names != unset[role]}
 
     @classmethod
     def from_json(cls, roles: Mapping[str, Any]) -> "Columns":

@@ -4,7 +4,7 @@ import os
 from itertools import tee
 
 from dsg.data.columns import Columns
-from dsg.data.records import write_records
+from dsg.data.records import with_ignored, write_records
 from dsg.data.rows import is_table_path, write_rows
 from dsg.data.sources import Source, input_files, iter_examples
 from dsg.data.streams import plain_name
@@ -25,4 +25,4 @@ def convert(source: Source, output: StrPath, columns: Columns | None = None) -> 
         return write_rows(output, examples, ({} for _ in copies))
     if plain_name(output).suffix.lower() in _NOT_WRITTEN or os.path.isdir(output):
         raise DSGError(f"{output}: DSG writes records to a .jsonl file, or rows to .csv, .tsv or .xlsx. Name one.")
-    return write_records(examples, output)
+    return write_records(map(with_ignored, examples), output)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 
@@ -29,11 +30,11 @@ class FieldPath(str):
 
 
 class Unknown(NamedTuple):
-    """A field that is null or blank, so that a text may claim it neither way."""
+    """A field that is null or blank, so that a text may claim it neither way. A flat row's has an empty path."""
 
     head: str
     relation: str
-    path: FieldPath
+    path: FieldPath = FieldPath()
 
 
 class Passage(NamedTuple):
@@ -45,9 +46,19 @@ class Passage(NamedTuple):
     path: FieldPath
 
 
+class Extra(dict[str, Any]):
+    """An example's `extra`, with the fields that are ignored kept apart, where no page, export or model looks."""
+
+    #: By their keys in the record. Only `dsg convert` and a user's own rows get them back.
+    ignored: Mapping[str, Any] = MappingProxyType({})
+
+
 @dataclass(frozen=True)
 class Example:
-    """Data, and the texts that describe it (none at generation time). Only nested records fill the last five fields."""
+    """Data, and the texts that describe it (none at generation time).
+
+    Only nested records fill `data`, `paths`, `heads` and `prose`.
+    """
 
     id: str
     triples: tuple[Triple, ...]
@@ -56,7 +67,7 @@ class Example:
     root: str | None = None
     topics: tuple[str, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict)
-    #: The object as it was given, with the fields that are ignored.
+    #: The object as it was given, without the fields that are ignored or private.
     data: Mapping[str, Any] | None = field(default=None, repr=False)
     #: One for each triple.
     paths: tuple[FieldPath, ...] = field(default=(), repr=False)

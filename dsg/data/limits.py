@@ -8,6 +8,7 @@ MAX_TRIPLES = 10_000  # in one example
 MAX_VALUES = 200_000  # under one record's `data`, with those that are ignored
 MAX_PATH = 2_000  # characters in the path of one of them
 MAX_COLUMNS = 16_384  # in a table; a spreadsheet holds no more
+MAX_LOOKAHEAD = 50_000  # rows held back for a value that shows a column's date order or decimal mark
 
 # Attention needs memory in the square of these, so a generator takes less than the readers do.
 MAX_FACTS = 1_000  # in one row

@@ -2,24 +2,26 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from dsg.data.cells import cell_text, excerpt, json_text, plain
 from dsg.data.columns import Columns, fold
-from dsg.data.example import Example
+from dsg.data.example import Example, Extra, Unknown
 from dsg.data.nested.record import DATA, Nested, is_nested
+from dsg.data.tables.names import CHOICE, UNKNOWN
 from dsg.data.triples import to_triples
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text
 
-KEYS = frozenset({"id", "triples", "text", "texts", "labels", "root", "topics"})
+KEYS = frozenset({"id", "triples", "text", "texts", "labels", "root", "topics", UNKNOWN})
 _NESTED_KEYS = frozenset({"id", "triples", "text", "texts", DATA})
 
 
 def from_record(record: Mapping[str, Any], default_id: str, columns: Columns | None = None) -> Example:
     """Build an example from a decoded record. `columns` may name other keys for the text and the id."""
     if is_nested(record):
-        return _from_nested(record, default_id, columns or Columns())
+        return from_nested(Nested(record, columns or Columns()), default_id, columns or Columns())
     own, extra = _split(record, KEYS)
     if "triples" not in own and "labels" not in own:
         raise DSGError(f"this record has no `triples`, only {excerpt(list(record))}. Add the key; [] stands for none.")
@@ -35,18 +37,26 @@ def from_record(record: Mapping[str, Any], default_id: str, columns: Columns | N
         root=cell_text(own.get("root")) or None,
         topics=tuple(map(cell_text, _typed(own, "topics", list))),
         extra=extra,
+        unknown=tuple(map(_to_unknown, _typed(own, UNKNOWN, list))),
     )
 
 
-def _from_nested(record: Mapping[str, Any], default_id: str, columns: Columns) -> Example:
-    own, extra = _split(record, _NESTED_KEYS)
-    nested = Nested(record, columns)
+def _to_unknown(item: Any) -> Unknown:
+    parts = plain(item)
+    if not isinstance(parts, list) or len(parts) != 2:
+        raise DSGError(f"`{UNKNOWN}` holds {excerpt(item)}. Give a list of [head, relation].")
+    return Unknown(cell_text(parts[0]), cell_text(parts[1]))
+
+
+def from_nested(nested: Nested, default_id: str, columns: Columns) -> Example:
+    """Build an example from a record that holds `data`."""
+    own, extra = _split(nested.record, _NESTED_KEYS)
     texts = to_texts(own.get("texts")) or to_texts(own.get("text"))
     identifier = cell_text(own.get("id"))
     # A choice that was stored only fills a gap, since a record is written with its text and id in their own keys.
-    if nested.choice.text and (columns.text or not texts):
+    if nested.choice.text and (columns.text not in (None, nested.stored.text) or not texts):
         texts = to_texts(nested.value(nested.choice.text))
-    if nested.choice.id and (columns.id or not identifier):
+    if nested.choice.id and (columns.id not in (None, nested.stored.id) or not identifier):
         identifier = cell_text(nested.value(nested.choice.id))
     return nested.example(identifier or default_id, texts, extra)
 
@@ -98,9 +108,21 @@ def to_record(example: Example) -> dict[str, Any]:
         if (again.triples, again.data_key(), again.topics) == (example.triples, example.data_key(), example.topics):
             return nested
     record: dict[str, Any] = {"id": example.id, "triples": [list(triple) for triple in example.triples], **texts}
-    optional = {"labels": dict(example.labels), "root": example.root, "topics": list(example.topics)}
+    optional: dict[str, Any] = {"labels": dict(example.labels), "root": example.root, "topics": list(example.topics)}
+    optional[UNKNOWN] = [[head, relation] for head, relation, _ in example.unknown]
     record |= {key: value for key, value in optional.items() if value}
     return record | {key: value for key, value in example.extra.items() if key not in KEYS}
+
+
+def with_ignored(example: Example) -> Example:
+    """The example with the fields that were ignored, marked so that they stay ignored when its record is read."""
+    if not isinstance(example.extra, Extra) or not (ignored := dict(example.extra.ignored)):
+        return example
+    data = example.data if example.data is None else ignored.pop(DATA, example.data)
+    choice = Columns.from_json(example.extra.get(CHOICE) or {})
+    choice = replace(choice, ignore=tuple(dict.fromkeys([*choice.ignore, *ignored])))
+    stored = {CHOICE: choice.to_short_json()} if choice != Columns() else {}
+    return replace(example, data=data, extra={**example.extra, **ignored, **stored})
 
 
 def write_records(examples: Iterable[Example], path: StrPath) -> int:

@@ -2,12 +2,14 @@
 
 import codecs
 import io
+import json
 import lzma
 import os
+import re
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +29,12 @@ def plain_name(path: StrPath) -> Path:
     """A path without its compression suffix."""
     path = Path(path)
     return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
+
+
+def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """A folder's files with these suffixes, compressed or not, with 2 before 10. Hidden and lock files are skipped."""
+    found = (path for path in folder.glob("[!.~]*") if plain_name(path).suffix.lower() in suffixes and path.is_file())
+    return sorted(found, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name))
 
 
 def source_name(path: StrPath) -> str:
@@ -64,17 +72,18 @@ class Stream:
         start = self.binary.peek(_HEAD)
         #: The first four bytes, by which binary formats are known.
         self.magic = start[:4]
-        self.has_bom = start.startswith(codecs.BOM_UTF8)
-        #: None for UTF-8, which is what a file with UTF-8's byte-order mark is, whatever the user says.
+        self.has_bom = start.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        #: The encoding that the user named. A byte-order mark overrules it.
         self.encoding = None if self.has_bom else encoding
-        if self.encoding:
-            start = _recoded(start, self.encoding)
+        self._codec = json.detect_encoding(start) if self.has_bom else encoding
+        if self._codec:
+            start = _recoded(start, self._codec)
         #: The start of the text, as UTF-8, from the first character that is not white space.
         self.head = start.removeprefix(codecs.BOM_UTF8).lstrip()
 
     @cached_property
     def _text(self) -> IO[str]:
-        return io.TextIOWrapper(self.binary, encoding=self.encoding or "utf-8-sig", newline="")
+        return io.TextIOWrapper(self.binary, encoding=self._codec or "utf-8", newline="")
 
     @contextmanager
     def _decoding(self) -> Iterator[IO[str]]:
@@ -83,9 +92,9 @@ class Stream:
         except UnicodeDecodeError as error:
             near = error.object[max(error.start - 20, 0) : error.end + 10]
             raise DSGError(
-                f"{self.name} is not {self.encoding or 'UTF-8'} text (near {near!r}). Save it again as UTF-8 "
+                f"{self.name} is not {self._codec or 'UTF-8'} text (near {near!r}). Save it again as UTF-8 "
                 '(in Excel, "CSV UTF-8"). For a file of data you can also name the encoding: Excel\'s "CSV" is '
-                '--encoding cp1252 in western Europe and the Americas, and its "Unicode Text" is --encoding utf-16.'
+                "--encoding cp1252 in western Europe and the Americas."
             ) from error
         except UnicodeError as error:  # UTF-16 without a byte-order mark.
             raise DSGError(f"{self.name} is not {self.encoding} text ({error}). Check --encoding.") from error
@@ -130,7 +139,7 @@ class Stream:
 
 @contextmanager
 def open_stream(path: StrPath, encoding: str | None = None) -> Iterator[Stream]:
-    """Open a file, or standard input for `-`. Text is UTF-8 unless `encoding` names another."""
+    """Open a file, or standard input for `-`. Text is UTF-8 unless its byte-order mark or `encoding` differs."""
     with ExitStack() as stack:
         inner_name: StrPath = plain_name(path)
         try:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from dsg.data import Example
-from dsg.data.outputs import read_outputs
+from dsg.data.outputs import read_outputs_for
 from dsg.errors import DSGError
 from dsg.files import StrPath
 
@@ -48,11 +48,12 @@ class Corpus:
             len(chosen): kept,
             len(kept): range(len(kept)),
         }
+        self._covered = {len(each): each for each in (examples, chosen, self.examples)}
 
     def line_up(self, outputs: Outputs, name: str) -> list[str]:
         """One text for each row that is scored, from a file or a collection."""
         if isinstance(outputs, str | os.PathLike):
-            name, texts = os.fspath(outputs), read_outputs(outputs, self._places)
+            name, texts = os.fspath(outputs), read_outputs_for(outputs, self._covered)
         else:
             texts = list(outputs)
         for number, text in enumerate(texts, 1):

@@ -184,6 +184,7 @@ class _Fields(dict[str, Any]):
                 found[relation].append(example.label(tail))
         #: Whether no other row can have other names.
         self.complete = False
+        unused: list[str] = []
         if isinstance(row := example.extra, Row):
             roles = row.layout.roles
             self.complete = not (roles.takes_new_keys or roles.triple_lists or roles.attribute_lists or roles.statement)
@@ -191,7 +192,10 @@ class _Fields(dict[str, Any]):
                 cell = row.cells.get(key)
                 typed = [] if key in roles.facts or isinstance(cell, bytes) else [cell_text(cell).strip()]
                 found.setdefault(roles.facts.get(key, key), typed)
-        super().__init__({name: _value(name, values) for name, values in found.items()})
+            unused = [*roles.ignored, *roles.withheld]
+        # A template may name a column that is ignored, hidden or private, but a loop over `row` does not meet it.
+        self._all = {name: _value(name, values) for name, values in found.items()}
+        super().__init__({name: value for name, value in self._all.items() if name not in unused})
         self._keys = {_key(name): name for name in reversed(found)}
 
     def has(self, name: str) -> bool:
@@ -199,7 +203,7 @@ class _Fields(dict[str, Any]):
 
     def __missing__(self, name: str) -> Any:
         if self.has(name):
-            return self[self._keys[_key(name)]]
+            return self._all[name if name in self._all else self._keys[_key(name)]]
         return _absent(name)
 
 

@@ -16,7 +16,7 @@ def test_the_column_flags(tmp_path):
     flags += ["--columns", '"size, cm", cost', "--ignore-columns", "cost"]
     assert main(["convert", str(tmp_path / "a.csv"), "-o", str(tmp_path / "a.jsonl"), *flags]) == 0
     record = {"id": "007", "triples": [["Mug", "size, cm", "9"]], "text": "A mug.", "cost": "2.50"}
-    assert json.loads((tmp_path / "a.jsonl").read_text()) == record
+    assert json.loads((tmp_path / "a.jsonl").read_text()) == record | {"dsg_columns": {"ignore": ["cost"]}}
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,7 @@ def test_a_zip_of_one_file(save):
 
 def test_a_title_above_columns_with_unknown_names(save):
     [example] = read_examples(save("a.csv", "Sortiment\n\nArtikel;Preis\nKanne;12,50\n"))
-    assert example.triples == (("Kanne", "Preis", "12,50"),)
+    assert example.triples == (("Kanne", "Preis", "12.50"),)
 
 
 def test_separators_inside_a_cell_of_many_lines_do_not_count(save):
@@ -132,7 +132,7 @@ def test_odd_rows_are_kept_with_a_warning(save, caplog, row, warning):
         ("a.csv", CLEAN + '011,Mug,4,"A mug.\n012,Pan,5,A pan.\n', "line 4: .* starts a broken row"),
         ("a.csv", "007,Orra Kettle,The kettle boils water very fast.\n", "Add a header row"),
         ("a.csv", CLEAN.replace("Orra", "Café").encode("cp1252"), r"not UTF-8 text \(near .*Caf"),
-        ("a.csv", CLEAN.encode("utf-16"), "not UTF-8"),
+        ("a.csv", CLEAN.encode("utf-16")[:-1], "not utf-16"),
         ("a.csv", "", "no examples"),
         ("a.csv", "name,text\n", "no examples"),
         ("a.csv", "text\nHello.\n", "has no facts"),

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from dsg.data import read_examples, write_records
+from dsg.data import convert, read_examples
 from dsg.errors import DSGError
 
 
@@ -58,8 +58,8 @@ def test_records_that_pandas_saved(tmp_path, suffix):
     getattr(frame, f"to_{suffix}")(path)
     examples = read_examples(path)
     assert examples[0].triples == (("O'Hara", "r", "b"),)
-    write_records(examples, tmp_path / "a.jsonl")
-    assert read_examples(tmp_path / "a.jsonl")[0].extra["seen"] == "2020-01-02"
+    convert(path, tmp_path / "a.jsonl")
+    assert '"seen": "2020-01-02"' in (tmp_path / "a.jsonl").read_text()
 
 
 class Dataset(list):

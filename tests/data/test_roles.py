@@ -27,7 +27,7 @@ def test_names_match_in_any_case_and_spacing():
 def test_chosen_columns_may_include_the_subject():
     [example] = read_examples([KETTLE], Columns(facts=("name", "size")))
     assert example.triples == (("Orra Kettle", "size", "1.7 l"),)
-    assert example.extra == {"Colour": "red"}
+    assert (example.extra, example.extra.ignored) == ({}, {"Colour": "red"})
 
 
 def test_ignored_columns():

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
@@ -10,14 +11,17 @@ from dsg.data.cells import excerpt, plain
 from dsg.data.columns import Columns, fold
 from dsg.data.example import Example
 from dsg.data.nested.prose import column_of
-from dsg.data.nested.record import CHOICE, DATA, Nested, is_nested
+from dsg.data.nested.record import DATA, Nested, is_nested
+from dsg.data.nested.rewriting import Steps, with_values
 from dsg.data.nested.selection import find
 from dsg.data.nested.tree import Node
+from dsg.data.notation import Notation
 from dsg.data.places import at
-from dsg.data.records import from_record
-from dsg.data.tables.names import MARKED
-from dsg.data.tables.roles import choose_text_and_id, list_names
-from dsg.data.tables.table import Table
+from dsg.data.records import from_nested, from_record
+from dsg.data.screen import Screen
+from dsg.data.tables.names import CHOICE, MARKED
+from dsg.data.tables.roles import choose_subject, choose_text_and_id, list_names
+from dsg.data.tables.table import Table, table_of_objects
 from dsg.errors import DSGError
 from dsg.files import printable
 
@@ -45,18 +49,53 @@ def holds_nested(table: Table, columns: Columns) -> bool:
     return not (takes_keys or learned_as_a_column(columns) or DATA in columns.ignore)
 
 
-def nested_examples(table: Table, columns: Columns) -> Iterator[Example]:
+def nested_examples(table: Table, columns: Columns, screen: Screen) -> Iterator[Example]:
     """One example for each record, which may also hold `triples` instead."""
     _check_names(table, columns)
-    columns = _with_text_and_id(table, columns)
-    is_told = False
-    for number, (place, record) in enumerate(table.rows, 1):
-        with at(place):
-            example = from_record(_with_facts(record), str(number), columns)
-        if example.data is not None and not is_told:
-            logger.info("%s: %s", table.name, _roles(table, Nested(record, columns), example))
-            is_told = True
+    columns = _with_subject(table, _with_text_and_id(table, columns))
+    for (record, example), settled in Notation(table.name).settle(_examples_as_typed(table, columns, screen)):
+        if settled:
+            example = from_record({**record, DATA: with_values(record[DATA], settled)}, example.id, columns)
         yield example
+
+
+def _examples_as_typed(
+    table: Table, columns: Columns, screen: Screen
+) -> Iterator[tuple[tuple[Mapping[str, Any], Example], list[tuple[Steps, str, str]]]]:
+    """Each record with its example, and the steps, field and value of each fact that is a string."""
+    is_told = False
+    for place, record, default_id in table.with_default_ids():
+        with at(place):
+            if not is_nested(record):
+                yield (record, from_record(_with_facts(record), default_id, columns)), []
+                continue
+            nested = Nested(record, columns)
+            example = from_nested(nested, default_id, columns)
+        if not is_told:
+            logger.info("%s: %s", table.name, _roles(table, nested, example))
+            is_told = True
+        screen.note_private(column_of(leaf.path) for leaf in nested.private)
+        paths = set(example.paths)
+        texts = (node for node in nested.tree.walk() if isinstance(node.value, str) and node.path in paths)
+        yield (record, example), [(node.path.steps, column_of(node.path), node.text) for node in texts]
+
+
+def _with_subject(table: Table, columns: Columns) -> Columns:
+    """Where each `data` is a flat row without a name, it gets the subject that it would have in a table."""
+    if columns.subject or columns.saved or not all(is_nested(row) and CHOICE not in row for row in table.sample):
+        return columns
+    rows = [row[DATA] for row in table.sample]
+    if any(isinstance(plain(value), list | dict) for row in rows for value in row.values()):
+        return columns
+    with suppress(DSGError):  # A faulty record is refused later, with its place.
+        if any(Nested(row, columns).subject() for row in table.sample):
+            return columns
+    kept = ({key: value for key, value in row.items() if not _is_set_aside(str(key), columns)} for row in rows)
+    return replace(columns, subject=choose_subject(table_of_objects(table.name, ((table.name, row) for row in kept))))
+
+
+def _is_set_aside(key: str, columns: Columns) -> bool:
+    return key == columns.text or columns.ignores(key) or columns.ignores(f"{DATA}.{key}")
 
 
 def _with_text_and_id(table: Table, columns: Columns) -> Columns:
@@ -86,8 +125,10 @@ def _check_names(table: Table, columns: Columns) -> None:
         if not missing:
             return
         with at(table.name):
-            tree = Nested(row, Columns()).tree
-        missing = [name for name in missing if not find(tree, name)[0]]
+            nested = Nested(row, Columns())
+        tree = nested.whole
+        # An export lacks the fields that it was written without.
+        missing = [name for name in missing if not find(tree, name)[0] and name not in nested.stored.named()]
         known |= {column_of(node.path): None for node in tree.walk() if node.children is None}
     for name in missing:
         if "*" in name and name in columns.ignore:

@@ -6,17 +6,16 @@ from typing import Any
 
 from dsg.data.cells import cell_text, plain
 from dsg.data.columns import Columns, fold
-from dsg.data.example import Example
+from dsg.data.example import Example, Extra
 from dsg.data.nested.facts import FlattenedTree
 from dsg.data.nested.heads import inner_subject, own_subject
 from dsg.data.nested.prose import prose_paths
-from dsg.data.nested.selection import find, select
+from dsg.data.nested.rewriting import without
+from dsg.data.nested.selection import find, select, without_private
 from dsg.data.nested.tree import Node, tree_of
-from dsg.data.tables.names import MARKED, PREFIX, SUBJECT
+from dsg.data.tables.names import CHOICE, MARKED, SUBJECT
 
 DATA = "data"
-#: The key in which a written record keeps the column flags that it was read with, so that it reads the same again.
-CHOICE = f"{PREFIX}columns"
 _EVERYTHING = f"{DATA}.*"
 
 
@@ -32,15 +31,18 @@ class Nested:
     """A record read with the user's choice of fields, the record's own and a model's, in that order."""
 
     def __init__(self, record: Mapping[str, Any], columns: Columns) -> None:
-        self._record = record
+        self.record = record
         data = record[DATA]
         has_marks = isinstance(plain(data.get(MARKED)), list)
-        self.tree = tree_of({key: value for key, value in data.items() if key != MARKED} if has_marks else data)
+        self.whole = tree_of({key: value for key, value in data.items() if key != MARKED} if has_marks else data)
+        self.stored = Columns.from_json(record.get(CHOICE) or {})
         self.choice = self._choose(columns)
+        #: `whole` without the leaves that are `private`.
+        self.tree, self.private = without_private(self.whole, replace(self.choice, ignore=()).named())
         self._prose = prose_paths(self.tree)
 
     def _choose(self, given: Columns) -> Columns:
-        layers = [given, Columns.from_json(self._record.get(CHOICE) or {})]
+        layers = [given, self.stored]
         if saved := given.saved:
             is_ours = saved.facts and all(name.startswith(f"{DATA}.") for name in saved.facts)
             layers.append(saved if is_ours else Columns())
@@ -57,13 +59,13 @@ class Nested:
 
     def key_beside(self, name: str) -> str | None:
         """The record's key of that name, other than `data`."""
-        keys = [key for key in self._record if key != DATA]
+        keys = [key for key in self.record if key != DATA]
         return name if name in keys else next((key for key in keys if fold(str(key)) == fold(name)), None)
 
     def value(self, name: str) -> Any:
         """What a key beside `data` holds or, failing that, the leaves under a path."""
         if (key := self.key_beside(name)) is not None:
-            return self._record[key]
+            return self.record[key]
         values = [leaf.value for node in find(self.tree, name)[0] for leaf in node.walk() if leaf.children is None]
         return values[0] if len(values) == 1 else values or None
 
@@ -78,23 +80,28 @@ class Nested:
 
     def _subject_beside(self, name: str) -> str | None:
         key = self.key_beside(name)
-        return None if key is None or isinstance(plain(self._record[key]), list | dict) else key
+        return None if key is None or isinstance(plain(self.record[key]), list | dict) else key
 
     def example(self, identifier: str, texts: tuple[str, ...], extra: Mapping[str, Any]) -> Example:
         """The example, given the parts that every record has."""
         source = self.subject()
         leaf = source if isinstance(source, Node) else None
-        subject = cell_text(self._record[source]).strip() if isinstance(source, str) else leaf.text if leaf else ""
-        facts = FlattenedTree(select(self.tree, self.choice.facts, self.choice.ignore), subject, leaf, self._prose)
-        unset = Columns().to_json()
-        choice = {role: names for role, names in self.choice.to_json().items() if names != unset[role]}
+        subject = cell_text(self.record[source]).strip() if isinstance(source, str) else leaf.text if leaf else ""
+        chosen = select(self.tree, self.choice.facts, self.choice.ignore)
+        facts = FlattenedTree(chosen, subject, leaf, self._prose)
+        choice = self.choice.to_short_json()
+        carried = Extra({**extra, CHOICE: choice} if choice else extra)
+        data = given = self.record[DATA]
+        if chosen is not self.whole:
+            data = without(given, self.whole, chosen, leaf)
+            carried.ignored = {DATA: without(given, self.whole, self.tree)}
         return Example(
             identifier,
             tuple(facts.triples),
             texts,
             facts.labels,
-            extra={**extra, CHOICE: choice} if choice else extra,
-            data=self._record[DATA],
+            extra=carried,
+            data=data,
             paths=tuple(facts.paths),
             heads=facts.heads,
             unknown=tuple(facts.unknown),

@@ -1,5 +1,6 @@
 """Chooses the nodes of a tree by their paths."""
 
+import operator
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from typing import Any
 from dsg.data.columns import fold, matches_wildcard
 from dsg.data.example import FieldPath
 from dsg.data.nested.tree import Node
+from dsg.data.private import is_private, may_be_private
 
 EXACT = 1000
 _INDEX = re.compile(r"\[(\d*|\*)]")
@@ -77,6 +79,31 @@ def select(tree: Node, facts: Sequence[str] | None, ignore: Sequence[str]) -> No
         return replace(node, children=children) if children else None
 
     return kept(tree, facts is None, False) or replace(tree, children=[])
+
+
+def without_private(tree: Node, named: Sequence[str]) -> tuple[Node, list[Node]]:
+    """The tree without its credentials and personal identification numbers, and the leaves that hold those.
+
+    A path among `named` keeps the private field that it ends in. One that only leads towards it does not.
+    """
+    exact = [pattern for pattern in named if "*" not in _dotted(pattern).rpartition(".")[2]]
+    wanted, private = _marks(tree, exact), list[Node]()
+
+    def kept(node: Node, names: tuple[str, ...]) -> Node | None:
+        names = (*names, node.name) if node.name else names
+        if id(node) in wanted and (node.children is None or may_be_private(" ".join(names[-2:]))):
+            names = ()
+        if node.children is None:
+            if may_be_private(*names) and is_private(names, node.text):
+                private.append(node)
+                return None
+            return node
+        children = [kept(child, names) for child in node.children]
+        if all(map(operator.is_, children, node.children)):
+            return node
+        return replace(node, children=list(filter(None, children)))
+
+    return kept(tree, ()) or tree, private
 
 
 def _marks(tree: Node, patterns: Sequence[str]) -> dict[int, bool]:

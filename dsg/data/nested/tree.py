@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from dsg.data.cells import cell_text, excerpt, plain
+from dsg.data.cells import cell_text, excerpt, plain, value_text
 from dsg.data.columns import fold
 from dsg.data.example import FieldPath
 from dsg.data.limits import MAX_DEPTH, MAX_PATH, MAX_VALUES
@@ -40,7 +40,7 @@ class Node:
     @property
     def text(self) -> str:
         """A leaf's value; empty for an unknown one."""
-        return cell_text(self.value).strip()
+        return value_text(self.value)
 
     @property
     def is_wrapper(self) -> bool:

@@ -7,6 +7,16 @@ MAYBE_TEXT = ("ref", "reference", "references", "target", "tgt", "summary", "out
 TEXT_WORDS = frozenset({*TEXT, "desc", "blurb"})
 #: So is a column of sentences with one of these; `body material` and `target audience` are facts.
 PROSE_WORDS = frozenset({*MAYBE_TEXT, "generated", "copy", "abstract", "bio", "biography", "body"})
+#: A column of sentences whose name ends in one of these is a fact, even where it is the only prose.
+FACT_WORDS = frozenset(
+    word + ending
+    for word in (
+        *("warning", "caution", "precaution", "hazard", "allergen", "ingredient", "instruction", "direction"),
+        *("disclaimer", "notice", "restriction", "requirement", "condition", "term", "contraindication", "effect"),
+        *("warranty", "guarantee", "policy", "safety", "care", "storage", "dosage", "advice", "address"),
+    )
+    for ending in ("", "s")
+)
 SUBJECT = ("name", "product name", "title", "product title", "product", "entity", "subject", "item name", "item")
 ID = ("id", "sku", "uid", "uuid", "identifier")
 LISTS = ("triples", "tripleset", "mr", "meaning representation")
@@ -22,3 +32,7 @@ AUDITED = "unsupported_share"
 REVIEW_SHEET = "Findings to review"
 #: Goes before the name of a column that we add, if the table has that name already.
 PREFIX = "dsg_"
+#: The key in which a written record keeps the column flags that it was read with, so that it reads the same again.
+CHOICE = f"{PREFIX}columns"
+#: The key in which a record of triples keeps its row's empty cells, as [head, relation].
+UNKNOWN = f"{PREFIX}unknown"

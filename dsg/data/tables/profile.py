@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from dsg.data.cells import cell_text, plain
+from dsg.data.cells import cell_text, plain, value_text
 from dsg.data.columns import fold
 from dsg.data.e2e import parse_attributes
-from dsg.data.tables.names import LISTS, PROSE_WORDS, TEXT_WORDS
+from dsg.data.private import is_private, may_be_private
+from dsg.data.tables.leaves import leaves
+from dsg.data.tables.names import FACT_WORDS, LISTS, PROSE_WORDS, TEXT_WORDS
 from dsg.data.triples import to_triples
 from dsg.errors import DSGError
 
@@ -76,9 +79,35 @@ class Profile:
     @property
     def is_named_as_text(self) -> bool:
         """As `old_description` and `ref2` are."""
-        words = set(re.findall(r"[^\W\d]+", self.name))
+        words = set() if self.is_named_as_fact else set(re.findall(r"[^\W\d]+", self.name))
         could_be_text = self.is_wordy or not self.texts  # A column may start with any number of empty cells.
         return bool((words & TEXT_WORDS and could_be_text) or (words & PROSE_WORDS and self.is_prose))
+
+    @property
+    def is_named_as_fact(self) -> bool:
+        """As `Warning`, `Allergen information` and `Care instructions` are, though they hold sentences."""
+        words = [word for word in re.findall(r"[^\W\d]+", self.name) if word not in ("info", "information", "text")]
+        return bool(words) and words[-1] in FACT_WORDS
+
+    @property
+    def is_private(self) -> bool:
+        """Whether the column holds credentials or personal identification numbers."""
+        values = (value for value in self._values if not isinstance(plain(value), list | dict | bytes))
+        return may_be_private(self.name) and any(is_private([self.name], value_text(value)) for value in values)
+
+    @cached_property
+    def relations(self) -> set[str]:
+        """The folded relations that the cells give, if they are lists of triples or attributes, or hold objects."""
+        found = set()
+        for value in self._values:
+            with suppress(DSGError):
+                if self.has_triples:
+                    found |= {relation for _, relation, _ in to_triples(value)}
+                elif self.has_attributes:
+                    found |= {relation for relation, _ in parse_attributes(cell_text(value))}
+                else:
+                    found |= {leaf.relation for leaf in leaves((self.key,), value) if len(leaf.names) > 1}
+        return set(map(fold, found))
 
     @property
     def has_links(self) -> bool:

@@ -2,16 +2,18 @@
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Any
 
 from dsg.data.cells import cell_text
 from dsg.data.columns import Columns, fold, matches_wildcard
+from dsg.data.private import may_be_private
+from dsg.data.screen import left_out_message
 from dsg.data.tables import names
 from dsg.data.tables.profile import Profile
-from dsg.data.tables.table import Table
+from dsg.data.tables.table import SAMPLE_ROWS, Table
 from dsg.data.triples import PART_NAMES
 from dsg.errors import DSGError
 from dsg.files import printable
@@ -39,18 +41,26 @@ class Roles:
     statement: tuple[str, str] | None = None
     #: Whether a key that first appears late in a JSON file is a fact.
     takes_new_keys: bool = False
+    #: The columns that are hidden or private, and that the user has not named. They are not among the `ignored`.
+    withheld: list[str] = field(default_factory=list)
+    #: The ignored columns that the user named.
+    refused: set[str] = field(default_factory=set)
 
     def columns(self) -> Columns:
         """The roles in the form that a model saves."""
         return Columns(self.text, self.subject, self.id, tuple(dict.fromkeys(self.facts.values())), tuple(self.ignored))
 
-    def admit(self, key: str, value: Any) -> str:
+    def admit(self, key: str, value: Any, given: Columns) -> str:
         """Give a role to a key that first appears after the sample, and say which."""
         column = Profile(key, key, [value])
         if self.text is None and column.name in names.TEXT:
             self.text = key
             return "the text"
-        if self.takes_new_keys and column.name != names.MARKED and not column.is_prose and not column.is_named_as_text:
+        if column.is_private:
+            self.withheld.append(key)
+            return "left out as private"
+        is_other = column.name == names.MARKED or column.is_named_as_text or given.ignores(key)
+        if self.takes_new_keys and not is_other and (column.is_named_as_fact or not column.is_prose):
             self.facts[key] = key.strip()
             return "a fact"
         self.ignored.append(key)
@@ -63,6 +73,7 @@ class Roles:
             "id": self.id or "the row's number",
             "facts": list_names(self.facts) or "none",
             "ignored": list_names(self.ignored),
+            "left out": list_names(self.withheld),
         }
         return printable("; ".join(f"{role}: {keys}" for role, keys in parts.items() if keys))
 
@@ -73,9 +84,9 @@ def list_names(keys: Iterable[str]) -> str:
     return printable(", ".join(keys[:40])) + (f" and {len(keys) - 40:,} more" if len(keys) > 40 else "")
 
 
-def choose_roles(table: Table, columns: Columns) -> Roles:
+def choose_roles(table: Table, columns: Columns, need_texts: bool = True) -> Roles:
     """Choose the roles, say what they are, and warn of prose among the facts."""
-    chooser = _Chooser(table, columns)
+    chooser = _Chooser(table, columns, need_texts)
     roles = chooser.choose()
     logger.info("%s: %s", table.name, roles)
     for warning in chooser.warnings:
@@ -89,19 +100,28 @@ def choose_text_and_id(table: Table, has_text: bool) -> tuple[str | None, str | 
     return None if has_text else chooser.named_text() or chooser.guess_text(), chooser.infer_id()
 
 
+def choose_subject(table: Table) -> str | None:
+    """The column that names what a row is about, where the text and the id are elsewhere."""
+    chooser = _Chooser(table, Columns())
+    chooser.infer_id()
+    return chooser.infer_subject(list(chooser.free))
+
+
 class _Chooser:
     """Hands out columns from `free`, the user's choices first."""
 
-    def __init__(self, table: Table, given: Columns) -> None:
+    def __init__(self, table: Table, given: Columns, need_texts: bool = True) -> None:
         self.table = table
-        self.given = given
+        self.need_texts = need_texts
         self.warnings: list[str] = []
         self.profiles = {
             key: Profile(key, name, [row.get(key) for row in table.sample]) for key, name in table.header.items()
         }
         self.free = {key: column for key, column in self.profiles.items() if not _UNNAMED.fullmatch(column.name)}
         self.marks = [key for key, column in self.profiles.items() if column.name == names.MARKED]
-        self.free = {key: column for key, column in self.free.items() if key not in self.marks}
+        self.given = self._without_relations(given)
+        self.withheld = self._withheld(given)
+        self.free = {key: column for key, column in self.free.items() if key not in (*self.marks, *self.withheld)}
         self.saved = given.saved
         if self.saved and not any(self._matches(name) for name in self.saved.facts or ()):
             self.warnings.append(f"it has none of the model's columns of facts ({list_names(self.saved.facts or ())}).")
@@ -125,9 +145,12 @@ class _Chooser:
         text = text or (None if self.saved else self.guess_text())
         if facts is not None:
             facts |= {key: self._relation(key) for key in wanted_like if key in self.free}
+            if "*" in (self.given.facts or ()):
+                facts = {key: facts[key] for key in self.profiles if key in facts}
         lists = self._infer_lists() if facts is None else [key for key in facts if self._is_list(key)]
         if not subject and not lists and (not self.saved or self.saved.subject):
-            subject = self._infer_subject([key for key in self.profiles if key not in ignored and key != text])
+            taken = {*ignored, *self.withheld, text}
+            subject = self.infer_subject([key for key in self.profiles if key not in taken])
         takes_new_keys = facts is None and not lists
         if facts is None:
             facts = {key: self._relation(key) for key in lists or self._remaining_facts(subject)}
@@ -146,12 +169,47 @@ class _Chooser:
             subject,
             id_,
             facts,
-            ignored=[key for key in self.profiles if key not in facts and key not in (text, subject, id_)],
+            ignored=[
+                key for key in self.profiles if key not in facts and key not in (text, subject, id_, *self.withheld)
+            ],
             triple_lists={key for key in lists if self.profiles[key].has_triples},
             attribute_lists={key for key in lists if not self.profiles[key].has_triples},
             statement=self._statement(subject, facts),
             takes_new_keys=takes_new_keys,
+            withheld=self.withheld,
+            refused={*ignored, *unwanted_like},
         )
+
+    def _without_relations(self, given: Columns) -> Columns:
+        """A name may be that of a relation inside the cells, and no column's. `Screen` acts on those."""
+
+        def is_relation(name: str) -> bool:
+            if self._matches(name):
+                return False
+            stating = self._named([relation for _, relation, _ in PART_NAMES])
+            relations = {fold(text) for column in stating for text in column.texts}
+            relations.update(*(column.relations for column in self.profiles.values()))
+            # The sample of a longer table may lack a rare relation.
+            is_open = len(self.table.sample) == SAMPLE_ROWS and (stating or any(map(self._is_list, self.free)))
+            return bool(is_open) or any(matches_wildcard(relation, fold(name)) for relation in relations)
+
+        def is_column(name: str) -> bool:
+            return any(matches_wildcard(fold(key), fold(name)) for key in self.profiles) or not is_relation(name)
+
+        facts = tuple(name for name in given.facts or () if not may_be_private(name) or is_column(name))
+        ignore = tuple(filter(is_column, given.ignore))
+        return replace(given, facts=facts or None if given.facts else given.facts, ignore=ignore)
+
+    def _withheld(self, given: Columns) -> list[str]:
+        """A model that was trained on a private column has had it named. Hiding a column overrules a model."""
+        named = {key for key, typed in self.table.header.items() if given.names(key) or given.names(typed)}
+        hidden = [key for key in self.profiles if key in self.table.hidden_columns and key not in named]
+        private = [key for key, column in self.profiles.items() if column.is_private and key not in (*named, *hidden)]
+        private = [key for key in private if not (given.saved and given.saved.names(key))]
+        for keys, reason in ((hidden, "hidden"), (private, "private")):
+            if unexpected := [key for key in keys if not given.ignores(key)]:
+                self.warnings.append(left_out_message(unexpected, reason))
+        return hidden + private
 
     def _matches(self, name: str) -> list[str]:
         """The columns of that name: as typed if there are any, otherwise in any letter case and spacing."""
@@ -229,6 +287,9 @@ class _Chooser:
 
     def guess_text(self) -> str | None:
         prose = [column for column in self.free.values() if column.is_prose and column.name not in names.SUBJECT]
+        prose = [column for column in prose if not column.is_named_as_fact]
+        if not self.need_texts:
+            prose = [column for column in prose if self._describes_row(column.key)]
         candidates = [column for column in self.free.values() if column.is_named_as_text] or prose
         if len(candidates) > 1:
             raise DSGError(
@@ -237,11 +298,26 @@ class _Chooser:
             )
         return self._first(candidates + [column for column in self._named(names.MAYBE_TEXT) if not column.texts])
 
+    def _describes_row(self, key: str) -> bool:
+        """Whether most sentences of a column say their row's name, or two of its other cells."""
+        others = [other for other in self.profiles if other != key]
+        naming = [other for other in others if self.profiles[other].has_names and not self.profiles[other].is_prose]
+        named = [other for other in others if self.profiles[other].name in names.SUBJECT]
+        subject = self._given_one(self.given.subject) or next(iter(named + naming), None)
+
+        def describes(row: Mapping[str, Any]) -> bool:
+            prose = cell_text(row.get(key)).casefold()
+            cells = {other: cell_text(row.get(other)).strip().casefold() for other in others}
+            said = [other for other, cell in cells.items() if len(cell.encode()) > 2 and cell in prose]
+            return subject in said or len(said) > 1
+
+        return 2 * sum(map(describes, self.table.sample)) > len(self.profiles[key].texts)
+
     def infer_id(self) -> str | None:
         ending = [column for column in self.free.values() if column.name.endswith((" id", " sku"))]
         return self._first(self._named(names.ID) + [column for column in ending if column.is_distinct])
 
-    def _infer_subject(self, keys: Sequence[str]) -> str | None:
+    def infer_subject(self, keys: Sequence[str]) -> str | None:
         """A column named like a subject is one even if it is also the id, or listed among the facts."""
         by_name = {self.profiles[key].name: key for key in reversed(keys)}
         stated = [head for head, *rest in PART_NAMES if by_name.keys() >= set(rest)]
@@ -270,7 +346,8 @@ class _Chooser:
         """All that is left, but for other versions of the text."""
         facts = []
         for key, column in self.free.items():
-            if column.is_named_as_text or (column.is_prose and self._speaks_of(subject, key)):
+            is_description = column.is_prose and not column.is_named_as_fact and self._speaks_of(subject, key)
+            if column.is_named_as_text or is_description:
                 self.warnings.append(
                     f"the prose column {key!r} is left out of the facts, so that it cannot vouch for the text. "
                     "To use it as a fact, list it in --columns."

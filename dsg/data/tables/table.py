@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from dsg.data.cells import cell_text, excerpt
@@ -47,6 +47,43 @@ class Table:
     sample: list[Mapping[str, Any]]
     rows: Objects
     style: Style = field(default_factory=Style)
+    #: The keys of a workbook's hidden columns, and the places of its hidden rows. `visible_rows` leaves those rows out.
+    hidden_columns: set[str] = field(default_factory=set)
+    hidden_places: set[str] = field(default_factory=set)
+    #: The rows that `visible_rows` has left out so far, each with the number of visible rows above it.
+    hidden_rows: list[tuple[int, Mapping[str, Any]]] = field(default_factory=list)
+    #: By place, the id of a row that has none of its own, where that is not the row's number.
+    default_ids: dict[str, str] = field(default_factory=dict)
+
+    def with_default_ids(self) -> Iterator[tuple[str, Mapping[str, Any], str]]:
+        """Each row between its place and the id that it gets if it has none."""
+        for number, (place, row) in enumerate(self.rows, 1):
+            yield place, row, self.default_ids.pop(place, str(number))
+
+
+class HiddenRow(list[Any]):
+    """The cells of a row that a workbook writes as hidden."""
+
+
+def visible_rows(table: Table) -> Table:
+    """The table without its hidden rows. The others keep their numbers as ids, whichever rows a filter hides."""
+    if not table.hidden_places:
+        return table
+
+    def shown() -> Objects:
+        oddities = Oddities()
+        for number, (place, row) in enumerate(table.rows, 1):
+            if place in table.hidden_places:
+                table.hidden_rows.append((number - 1 - len(table.hidden_rows), row))
+                oddities.add(place, "the row is hidden or filtered out, and is left out. Unhide it to use it.")
+            else:
+                table.default_ids[place] = str(number)
+                yield place, row
+        oddities.warn()
+
+    rows = shown()
+    first = list(islice(rows, SAMPLE_ROWS))
+    return replace(table, sample=[row for _, row in first], rows=chain(first, rows), hidden_places=set())
 
 
 def table_of_objects(name: str, objects: Objects) -> Table:
@@ -101,5 +138,5 @@ def _keyed(grid: Grid, keys: list[str], style: Style | None) -> Objects:
             oddities.add(place, "cells to the right of the table are left out. Name their column to keep them.")
         if style and len(cells) < len(keys):
             oddities.add(place, "the row has fewer cells than the header; the last ones are taken as empty.")
-        yield place, dict(zip(keys, cells, strict=False))
+        yield place, dict(zip(keys, chain(cells, repeat(None)), strict=False))
     oddities.warn()

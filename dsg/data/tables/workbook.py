@@ -4,7 +4,6 @@ import logging
 import re
 import warnings
 import zipfile
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -13,17 +12,17 @@ from typing import IO, Any
 from openpyxl.cell.text import Text
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.numbers import BUILTIN_FORMATS
-from openpyxl.utils import range_boundaries
 from openpyxl.utils.datetime import to_excel
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import iterparse
 
-from dsg.data.cells import Formatted, cell_text
+from dsg.data.cells import Formatted, cell_text, is_hidden
 from dsg.data.columns import Columns, fold
 from dsg.data.number_formats.sections import parse
 from dsg.data.places import Oddities
 from dsg.data.streams import Stream
 from dsg.data.tables.names import REVIEW_SHEET
+from dsg.data.tables.sheet_layout import SheetLayout, read_layout
 from dsg.data.tables.table import SAMPLE_ROWS, Grid, Table, table_of_grid
 from dsg.errors import DSGError
 from dsg.files import printable
@@ -32,7 +31,6 @@ logger = logging.getLogger(__name__)
 
 # openpyxl's copies of two built-in formats lack their separators.
 _MENDED_FORMATS = {BUILTIN_FORMATS[44]: BUILTIN_FORMATS[44].replace(")_(", ");_("), BUILTIN_FORMATS[47]: "mm:ss.0"}
-_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 # What has to be escaped: controls, the underscore, non-characters and surrogate pairs. A script that wrote
 # `_x0041_` without escaping it meant those seven characters.
 _ESCAPE = re.compile(
@@ -48,12 +46,15 @@ def open_workbook(stream: Stream, columns: Columns) -> Iterator[Table]:
             with zipfile.ZipFile(file) as archive:
                 stream.check_unpacked(sum(member.file_size for member in archive.infolist()))
             sheet = _choose_sheet(_load(file, results=False), stream.name, columns.sheet)
-            merged = _merged_cells(sheet)
+            merged, hidden_rows, hidden_columns = _layout(sheet)
         grid = _fill_merged(_grid(file, sheet, stream.name), merged)
         spans = {
             _place(stream.name, row): [span for span, _ in cells if len(span) > 1] for row, cells in merged.items()
         }
-        yield table_of_grid(stream.name, grid, columns, spans=spans)
+        table = table_of_grid(stream.name, grid, columns, spans=spans)
+        table.hidden_columns = {key for index, key in enumerate(table.header) if index in hidden_columns}
+        table.hidden_places = {_place(stream.name, row) for row in hidden_rows}
+        yield table
 
 
 def sheet_names(stream: Stream) -> list[str]:
@@ -75,7 +76,7 @@ def open_sheets(stream: Stream) -> Iterator[Iterator[tuple[str, Grid]]]:
 
         def grid(sheet: Any) -> Grid:
             with _reading(stream.name):
-                yield from _fill_merged(_grid(file, sheet, stream.name), _merged_cells(sheet))
+                yield from _fill_merged(_grid(file, sheet, stream.name), _layout(sheet).merged)
 
         yield ((sheet.title, grid(sheet)) for sheet in sheets)
 
@@ -123,6 +124,10 @@ def _choose_sheet(book: Any, name: str, wanted: str | None) -> Any:
                 return sheet
         raise DSGError(f"{name} has no sheet {wanted!r}. Its sheets are: {printable(', '.join(book.sheetnames))}.")
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    if hidden := printable(", ".join(sheet.title for sheet in book.worksheets if sheet not in visible)):
+        if not visible:
+            raise DSGError(f"{name} has only hidden sheets ({hidden}). Name one with --sheet.")
+        logger.info("%s: hidden sheets are left out: %s. --sheet reads one.", name, hidden)
     widths = {sheet: _width(sheet) for sheet in visible if sheet.title != REVIEW_SHEET or len(visible) == 1}
     # A cover sheet has one or two columns of notes.
     chosen = next(sheet for sheet, width in widths.items() if width >= min(3, max(widths.values())))
@@ -153,27 +158,16 @@ def _grid(file: IO[bytes], sheet: Any, name: str) -> Grid:
                     oddities.add(place, "a formula has no saved result and is read as text. Open and save the file.")
                     values.append(getattr(cell.value, "text", cell.value))
                 else:
-                    values.append(_value(result))
+                    values.append(value := _value(result))
+                    if is_hidden(value):
+                        oddities.add(place, "a cell that its format hides is left out. Change the format to use it.")
             yield place, values
     oddities.warn()
 
 
-def _merged_cells(sheet: Any) -> dict[int, list[tuple[range, int]]]:
-    """For each row, the merged cells that start in it, as (column indexes, last row).
-
-    A sheet lists them after its rows, and openpyxl's streaming mode does not read that far.
-    """
-    references: set[bytes] = set()
+def _layout(sheet: Any) -> SheetLayout:
     with sheet._get_source() as xml:
-        text = b""
-        while chunk := xml.read(2**20):
-            text = text[-64:] + chunk
-            references.update(_MERGED.findall(text))
-    merged = defaultdict(list)
-    for reference in references:
-        left, top, right, bottom = range_boundaries(reference.decode())
-        merged[top].append((range(left - 1, right), bottom))
-    return merged
+        return read_layout(xml)
 
 
 def _fill_merged(grid: Grid, merged: dict[int, list[tuple[range, int]]]) -> Grid:
@@ -194,6 +188,8 @@ def _value(cell: Any) -> Any:
     code = _MENDED_FORMATS.get(cell.number_format, cell.number_format)
     if isinstance(cell.value, str):
         text = _ESCAPE.sub(lambda match: bytes.fromhex("".join(match.groups(""))).decode("utf-16-be"), cell.value)
+        if is_hidden(Formatted(text, code)):
+            return Formatted(text, code)
         has_affix = '"' in code or "\\" in code
         return cell_text(Formatted(text, code)) if has_affix and text.strip() and cell.data_type != "e" else text
     # openpyxl takes the letters before a quoted semicolon for a date's.

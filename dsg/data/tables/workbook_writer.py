@@ -17,7 +17,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.writer.excel import ExcelWriter
 
 from dsg.data.cells import Formatted, cell_text, excerpt, plain
-from dsg.data.tables.table import Sheet
+from dsg.data.tables.table import HiddenRow, Sheet
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_path
 from dsg.files.failures import write_error
@@ -29,11 +29,15 @@ _NOT_IN_XML = r"\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff"
 _ESCAPED = re.compile(rf"[{_NOT_IN_XML}]|_(?=x[0-9A-Fa-f]{{4}}[_{_NOT_IN_XML}])")
 
 
-def write_workbook(path: StrPath, rows: Iterable[Sequence[Any]], sheets: Iterable[Sheet] = ()) -> None:
+def write_workbook(
+    path: StrPath, rows: Iterable[Sequence[Any]], sheets: Iterable[Sheet] = (), hidden_columns: Iterable[int] = ()
+) -> None:
     """Write rows atomically. Numbers and dates keep their types and formats, and text is never a formula."""
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Sheet1")
     sheet.freeze_panes = "A2"
+    for index in hidden_columns:
+        sheet.column_dimensions[get_column_letter(index + 1)].hidden = True
     # `book.save` would leave its archive open when a write fails.
     with (
         atomic_path(path) as temporary,
@@ -44,6 +48,8 @@ def write_workbook(path: StrPath, rows: Iterable[Sequence[Any]], sheets: Iterabl
             for number, row in enumerate(rows, 1):
                 if number > _MAX_ROWS:
                     raise DSGError(f"{path}: a sheet holds only {_MAX_ROWS:,} rows. Write .csv instead.")
+                if isinstance(row, HiddenRow):
+                    sheet.row_dimensions[number].hidden = True
                 sheet.append([_cell(sheet, value, f"{path}, row {number}") for value in row])
             for further in sheets:
                 _fill(book.create_sheet(further.title), further, path)
@@ -78,7 +84,8 @@ def _fill(sheet: Any, content: Sheet, path: StrPath) -> None:
 
 def _cell(sheet: Any, value: Any, place: str) -> Any:
     if isinstance(value, Formatted):
-        cell = WriteOnlyCell(sheet, value.value)
+        cell = _cell(sheet, value.value, place)
+        cell = cell if isinstance(cell, Cell) else WriteOnlyCell(sheet, cell)
         cell.number_format = value.number_format
         return cell
     value = plain(value)
@@ -95,9 +102,11 @@ def _cell(sheet: Any, value: Any, place: str) -> Any:
 
 
 def _fits_a_cell(value: Any) -> bool:
-    """Excel keeps 15 digits, and knows no time zones."""
+    """Excel keeps 15 digits, and knows no time zones and no day before 1900."""
     if isinstance(value, int | float):
         return abs(value) < 1e15
+    if isinstance(value, date) and value.year < 1900:
+        return False
     if isinstance(value, datetime | time):
         return value.tzinfo is None
     return isinstance(value, date | timedelta)
