@@ -4,7 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,17 +13,16 @@ from typing import Any
 from dsg.analysis import exports, gate
 from dsg.analysis.summary import Summary, summarise
 from dsg.auditing.auditor import Auditor
-from dsg.auditing.verifier.adapter import SHIPPED
-from dsg.data.outputs import outputs_for
-from dsg.files.journal import digest_of_files, open_journal
-from dsg.auditing.demands import check_fields
-from dsg.auditing.glossary import GlossarySource, read_glossary
+from dsg.auditing.glossary import GlossarySource
 from dsg.auditing.pair import PairAudit
+from dsg.auditing.verifier.adapter import SHIPPED
 from dsg.data import Source, input_files, iter_examples
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
+from dsg.data.outputs import outputs_for
 from dsg.data.tables.review import earlier_review, refuse_reviewed
 from dsg.errors import DSGError, checked
 from dsg.files import StrPath, atomic_text, refuse_overwrite
+from dsg.files.journal import digest_of_files, open_journal
 from dsg.support.base import Support
 from dsg.support.lexical import LexicalSupport
 
@@ -167,7 +166,7 @@ def audit(
         from dsg.analysis.report import page, write_audit_page  # The pages are slow to import.
 
     examples = page.read_rows(source) if html else list(source)
-    texts = None if outputs is None else outputs_for(outputs, len(examples))
+    texts = None if outputs is None else outputs_for(outputs, examples)
     auditor = Auditor(
         verify=verify, verifier=verifier, model_name=model_name, glossary=glossary, required=required, optional=optional,
         strict=strict, support=support, device=device, threads=threads,
@@ -177,18 +176,27 @@ def audit(
     auditor = auditor.learning_from(examples) if learn and not support else auditor
     # A function may have changed since an earlier run, so its opinions are not kept.
     is_named = verifier is None or isinstance(verifier, str | os.PathLike)
-    fingerprint = [str(verifier), model_name, digest_of_files([verifier or SHIPPED]) if is_named and auditor.verifier else ""]
+    fingerprint = [
+        str(verifier),
+        model_name,
+        digest_of_files([verifier or SHIPPED]) if is_named and auditor.verifier else "",
+    ]
     with open_journal((output or html) if is_named and auditor.verifier else None, fingerprint) as journal:
         if len(journal):
             logger.info("Resuming: the verifier has read %s texts.", f"{len(journal):,}")
-        result = Audit(auditor.rows(examples, texts, journal), auditor.support, inputs, outputs is not None, judged_by=auditor.judged_by)
+        result = Audit(
+            auditor.rows(examples, texts, journal),
+            auditor.support,
+            inputs,
+            outputs is not None,
+            judged_by=auditor.judged_by,
+        )
         if output:
             result.write(output)
     pairs = [pair for row in result for pair in (row, *row.others)]
     failures = [gate.failure_on(pairs, faults or ["error"]) if faults or fail_above is None else ""]
     failures.append("" if fail_above is None else gate.failure_above(pairs, limit, per_row))
-    result.failure = "
-".join(filter(None, failures))
+    result.failure = "\n".join(filter(None, failures))
     if summary:
         with atomic_text(summary) as file:
             print(json.dumps(result.summary.to_record(), ensure_ascii=False, indent=1), file=file)

@@ -37,6 +37,8 @@ def conclude(
         verified = Verified(evidence, opinion)
         flags, findings = verified.flags, verified.findings
         said = {fact for fact, chance in enumerate(opinion.said) if chance >= _HALF}
+        if opinion.unread:  # The text is a doubt already. It should not fail for what may stand in those words.
+            said |= reading.stated
         if isinstance(support, LexicalSupport):
             findings = _without_wordings(evidence, support, flags, findings, said)
         if strict:

@@ -57,7 +57,7 @@ def facts_of(example: Example) -> list[Fact]:
         for at, (head, relation, tail) in enumerate(example.triples)
     ]
     facts += [Fact(head, label(head), relation, text, path, prose=True) for head, relation, text, path in example.prose]
-    facts += [Fact(head, label(head), relation, "", path) for head, relation, path in example.unknown]
+    facts += [Fact(head, label(head), relation, "", path or None) for head, relation, path in example.unknown]
     used = {fact.head for fact in facts} | {triple.tail for triple in example.triples}
     return facts + [Fact("", "", "name", wording) for key, wording in example.labels.items() if key not in used]
 

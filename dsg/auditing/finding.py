@@ -65,7 +65,7 @@ def finding_about(
     triple = path = None
     if fact is not None:
         about = evidence.facts[fact]
-        triple, path = about.triple, about.path
+        triple, path = about.triple, about.path or None
         if not about.value:
             reason = reason or f"{path or about.relation} is unknown"
         elif triple is None:

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from dsg.errors import DSGError, import_extra
+from dsg.files.hub import import_transformers
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ class Pretrained:
             raise DSGError(f"{name} is no model. Give a folder with a config.json, a name on the hub, or a URL.")
         # For a model that has only `.bin` weights, transformers would ask the hub to convert it, in public.
         os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
-        self._transformers = import_extra("transformers", "nli")
+        self._transformers = import_transformers("nli")
         self._transformers.logging.disable_progress_bar()
         self.name, self._revision = name, revision
         self._options = {"trust_remote_code": False, "revision": revision or "main"}

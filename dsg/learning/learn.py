@@ -57,12 +57,15 @@ class Learned:
         if trial := self.trial:
             lines.append(f"On {trial.held_out:,} texts that were held out:")
             for name, (f1, faulty, clean) in {"before tuning": trial.before, "after": trial.after}.items():
-                lines.append(f"  {name}: F1 {f1:.1f}; errors stop {faulty:.0f}% of faulty and {clean:.0f}% of clean texts")
+                lines.append(
+                    f"  {name}: F1 {f1:.1f}; errors stop {faulty:.0f}% of faulty and {clean:.0f}% of clean texts"
+                )
             lines += ["That is no gain, so the verifier stays as it was."] * (trial.adapter is None)
         else:
-            lines.append(f"The verifier was not tuned. That takes DSG's own, and English texts about {_FEWEST_RECORDS} records.")
-        return "
-".join([*lines, f"Use it with: dsg audit DATA --verifier {self.folder}"])
+            lines.append(
+                f"The verifier was not tuned. That takes DSG's own, and English texts about {_FEWEST_RECORDS} records."
+            )
+        return "\n".join([*lines, f"Use it with: dsg audit DATA --verifier {self.folder}"])
 
 
 @checked(passes_on=COLUMN_KEYWORDS)
@@ -100,7 +103,7 @@ def learn(
     if outputs is not None:
         examples = [
             replace(example, texts=(text,), extra={})  # Its marks are of its own text.
-            for example, text in zip(examples, outputs_for(outputs, len(examples)), strict=True)
+            for example, text in zip(examples, outputs_for(outputs, examples), strict=True)
         ]
     texts = [(example.id, text) for example in examples for text in example.texts]
     decisions = [decision for sheet in sheets for decision in read_decisions(sheet, texts)]
@@ -111,16 +114,25 @@ def learn(
     if isinstance(base, LearnedVerifier):
         folder, base = base.folder, base.verifier
     else:
-        folder = LearnedFolder("" if verifier is None or isinstance(base, TrainedVerifier) else _lasting(os.fspath(verifier)))
+        folder = LearnedFolder(
+            "" if verifier is None or isinstance(base, TrainedVerifier) else _lasting(os.fspath(verifier))
+        )
     folder.decisions = list(dict.fromkeys([*folder.decisions, *decisions][::-1]))[::-1]
     folder.wordings.add(LexicalSupport.fit(examples).wordings)
     # The audit puts aliases into the data's own words first, and people's offsets are of the text as it was.
     own = user_texts(
-        [replace(each, texts=tuple(known.aliases.reword(each, text).text for text in each.texts)) if not (sheets or MARKED in each.extra) else each for each in examples],
+        [
+            replace(each, texts=tuple(known.aliases.reword(each, text).text for text in each.texts))
+            if not (sheets or MARKED in each.extra)
+            else each
+            for each in examples
+        ],
         folder.decisions,
     )
     random.Random(0).shuffle(own)
-    chosen_texts = [each for each in sorted(own, key=lambda each: not each.is_labelled)[:most_texts] if not is_foreign(each.text)]
+    chosen_texts = [
+        each for each in sorted(own, key=lambda each: not each.is_labelled)[:most_texts] if not is_foreign(each.text)
+    ]
     trial = None
     if isinstance(base, TrainedVerifier) and len({tuple(each.facts) for each in chosen_texts}) >= _FEWEST_RECORDS:
         from dsg.learning.adapting import adapted  # It imports torch.

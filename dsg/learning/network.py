@@ -12,6 +12,7 @@ from dsg.auditing.verifier.adapter import Adapter, Encoder
 from dsg.auditing.verifier.trained import OUTPUTS
 from dsg.auditing.verifier.windows import TAGS
 from dsg.errors import import_extra
+from dsg.files.hub import import_transformers
 
 _ADAPTED = r"encoder\.layer\.\d+\..*(_proj|dense)"
 
@@ -22,7 +23,7 @@ class Network(nn.Module):
     def __init__(self, encoder: Encoder, layers: int | None = None, dropout: float = 0.0) -> None:
         """`layers` keeps only so many of the encoder's."""
         super().__init__()
-        transformers = import_extra("transformers", "pretrained")
+        transformers = import_transformers("pretrained")
         transformers.logging.set_verbosity_error()  # It would report that the entailment head goes unused.
         transformers.logging.disable_progress_bar()
         options = {"hidden_dropout_prob": dropout, "attention_probs_dropout_prob": 0.0, "dtype": torch.float32}
