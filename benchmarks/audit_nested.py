@@ -68,9 +68,8 @@ def main() -> None:
         }.items():
             started = time.perf_counter()
             pairs = audit(read_examples(path), **options).pairs
-            print(
-                f"{name}, {system}, all: {scores(pairs)}; {len(pairs) / (time.perf_counter() - started):.1f} texts a second"
-            )
+            speed = len(pairs) / (time.perf_counter() - started)
+            print(f"{name}, {system}, all: {scores(pairs)}; {speed:.1f} texts a second")
             print(f"{name}, {system}, held out: {scores(held_out(pairs))}", flush=True)
 
 

@@ -43,7 +43,7 @@ def command(source: Path, count: int) -> str:
     subprocess.run([sys.executable, "-m", "dsg.cli", "audit", "--no-verify", source], check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     spent = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return f"dsg audit --no-verify, {count:,} pairs: {spent:.1f} s, {count / spent:,.0f} a second, {after.ru_maxrss // 1024} MB"
+    return f"--no-verify, {count:,} pairs: {spent:.1f} s, {count / spent:,.0f} a second, {after.ru_maxrss // 1024} MB"
 
 
 def joined(examples: list[Example]) -> Example:
@@ -67,9 +67,8 @@ def main() -> None:
     started = time.perf_counter()
     auditor.rows(wita[:_VERIFIED])
     print(f"With the verifier, {_VERIFIED} WITA pairs: {_VERIFIED / (time.perf_counter() - started):.1f} a second")
-    print(
-        f"audit(verify=False), {len(wita):,} WITA pairs: {len(wita) / seconds(lambda: audit(wita, verify=False)):,.0f} a second"
-    )
+    spent = seconds(lambda: audit(wita, verify=False))
+    print(f"Without it, {len(wita):,} WITA pairs: {len(wita) / spent:,.0f} a second")
     print(command(source, len(wita)))
     with tempfile.TemporaryDirectory() as folder:
         print(command(path := Path(folder, "tenfold.jsonl"), write_records(wita * 10, path)))

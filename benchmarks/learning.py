@@ -8,18 +8,14 @@ It learns from the marks on two of every three records, and audits the texts abo
 import argparse
 import tempfile
 import time
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-import openpyxl
 from audit_nested import SETS, held_out, scores
 from command import run
 from corpora import add_data_argument, find
 
 import dsg
 from dsg.data import Example
-from dsg.data.tables.names import REVIEW_SHEET
 
 
 def measure(name: str, examples: list[Example], folder: Path) -> None:
@@ -29,8 +25,7 @@ def measure(name: str, examples: list[Example], folder: Path) -> None:
     print(f"  not learned: {scores(dsg.audit(unseen, verify=True).pairs)}", flush=True)
     started = time.perf_counter()
     learned = dsg.learn(seen, folder / "learned")
-    print(f"{learned}
-  That took {(time.perf_counter() - started) / 60:.1f} minutes.")
+    print(f"{learned}\n  That took {(time.perf_counter() - started) / 60:.1f} minutes.")
     print(f"  learned from the marks: {scores(dsg.audit(unseen, verifier=learned).pairs)}", flush=True)
 
 

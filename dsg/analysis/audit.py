@@ -4,7 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +22,7 @@ from dsg.data.outputs import outputs_for
 from dsg.data.tables.review import earlier_review, refuse_reviewed
 from dsg.errors import DSGError, checked
 from dsg.files import StrPath, atomic_text, refuse_overwrite
-from dsg.files.journal import digest_of_files, open_journal
+from dsg.files.journal import Journal, digest_of_files, open_journal
 from dsg.support.base import Support
 from dsg.support.lexical import LexicalSupport
 
@@ -168,24 +168,24 @@ def audit(
     examples = page.read_rows(source) if html else list(source)
     texts = None if outputs is None else outputs_for(outputs, examples)
     auditor = Auditor(
-        verify=verify, verifier=verifier, model_name=model_name, glossary=glossary, required=required, optional=optional,
-        strict=strict, support=support, device=device, threads=threads,
-    )  # fmt: skip
+        verify=verify,
+        verifier=verifier,
+        model_name=model_name,
+        glossary=glossary,
+        required=required,
+        optional=optional,
+        strict=strict,
+        support=support,
+        device=device,
+        threads=threads,
+    )
     auditor.check_fields(examples)
     gate.refuse_impossible(faults, auditor.impossible_kinds)
     auditor = auditor.learning_from(examples) if learn and not support else auditor
-    # A function may have changed since an earlier run, so its opinions are not kept.
-    is_named = verifier is None or isinstance(verifier, str | os.PathLike)
-    fingerprint = [
-        str(verifier),
-        model_name,
-        digest_of_files([verifier or SHIPPED]) if is_named and auditor.verifier else "",
-    ]
-    with open_journal((output or html) if is_named and auditor.verifier else None, fingerprint) as journal:
-        if len(journal):
-            logger.info("Resuming: the verifier has read %s texts.", f"{len(journal):,}")
+    with _journal(output or html, auditor, verifier, model_name) as journal:
+        rows = auditor.rows(examples, texts, journal)
         result = Audit(
-            auditor.rows(examples, texts, journal),
+            rows,
             auditor.support,
             inputs,
             outputs is not None,
@@ -207,6 +207,17 @@ def audit(
     if html:
         write_audit_page(html, result)
     return result
+
+
+@contextmanager
+def _journal(output: StrPath | None, auditor: Auditor, verifier: Any, model_name: str | None) -> Iterator[Journal]:
+    """Keeps the verifier's opinions for a killed run. A function may change between runs, so its own are not kept."""
+    is_kept = output and auditor.verifier and isinstance(verifier, str | os.PathLike | None)
+    fingerprint = [str(verifier), model_name, digest_of_files([verifier or SHIPPED])] if is_kept else None
+    with open_journal(output if is_kept else None, fingerprint) as journal:
+        if len(journal):
+            logger.info("Resuming: the verifier has read %s texts.", f"{len(journal):,}")
+        yield journal
 
 
 def _check_paths(

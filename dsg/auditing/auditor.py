@@ -152,7 +152,7 @@ class Auditor:
                 bar.update(len(batch))
                 seconds = (time.monotonic() - started) * (total or 0) / len(audits)
                 if self.verifier and len(audits) == _FIRST and seconds > _LONG_SECONDS:
-                    message = "The verifier needs about %d min for these %s texts. --no-verify checks only the values, in seconds."
+                    message = "The verifier needs about %d min for %s texts. --no-verify checks only their values."
                     logger.warning(message, round(seconds / 60), f"{total:,}")
         return audits
 

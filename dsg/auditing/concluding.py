@@ -51,14 +51,9 @@ def conclude(
         said = reading.stated | _retold(evidence)
     repeats, omitted = repeated_words(reading), [triple for triple in triples if triple not in said]
     # A text with a wrong value, or with the right values in a language that nothing reads, does speak of the facts.
-    speaks = (
-        said
-        or reading.figures
-        or any(mention.tails for mention in reading.mentions)
-        or any(each.severity == "error" for each in findings)
-    )
+    speaks = bool(said) or any(each.tails for each in reading.matches()) or any(f.severity == "error" for f in findings)
     if not opinion:
-        speaks = speaks or reading.mentions or not words.text.isascii()
+        speaks = speaks or bool(reading.mentions) or not words.text.isascii()
     return PairAudit(
         example=example,
         text=words.text,
@@ -113,13 +108,13 @@ def _retold(evidence: Evidence) -> set[int]:
 def _backing(
     evidence: Evidence, opinion: Opinion | None, flags: list[bool], said: set[int]
 ) -> list[tuple[int, int, int]]:
-    """The words of each stated triple's tail, head and relation. Where a text has none, those that the verifier names."""
+    """The words of each stated triple's tail, head and relation. Failing those, the ones that the verifier names."""
     reading, words, index = evidence.reading, evidence.words, evidence.reading.evidence
     stated, triples = (
         sum(1 << triple for triple in said),
         sum(1 << at for at, fact in enumerate(evidence.facts) if fact.triple is not None),
     )
-    found, shown = set(), 0
+    found, shown = set[tuple[int, int, int]](), 0
     mentions = [
         m for m in reading.mentions + reading.answered if reading.roles[m.first] != WRONG and not flags[m.first]
     ]

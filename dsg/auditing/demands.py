@@ -98,9 +98,8 @@ def check_fields(examples: Sequence[Example], names: Mapping[str, Sequence[str]]
     if not any(names.values()):
         return
     fields = dict.fromkeys(each for example in examples for each in _fields(example))
-    fields |= dict.fromkeys(
-        (each.relation, each.path) for example in examples for each in (*example.unknown, *example.prose)
-    )
+    fields |= dict.fromkeys((each.relation, each.path) for example in examples for each in example.unknown)
+    fields |= dict.fromkeys((each.relation, each.path) for example in examples for each in example.prose)
     for giver, given in names.items():
         for name in given:
             if not any(_closest(*each, (name,)) for each in fields):

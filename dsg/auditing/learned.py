@@ -20,7 +20,7 @@ _DEFAULT_IN_VERSION_1 = "cross-encoder/nli-deberta-v3-xsmall"
 
 @dataclass
 class LearnedFolder:
-    """`model` is a hub name or a folder's whole path, or empty for our verifier. The folder may hold its own adapter."""
+    """`model` is a hub name or a folder's whole path, or empty for ours. The folder may hold its own adapter."""
 
     model: str = ""
     wordings: Wordings = field(default_factory=Wordings)

@@ -115,11 +115,7 @@ class Verified:
         ):
             return "name"
         if fact is not None:
-            values = [
-                each
-                for each in (*reading.figures, *reading.main_mentions())
-                if overlap((each.first, each.stop), (first, stop))
-            ]
+            values = [each for each in reading.matches() if overlap(each[:2], (first, stop))]
             if any(each.tails and not each.tails >> fact & 1 for each in values):
                 return "field"
             if any(item.negator for item in reading.words.items[first:stop]):

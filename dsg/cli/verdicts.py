@@ -4,7 +4,7 @@ import argparse
 
 
 def add_judging_flags(parser: argparse.ArgumentParser, verify: str | None) -> argparse._ActionsContainer:
-    """`verify` is the help of `--verify`. `dsg generate` gives None, since it has that and its hardware flags already."""
+    """`verify` is the help of `--verify`. `dsg generate` gives None, since it declares that and `--device` itself."""
     group = parser.add_argument_group("judging")
     if verify:
         group.add_argument("--verify", action=argparse.BooleanOptionalAction, help=verify)

@@ -18,6 +18,7 @@ def import_transformers(extra: str) -> ModuleType:
 
 def fetched_folder(name: str, revision: str | None = None) -> str | None:
     """The folder of a model that has been downloaded. Loading from it asks the hub nothing."""
-    cached = import_extra("huggingface_hub", "nli").try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache as cached  # It is slow to import.
+
     files = [cached(name, file, revision=revision) for file in ("config.json", "tokenizer.json", "model.safetensors")]
-    return os.path.dirname(files[0]) if all(isinstance(file, str) for file in files) else None
+    return os.path.dirname(str(files[0])) if all(isinstance(file, str) for file in files) else None

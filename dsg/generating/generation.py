@@ -153,7 +153,7 @@ def _with_fields(examples: Iterable[Example], checks: Checks) -> Iterator[Exampl
     names["The glossary's `required`"] = read_glossary(checks.glossary).required
     for example in examples:
         if any(names.values()):
-            fields = {*example.paths, *(each.relation for each in (*example.triples, *example.unknown, *example.prose))}
+            fields = {*example.paths, *(each[1] for each in (*example.triples, *example.unknown, *example.prose))}
             telling += [example] * (not fields <= seen)
             seen |= fields
         yield example

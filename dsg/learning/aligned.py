@@ -37,7 +37,7 @@ class Aligned:
     def spots(self) -> dict[int, list[Span]]:
         """Where the text gives each fact's value itself, as far as code can tell."""
         reading, found = Evidence(self.facts, self.text).reading, dict[int, list[Span]]()
-        for each in (*reading.figures, *reading.mentions):
+        for each in reading.matches():
             for fact in members(each.tails, 64):
                 found.setdefault(fact, []).append(reading.words.span(each.first, each.stop))
         return found

@@ -17,7 +17,6 @@ from dsg.auditing.verifier.trained import TrainedVerifier
 from dsg.data import Source, input_files, read_examples
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.data.outputs import outputs_for
-from dsg.data.tables.names import MARKED
 from dsg.errors import DSGError, checked
 from dsg.files import StrPath, check_output_folder
 from dsg.learning.sources import user_texts
@@ -62,9 +61,7 @@ class Learned:
                 )
             lines += ["That is no gain, so the verifier stays as it was."] * (trial.adapter is None)
         else:
-            lines.append(
-                f"The verifier was not tuned. That takes DSG's own, and English texts about {_FEWEST_RECORDS} records."
-            )
+            lines.append(f"Nothing was tuned: that takes our verifier, and English texts on {_FEWEST_RECORDS} records.")
         return "\n".join([*lines, f"Use it with: dsg audit DATA --verifier {self.folder}"])
 
 
@@ -119,20 +116,10 @@ def learn(
         )
     folder.decisions = list(dict.fromkeys([*folder.decisions, *decisions][::-1]))[::-1]
     folder.wordings.add(LexicalSupport.fit(examples).wordings)
-    # The audit puts aliases into the data's own words first, and people's offsets are of the text as it was.
-    own = user_texts(
-        [
-            replace(each, texts=tuple(known.aliases.reword(each, text).text for text in each.texts))
-            if not (sheets or MARKED in each.extra)
-            else each
-            for each in examples
-        ],
-        folder.decisions,
-    )
+    own = user_texts(examples, folder.decisions, known.aliases)
     random.Random(0).shuffle(own)
-    chosen_texts = [
-        each for each in sorted(own, key=lambda each: not each.is_labelled)[:most_texts] if not is_foreign(each.text)
-    ]
+    own.sort(key=lambda each: not each.is_labelled)
+    chosen_texts = [each for each in own[:most_texts] if not is_foreign(each.text)]
     trial = None
     if isinstance(base, TrainedVerifier) and len({tuple(each.facts) for each in chosen_texts}) >= _FEWEST_RECORDS:
         from dsg.learning.adapting import adapted  # It imports torch.

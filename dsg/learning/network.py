@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import torch
@@ -25,7 +26,6 @@ class Network(nn.Module):
         super().__init__()
         transformers = import_transformers("pretrained")
         transformers.logging.set_verbosity_error()  # It would report that the entailment head goes unused.
-        transformers.logging.disable_progress_bar()
         options = {"hidden_dropout_prob": dropout, "attention_probs_dropout_prob": 0.0, "dtype": torch.float32}
         self.encoder = encoder
         self.deberta = transformers.DebertaV2Model.from_pretrained(encoder.folder(), **options).requires_grad_(False)
@@ -73,18 +73,10 @@ class Network(nn.Module):
     def graph(self) -> bytes:
         """The network in ONNX, before it is `adapted`. Its weights are inputs, named as in the encoder's own file."""
         example = torch.zeros(1, 8, self.head.in_features), torch.zeros(1, 8, dtype=torch.long)
-        options = {
-            "input_names": ["vectors", "tags"],
-            "dynamic_axes": {"vectors": {1: "tokens"}, "tags": {1: "tokens"}},
-        }
-        options |= {
-            "output_names": ["outputs"],
-            "export_params": False,
-            "do_constant_folding": False,
-            "opset_version": 18,
-            "dynamo": False,
-        }
-        with warnings.catch_warnings(), io.BytesIO() as file:
+        options: dict[str, Any] = {"input_names": ["vectors", "tags"], "output_names": ["outputs"], "dynamo": False}
+        options |= {"dynamic_axes": {name: {1: "tokens"} for name in options["input_names"]}, "opset_version": 18}
+        file: Any = io.BytesIO()
+        with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # The tracer warns of each size that it takes for a constant.
-            torch.onnx.export(self.eval(), example, file, **options)  # type: ignore[arg-type]
-            return file.getvalue()
+            torch.onnx.export(self.eval(), example, file, export_params=False, do_constant_folding=False, **options)
+        return file.getvalue()

@@ -9,6 +9,7 @@ import msgspec
 
 from dsg.auditing.decisions import Decision, digest_of
 from dsg.auditing.facts import Fact, facts_of
+from dsg.auditing.glossary.aliases import Aliases
 from dsg.data import Example
 from dsg.data.cells import excerpt, plain
 from dsg.data.tables.names import MARKED
@@ -30,7 +31,7 @@ class UserText(NamedTuple):
         return bool(self.is_marked or self.wrong or self.accepted)
 
 
-def user_texts(examples: Sequence[Example], decisions: Sequence[Decision]) -> list[UserText]:
+def user_texts(examples: Sequence[Example], decisions: Sequence[Decision], aliases: Aliases) -> list[UserText]:
     """Marks are of a row's first text. A decision overrules a mark."""
     decided: dict[str, dict[Span, bool]] = defaultdict(dict)
     for each in decisions:
@@ -45,6 +46,8 @@ def user_texts(examples: Sequence[Example], decisions: Sequence[Decision]) -> li
             wrong = [
                 span for span in (marks or () if is_marked else ()) if not any(overlap(span, each) for each in accepted)
             ]
+            if not (is_marked or own):  # The audit puts aliases into the data's words, which would move a label.
+                text = aliases.reword(example, text).text
             found += [UserText(facts, text, wrong + rejected, accepted, is_marked)] * bool(facts and text.strip())
     return found
 

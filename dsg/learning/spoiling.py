@@ -1,4 +1,4 @@
-"""Makes labelled examples from aligned texts, by spoiling the record or the text so that known words lose their support."""
+"""Labelled examples from aligned texts: the record or the text is spoiled, so that known words lose their support."""
 
 import random
 import re
@@ -110,7 +110,7 @@ class _Draft:
         right, wrong = self.chance.choice(self.source.faults)
         at, (old, new) = self.source.text.index(right), (_PIECE.findall(each) for each in (right, wrong))
         span = at, at + len(right)
-        if any(overlap(span, edit) for edit in self.edits) or (self.labels[slice(*span)] != SUPPORTED).any():
+        if any(overlap(span, edit[:2]) for edit in self.edits) or (self.labels[slice(*span)] != SUPPORTED).any():
             return False
         changes = [each for each in SequenceMatcher(None, old, new, False).get_opcodes() if each[0] != "equal"]
         (_, first, _, new_first, _), (_, _, stop, _, new_stop) = changes[0], changes[-1]
@@ -231,8 +231,8 @@ class _Draft:
             self.dropped.update(at for at in spare if chance.random() < 0.6 and at not in self.source.spots)
         if chance.random() < 0.15:
             own = content_keys(" ".join([self.source.text, *(fact.relation for fact in self.facts)]))
-            for other in chance.choices(self.spoiler.texts, k=chance.choice((1, 1, 2, 5))):
-                for fact in other.facts[: chance.randint(1, 12)]:
+            for text in chance.choices(self.spoiler.texts, k=chance.choice((1, 1, 2, 5))):
+                for fact in text.facts[: chance.randint(1, 12)]:
                     if own.isdisjoint(content_keys(fact.relation) | content_keys(fact.value)):
                         self.facts.append(fact._replace(head=head, subject=subject))
         if chance.random() < 0.1 and (fact := chance.choice(self.facts)).path is None and fact.value[:1].isupper():

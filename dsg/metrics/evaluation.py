@@ -84,7 +84,7 @@ def compare(
     Each system is tested against `baseline`, by default the first. With `resamples=0` there are no intervals or tests.
     `rows` and `distinct` choose the rows to score, as in `Corpus`. A `parent_lambda` of None is PARENT's heuristic.
     `output` gets the scores as `markdown`, `latex` or `json`. One of those alone prints them.
-    Faithfulness is scored word by word unless `verify` or a `verifier` is given. The judging keywords are `dsg.audit`'s.
+    Faithfulness is scored word by word unless `verify` or a `verifier` is given. `dsg.audit` explains those.
     """
     if markdown + latex + json > 1:
         raise DSGError("Choose one of --markdown, --latex and --json.")

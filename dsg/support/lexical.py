@@ -72,7 +72,7 @@ class LexicalSupport:
     def weigh(self, example: Example, text: str) -> list[WeightedSpan]:
         """A weight for each word: 0 in an unsupported phrase, 0.5 if doubtful, and otherwise 1."""
         reading = match(example, text)
-        flags = self.judge(reading)
+        flags = self.flag(reading)
         words = zip(reading.words.starts, reading.words.ends, flags, reading.roles, strict=True)
         return [
             WeightedSpan(start, end, 0.0 if flag else DOUBTFUL if role == NOVEL else 1.0)

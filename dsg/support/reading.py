@@ -15,7 +15,7 @@ _CURRENCY = re.compile(r"[$€£¥₹]\.?$")
 
 
 class Match(NamedTuple):
-    """Words `[first, stop)` give a number, date or time that agrees with the tails of the set of triples `tails`."""
+    """Words `[first, stop)` give a value that agrees with the tails of the set of triples `tails`."""
 
     first: int
     stop: int
@@ -91,6 +91,10 @@ class Reading:
         ):
             end += 1
         return start, end
+
+    def matches(self) -> list[Match]:
+        """Wherever the text gives a value of the data: its figures, and then its mentions."""
+        return [*self.figures, *(Match(each.first, each.stop, each.tails) for each in self.mentions)]
 
     def main_mentions(self) -> list[Mention]:
         """The mentions that are inside no other and have not been found wrong, in text order."""

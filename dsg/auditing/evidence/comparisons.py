@@ -17,8 +17,8 @@ _DAY_WITH_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[T ]\d")
 
 def comparisons(facts: Sequence[Fact], amounts: Sequence[Amount]) -> dict[int, str]:
     """A note for each fact that has something to be compared with: `below last year`, `highest`."""
-    notes = defaultdict(list)
-    listed = set()
+    notes: dict[int, list[str]] = defaultdict(list)
+    listed = set[Amount]()
     for column in columns_of(facts, amounts):
         sizes = [amount.size for amount in column]
         ends = {min(sizes): "lowest", max(sizes): "highest"} if min(sizes) < max(sizes) else {sizes[0]: "same"}
@@ -67,8 +67,8 @@ def summaries(facts: Sequence[Fact], amounts: Sequence[Amount]) -> Iterator[tupl
     for at, fact in enumerate(facts):
         if not fact.prose and not (at in sizes and sizes[at].is_moment):
             columns[""][fact.relation].append(at)
-            if day := _DAY_WITH_TIME.match(fact.subject):
-                columns[day[1]][fact.relation].append(at)
+            if dated := _DAY_WITH_TIME.match(fact.subject):
+                columns[dated[1]][fact.relation].append(at)
     for day, fields in columns.items() if len(columns) > 2 else [("", columns[""])]:
         for places in fields.values():
             if len(columns[""][facts[places[0]].relation]) < _FEWEST_SUMMED_UP or len(places) < 2:

@@ -27,7 +27,7 @@ class Figure(NamedTuple):
     """Words `[first, stop)` are a number, date or time. `value` is None for a time of day.
 
     `equal` are the facts that it agrees with. With none, `fault` is `number`, `unit` or `date`, and `near` is the
-    fact that it gets wrong, if code can tell. A figure that is `certain` has a fact's number, with a wrong unit or bound.
+    fact that it gets wrong, if code can tell. A `certain` fault has a fact's number, with a wrong unit or bound.
     """
 
     first: int
@@ -143,7 +143,7 @@ class Evidence:
         for key in sorted({item.key for item in self.words.items[first:stop] if not item.function}):
             for at in (holders := self.holders.get(key, ())):
                 scores[at] += len(holders) ** -0.5
-        for each in (*self.reading.figures, *self.reading.mentions):
+        for each in self.reading.matches():
             if first <= each.first < stop:
                 for at in (tails := members(each.tails)):
                     scores[at] += len(tails) ** -0.5

@@ -22,7 +22,7 @@ _MOST_NAMED, _LONGEST_NAME = 7, 80
 
 
 class Line(NamedTuple):
-    """`text` says fact `fact`, or a part of it, or sums up its column. Lines with one `head` stand under one `heading`."""
+    """`text` says fact `fact`, or a part of it, or sums up its column. One `head`'s lines share a `heading`."""
 
     fact: int
     head: str

@@ -79,7 +79,7 @@ def _cores() -> int:
 
 
 def fact_pooling(window: Window) -> tuple[np.ndarray, np.ndarray]:
-    """The facts that a window shows, and a matrix that averages the tokens of each. Before them comes -1, for no fact."""
+    """The facts that a window shows, and a matrix that averages the tokens of each. The first is -1, for no fact."""
     shown = np.unique(window.facts)
     pooling = (window.facts[None] == shown[:, None]).astype(np.float32)  # [facts, tokens]
     pooling[0, 1:] = 0  # The first token stands for no fact.

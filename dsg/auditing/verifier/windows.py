@@ -49,7 +49,7 @@ class Windows:
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # `[SEP]` in a user's text is only text.
-        self._start, self._end = (_Token(self._tokenizer.token_to_id(name), PLAIN) for name in ("[CLS]", "[SEP]"))
+        self._start, self._end = (_Token(each, PLAIN) for each in self._tokenizer.encode("").ids)
 
     def __call__(self, evidence: Evidence) -> list[Window]:
         lines, by_word = lines_of(evidence), self._text_tokens(evidence)
