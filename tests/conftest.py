@@ -6,12 +6,36 @@ import pytest
 from hypothesis import settings
 
 from dsg.data import Example, Triple
+from tests.stand_ins import StandInVerifier
 
 # Tests run two at a time on two cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "real_verifier: runs with the shipped verifier in place of the stand-in")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shipped_verifier():
+    """The real function. It is replaced for the whole session, so that no module's fixture loads the model."""
+    from dsg.auditing import opening
+
+    real = opening.shipped_verifier
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(opening, "shipped_verifier", lambda threads: StandInVerifier())
+        yield real
+
+
+@pytest.fixture(autouse=True)
+def stand_in(request, monkeypatch, shipped_verifier):
+    """The default verifier of this test, which it may script. A subprocess has the real one, or needs --no-verify."""
+    verifier = None if request.node.get_closest_marker("real_verifier") else StandInVerifier()
+    monkeypatch.setattr("dsg.auditing.opening.shipped_verifier", (lambda _: verifier) if verifier else shipped_verifier)
+    return verifier
 
 
 class PublicFolder(type(Path())):

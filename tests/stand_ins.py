@@ -1,12 +1,67 @@
-"""An OpenAI-compatible server on loopback, and tiny random models, for the tests of language models."""
+"""A verifier without a model, an OpenAI-compatible server on loopback, and tiny random models."""
 
 import json
+import re
 import string
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from dsg.auditing.unverified import _only_unstated
+from dsg.auditing.verifier.seam import Opinion
+from dsg.support.phrases import spare_names, unsupported_words
+from dsg.text.language import is_foreign
+
 TEMPLATE = "{% for m in messages %}<|turn|>{{ m.role }} {{ m.content }}<|end|>{% endfor %}<|turn|>assistant "
+
+
+class StandInVerifier:
+    """Takes its opinion from the evidence, and so knows no meaning: a test scripts that with `marks` and `says`.
+
+    `asked` lists the texts that it was given.
+    """
+
+    name = "a stand-in verifier"
+
+    def __init__(self):
+        self.asked, self._marks, self._said = [], [], {}
+
+    def marks(self, phrase, contradicted=0.0, absent=0.0, meant=None):
+        """Give the words of `phrase` these chances, wherever it stands. `meant` is a fact's index or its relation."""
+        self._marks.append((phrase, contradicted, absent, meant))
+        return self
+
+    def says(self, relation, chance=1.0):
+        """Hold every fact of this relation said, or with a low `chance` unsaid."""
+        self._said[relation] = chance
+        return self
+
+    def reads(self, evidence):
+        return not is_foreign(evidence.text, evidence.reading.evidence.labels)
+
+    def __call__(self, texts):
+        self.asked += [each.text for each in texts]
+        return list(map(self._opinion, texts))
+
+    def _opinion(self, evidence):
+        reading, relations = evidence.reading, [fact.relation for fact in evidence.facts]
+        words = [(0.0, 0.5 * flag, None) for flag in spare_names(reading, unsupported_words(reading))]
+
+        def rate(first, stop, *rating):
+            words[first:stop] = [rating] * (stop - first)
+
+        for figure in evidence.unbacked:
+            is_open = not figure.certain and (figure.derived or evidence.is_small_word(figure))
+            fact = _only_unstated(evidence, figure) if figure.near is None else figure.near
+            rate(figure.first, figure.stop, 0.0 if is_open else 0.9, 0.0, fact)
+        for first, stop, fact in evidence.wrong_names:
+            rate(first, stop, 0.9, 0.0, fact)
+        for phrase, contradicted, absent, meant in self._marks:
+            for found in re.finditer(re.escape(phrase), evidence.text):
+                fact = relations.index(meant) if isinstance(meant, str) else meant
+                rate(*evidence.words.touching(*found.span()), contradicted, absent, fact)
+        said = [self._said.get(relation, float(at in reading.stated)) for at, relation in enumerate(relations)]
+        return Opinion(*([word[part] for word in words] for part in range(3)), said)
 
 
 def completion(text, finish="stop", **message):
