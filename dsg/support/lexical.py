@@ -10,6 +10,7 @@ from dsg.data.example import Example
 from dsg.errors import DSGError
 from dsg.support.base import WeightedSpan
 from dsg.support.facts.evidence import Evidence
+from dsg.support.matching.addresses import check_addresses
 from dsg.support.matching.cooccurrence import Wordings, learn_wordings, sampled_places
 from dsg.support.matching.figures import check_figures
 from dsg.support.matching.frame_words import FrameWords
@@ -23,6 +24,7 @@ from dsg.support.phrases import unsupported_words
 from dsg.support.reading import NOVEL, Reading
 from dsg.text.inflection import inflections
 from dsg.text.values import find_values
+from dsg.text.values.eras import with_eras
 
 FORMAT_VERSION = 1
 # The weight of a lone ordinary word that nothing backs, which may be a paraphrase.
@@ -34,7 +36,7 @@ def match(example: Example, text: str) -> Reading:
     reading = Reading(Evidence(example), text)
     find_language(reading)
     find_mentions(reading)  # Names first, so that the figures inside them are not read alone.
-    reading.values = find_values(reading.words)
+    reading.values = check_addresses(reading, with_eras(reading.words, find_values(reading.words)))
     check_figures(reading, check_shares(reading, check_times(reading, reading.values)))
     find_answers(reading)
     check_names(reading)

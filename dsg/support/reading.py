@@ -42,10 +42,11 @@ class Reading:
 
     `stated` holds the triples that the text says, and `answered` where it does so without naming their tails.
     `values` are the text's numbers and dates, and `figures` those of them, and the times, that the data backs.
+    `addresses` are its web and mail addresses and phone numbers, each of which is also a figure or a fault.
     """
 
     __slots__ = (
-        *("answered", "cased", "evidence", "faults", "figures"),
+        *("addresses", "answered", "cased", "evidence", "faults", "figures"),
         *("keys", "mentions", "roles", "stated", "values", "words"),
     )
 
@@ -64,6 +65,7 @@ class Reading:
         self.stated: set[int] = set()
         self.values: list[Value] = []
         self.figures: list[Match] = []
+        self.addresses: list[Span] = []
         # Capitals mark names only where the text has both cases, and is not a headline.
         self.cased = not text.islower() and not text.isupper() and not (len(items) > 7 and text.istitle())
 

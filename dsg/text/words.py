@@ -26,8 +26,10 @@ JOINED, SPACE, COLON, COMMA, SEMICOLON, SENTENCE = range(6)
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _LETTERS = rf"[^\W\d_{_IDEOGRAPHS}]+"
+# A full-width comma also parts clauses, so it is inside a number only where it parts thousands.
+_NUMBER = r"(?:\d{1,3}(?:，\d{3}(?!\d))+|\d+)(?:[.,．٫٬]\d+)*"
 # Chinese and Japanese have no spaces, so each character is a word. Digits and letters part: `80cm` is two words.
-_WORD = re.compile(rf"({_LETTERS}(?:[{MARKS}]+(?:{_LETTERS})?)*(?:['’]t\b)?|\d+(?:[.,．٫٬]\d+)*|[{_IDEOGRAPHS}])")
+_WORD = re.compile(rf"({_LETTERS}(?:[{MARKS}]+(?:{_LETTERS})?)*(?:['’]t\b)?|{_NUMBER}|[{_IDEOGRAPHS}])")
 # Shops keep their descriptions as HTML, whose tags and entities are no words.
 _MARKUP = re.compile(
     r"</?(?:(?P<block>p|br|div|[uo]l|li|h\d|hr|t[rd]|table|tbody)|[abiu]|em|strong|span|img|su[bp])"

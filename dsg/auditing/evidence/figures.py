@@ -15,8 +15,11 @@ from dsg.support.facts.evidence import members
 from dsg.support.lexical import match
 from dsg.support.reading import NOVEL, RELATION
 from dsg.text.values import Quantity, Value, find_values
+from dsg.text.values.addresses import PHONE, find_addresses
 from dsg.text.values.clock import find_times
-from dsg.text.words import SPACE, Span, Words, spaced
+from dsg.text.values.eras import with_eras
+from dsg.text.values.hedges import hedge_before
+from dsg.text.words import SPACE, Span, Words, overlap, spaced
 
 # So small a number often equals a field by chance, and may be a count or a difference all the same.
 _SMALL = 31
@@ -24,10 +27,11 @@ _MOST_DERIVATIONS = 2
 
 
 class Figure(NamedTuple):
-    """Words `[first, stop)` are a number, date or time. `value` is None for a time of day.
+    """Words `[first, stop)` are a number, date, time or address. `value` is None for the last two.
 
     `equal` are the facts that it agrees with. With none, `fault` is `number`, `unit` or `date`, and `near` is the
-    fact that it gets wrong, if code can tell. A figure that is `certain` has a fact's number, with a wrong unit or bound.
+    fact that it gets wrong, if code can tell. A figure that is `certain` has a fact's number, with a wrong unit or bound,
+    or is a phone number or a web or mail address that the data lacks. The `fault` of a web or mail address is `name`.
     """
 
     first: int
@@ -55,6 +59,7 @@ class Evidence:
         """Prose backs the words and names that it has."""
         reading, items = self.reading, self.words.items
         known = [fault for fault in reading.faults if fault[2] == "name" and keys.issuperset(item.key for item in items[fault[0] : fault[1]])]
+        known = [fault for fault in known if fault[:2] not in reading.addresses]
         reading.faults = [fault for fault in reading.faults if fault not in known]
         for first, stop, *_ in known:
             reading.back(first, stop, RELATION)
@@ -96,6 +101,8 @@ class Evidence:
         """The words of each name that the data lacks, and the fact whose value it nearly is."""
         names: list[tuple[int, int, int | None]] = []
         for first, stop, kind, fact in sorted(self.reading.faults, key=lambda fault: fault[:2]):
+            if (first, stop) in self.reading.addresses:
+                continue
             if kind == "name" and names and first <= names[-1][1] and self.words.breaks[first] <= SPACE:
                 names[-1] = names[-1][0], max(stop, names[-1][1]), fact if names[-1][2] is None else names[-1][2]
             elif kind == "name":
@@ -145,6 +152,9 @@ class Evidence:
         reading = self.reading
         values = {at: value for value in reading.values for at in range(value.first, value.stop)}
 
+        periods = {value.per_stop: value for value in reading.values if isinstance(value, Quantity)}
+        addresses = set(reading.addresses)
+
         def value_at(first: int, stop: int) -> Value | None:
             value = values.get(stop - 1)
             return value if value and first <= value.first else None
@@ -153,8 +163,10 @@ class Evidence:
             if tails:
                 yield Figure(first, stop, value_at(first, stop), tuple(members(tails)))
         for first, stop, kind, fact in reading.faults:
-            if kind != "name":
-                value = value_at(first, stop)
+            if (first, stop) in addresses:
+                yield Figure(first, stop, None, fault=kind, near=fact, certain=True)
+            elif kind != "name":
+                value = value_at(first, stop) or periods.get(stop)
                 certain = fact is not None and isinstance(value, Quantity)
                 yield Figure(first, stop, value, fault=kind, near=fact, certain=certain)
 
@@ -179,6 +191,13 @@ def _matched(fact: Fact) -> str:
 @lru_cache(maxsize=1 << 10)
 def _figures_in(passage: str) -> str:
     words = Words(passage)
-    spans = [(max(0, words.starts[v.first] - 1), words.ends[v.stop - 1] + 1) for v in find_values(words)]
+    addresses = [address[:2] for address in find_addresses(passage) if address.sure or address.kind != PHONE]
+    spans = []
+    for value in with_eras(words, find_values(words)):
+        first, stop = value[:2]
+        if isinstance(value, Quantity):  # With its hedge and its period.
+            first, stop = first - hedge_before(words, first).words, max(stop, value.per_stop)
+        spans.append((max(0, words.starts[first] - 1), words.ends[stop - 1] + 1))
+    spans = [span for span in spans if not any(overlap(span, address) for address in addresses)] + addresses
     spans += [time[:2] for time in find_times(passage)]
     return "; ".join(passage[start:end].strip(" .,;(") for start, end in sorted(spans))

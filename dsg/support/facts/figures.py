@@ -1,18 +1,23 @@
 """The numbers and dates of the data, indexed for looking up those of a text."""
 
 from bisect import bisect_left
+from functools import cached_property
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from dsg.support.facts.evidence import Evidence
-from dsg.support.facts.labels import Name
+from dsg.support.facts.labels import Field, Name
 from dsg.text.values import Date, Quantity, Value
 from dsg.text.values.dates import Day
-from dsg.text.values.units import UNITS
-from dsg.text.words import keys_of
+from dsg.text.values.rates import times
+from dsg.text.values.units import UNITS, Units
+from dsg.text.words import key_of, keys_of
 
 _UNIT_COLUMNS = keys_of(["unit", "currency", "uom"])
+_BEFORE_CHRIST = keys_of(["bc", "bce"])
+_CENTURY = key_of("century")
 # A number is compared with so many of the data's on each side of it, to keep the time linear.
 _NEIGHBOURS = 8
 
@@ -44,6 +49,8 @@ class Facts:
             for value in field.values:
                 self._add(value, Fact(Day(0), None))
             node = evidence.tails[triple]
+            if (field.flag and triple in evidence.answers) or (field.phone and evidence.names[node].addresses):
+                continue
             for value in evidence.names[node].values:
                 fact = Fact(Day(0), node, 1 << triple, field.dimension)
                 if isinstance(value, Quantity) and not value.units:
@@ -51,13 +58,36 @@ class Facts:
                     value, fact = value._replace(units=field.units or units), replace(fact, unit_triple=column)
                     if not (value.units or field.dimension) and _ends_a_name(evidence.names[node], value):
                         fact = replace(fact, in_name=True)
-                self._add(value, fact)
-                if isinstance(value, Quantity) and value.amount and field.scale != value.scale == 1:
-                    self._add(value._replace(amount=value.amount * field.scale), fact)
+                if isinstance(value, Date):
+                    self._add(value, fact)
+                else:
+                    self._add_quantity(value, fact, field, columns.get((evidence.heads[triple], "money"), (0, ()))[1])
         for node, name in enumerate(evidence.names):
             for value in () if evidence.as_tail[node] else name.values:
                 self._add(value, Fact(Day(0), node, in_name=_ends_a_name(name, value)))
         self.sized.sort()
+
+    def _add_quantity(self, value: Quantity, fact: Fact, field: Field, currency: Units) -> None:
+        """Add a number in each way that its field's name lets it be read."""
+        if not value.per and (value.units == field.units or not field.units):
+            value = value._replace(per=field.per)
+        amount = value.amount if value.scale == 1 else None
+        is_money = bool(value.units) and value.units[0].dimension.startswith("money")
+        # `Debt (€m): 5` backs a bare 5, as a table has it, but not €5.
+        self._add(value, replace(fact, in_name=True) if amount and is_money and field.scale > 1 else fact)
+        if amount and field.scale != 1:
+            self._add(value._replace(amount=amount * field.scale), fact)
+        elif amount and field.other_scale < 1 and value.units == field.units:
+            units = times(value.units, 100) if value.units != UNITS["cent"] else currency
+            self._add(value._replace(amount=amount / 100, step=0.01, units=units), replace(fact, dimension="money"))
+        elif amount and field.other_scale > 1 and fact.dimension in ("", "money"):
+            units = value.units if value.units != field.units else ()
+            self._add(value._replace(amount=amount * field.other_scale, units=units), fact)
+        if amount and amount.is_integer() and not value.units:
+            if _CENTURY in field.keys and 0 < amount <= 21:
+                self._add_day(Day(max(1, int(amount) * 100 - 100), years=101 - (amount == 1)), fact)
+            elif amount < 0 or not _BEFORE_CHRIST.isdisjoint(field.keys):
+                self._add_day(Day(-abs(int(amount))), fact)
 
     def _add(self, value: Quantity | Date, fact: Fact) -> None:
         if isinstance(value, Date):
@@ -83,6 +113,14 @@ class Facts:
         found = {fact for at in places for _, fact in self.sized[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]}
         return [self.all[fact] for fact in sorted(found)]
 
+    @cached_property
+    def by_day_of_month(self) -> dict[int, list[Fact]]:
+        found: dict[int, list[Fact]] = {}
+        for fact in chain.from_iterable(self.days.values()):
+            if isinstance(fact.value, Day) and fact.value.day:
+                found.setdefault(fact.value.day, []).append(fact)
+        return found
+
     def implying(self, day: Day) -> list[Fact]:
         groups = [self.days.get(day.year % 100, [])] if day.year and day.years == 1 else self.days.values()
         return [f for group in groups for f in group[:400] if isinstance(f.value, Day) and day.follows_from(f.value)]
@@ -106,7 +144,8 @@ def _ends_a_name(name: Name, value: Value) -> bool:
 
 
 def _sizes(quantity: Quantity, amount: float) -> set[float]:
-    return {abs(amount), *(abs(amount) * unit.size for unit in quantity.units)}
+    pers = [1.0, *(per.size for per in quantity.per if per.dimension != "time")]
+    return {abs(amount), *(abs(amount) * unit.size / per for unit in quantity.units for per in pers)}
 
 
 def is_year(quantity: Quantity) -> bool:

@@ -11,14 +11,22 @@ from msgspec.structs import replace
 from dsg.text import thesaurus
 from dsg.text.language import language_of_date
 from dsg.text.values import MONTHS, Date, Value, find_values
+from dsg.text.values.addresses import Address, find_addresses
 from dsg.text.values.clock import find_times
-from dsg.text.values.numerals import NUMERAL_STARTS, SCALES
+from dsg.text.values.eras import with_eras
+from dsg.text.values.headings import read_heading
+from dsg.text.values.numerals import NUMERAL_STARTS
 from dsg.text.values.shares import find_shares
 from dsg.text.values.units import Units, unit_in_name
-from dsg.text.words import COMMA, FUNCTION_WORDS, WORD_LISTS, Word, Words, key_of, keys_of, spaced, word
+from dsg.text.words import COMMA, FUNCTION_WORDS, WORD_LISTS, Word, Words, key_of, keys_of, overlap, spaced, word
 
 _QUOTED = re.compile(r'(?<![\d])"([^"]*)"')
-_QUESTION = re.compile(r"^(is|has|can|in|with|requires|includes) |(able|ible|proof|less|free|safe|friendly|ed|\?)$")
+_QUESTION = re.compile(
+    r"^(is|has|can|in|with|requires|includes) |(able|ible|proof|less|free|safe|friendly|(?<!e)(?<!\bb)ed|\?)$"
+)
+# A field with such a name holds a 0 or 1 that counts nothing.
+_FLAG = re.compile(r"^(is|has|can|was|does|allows|accepts) |\b(flag|bool|boolean|yn|y/n|0/1|enabled)\)?$|\?$")
+_PHONE = re.compile(r"phone|\b(tel|fax|mobile|cell|whatsapp|hotline|helpline|contact)\b|tel[eé]fon|телефон|电话|電話")
 _ABLE = re.compile(r"(?!avail|suit|veget|port).{4,}[ai]ble")
 _TIMED = re.compile(r"\d(?::\d|\s?[ap]\.?m\b)", re.IGNORECASE)
 _ONLY_TIMES = re.compile(r"(?:[\d\W]|[ap]\.?m|to)+", re.IGNORECASE)
@@ -46,7 +54,7 @@ class Name(Struct, frozen=True, gc=False):
     Each content word has a bit. `index` gives the bits that a key states, and `essential` holds those without which the
     node is not named: not a bracketed qualifier, nor `County`. A `figure` is named by its values, not by its words.
     `abbreviated` holds the keys of the acronyms that the name itself has, such as `NASA` and `A.F.C.`.
-    `times` has the readings of each of its times of day.
+    `times` has the readings of each of its times of day. The digits of its `addresses` are none of its `values`.
     """
 
     keys: tuple[str, ...]
@@ -59,6 +67,7 @@ class Name(Struct, frozen=True, gc=False):
     surface: tuple[Word, ...]
     abbreviated: tuple[str, ...] = ()
     times: tuple[tuple[int, ...], ...] = ()
+    addresses: tuple[Address, ...] = ()
 
 
 @lru_cache(maxsize=1 << 13)
@@ -73,7 +82,20 @@ def name_of(label: str) -> Name:
         return _name(items, [item for item in items if not item.function] or items, answer, None, sizes)
 
     words = Words(plain, language_of_date(plain))
-    values = _values(words)
+    name = _name_with_values(words, answer)
+    if name.values:
+        name = replace(name, values=tuple(with_eras(words, name.values)))
+    if not (addresses := find_addresses(label)):
+        return name
+    # Quotes were dropped from `plain`, so its words are found by its own offsets.
+    placed = addresses if len(plain) == len(label) else find_addresses(plain)
+    spans = [words.touching(each.start, each.end) for each in placed if each.sure]
+    values = tuple(value for value in name.values if not any(overlap(value[:2], span) for span in spans))
+    return replace(name, values=values, addresses=tuple(addresses))
+
+
+def _name_with_values(words: Words, answer: bool | None) -> Name:
+    plain, values = words.text, _values(words)
     days = [day for value in values if isinstance(value, Date) for day in value.readings]
     months = [word(MONTHS[day.month - 1]) for day in days if day.month]
     times = tuple(time.readings for time in find_times(plain)) if values and _TIMED.search(plain) else ()
@@ -173,7 +195,8 @@ class Field(Struct, frozen=True, gc=False):
 
     `pointers` are the keys that point at its value and `allowed` all that it backs. `topic` is what a yes/no
     field asks about, and `asks` marks a name that reads as such a question.
-    `link` is the last word of a name like `part of`.
+    `link` is the last word of a name like `part of`. `units`, `per` and the scales are those of its `Heading`.
+    A `flag`'s 0 or 1 and a `phone`'s digits are no amounts.
     """
 
     keys: tuple[str, ...]
@@ -189,13 +212,17 @@ class Field(Struct, frozen=True, gc=False):
     scale: float
     values: tuple[Value, ...]
     surface: tuple[Word, ...]
+    per: Units
+    other_scale: float
+    flag: bool
+    phone: bool
 
 
 @lru_cache(maxsize=1 << 13)
 def field_of(relation: str) -> Field:
     """Read a relation's name."""
     words = Words(spaced(relation))
-    units = unit_in_name(relation)
+    units, heading, lower = unit_in_name(relation), read_heading(relation), words.text.lower()
     content = [item for item in words.items if not item.function] or words.items
     joined = [word(left.folded + right.folded) for left, right in pairwise(words.items)]
     named = [item for item in content if not (units and unit_in_name(f"x ({item.text})") == units)] or content
@@ -219,14 +246,18 @@ def field_of(relation: str) -> Field:
         allowed=allowed,
         concepts=frozenset(concepts),
         topic=_topic(content),
-        asks=bool(_QUESTION.search(words.text.lower())),
+        asks=bool(_QUESTION.search(lower) or _FLAG.search(lower)),
         link=words.folded(len(words) - 1) if words.items and words.items[-1].function else "",
         typing=not _TYPING.isdisjoint(item.key for item in content),
-        units=units,
+        units=heading.units,
         dimension=dimensions.pop() if len(dimensions) == 1 else "",
-        scale=next((SCALES[item.folded] for item in content if item.folded in SCALES), 1.0),
+        scale=heading.scale,
         values=tuple(find_values(words)),
         surface=surface,
+        per=heading.per,
+        other_scale=heading.other_scale,
+        flag=bool(_FLAG.search(lower)),
+        phone=bool(_PHONE.search(lower)),
     )
 
 

@@ -7,19 +7,26 @@ from functools import reduce
 from itertools import pairwise
 from operator import or_
 
-from dsg.support.facts.evidence import members
+from dsg.support.facts.evidence import first_of, members
 from dsg.support.facts.figures import Fact, Facts, is_year
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Match, Mention, Reading
 from dsg.text.values import Date, Quantity, Value
 from dsg.text.values.agreement import CLOSE, DIFFERENT, EQUAL, WRONG_SIDE, WRONG_UNIT, agreement, bounds
 from dsg.text.values.dates import Day
 from dsg.text.values.hedges import OVER, UNDER, hedge_before
+from dsg.text.values.marks import find_marks
+from dsg.text.words import SENTENCE, SPACE, spaced
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 # "The previous", "the next" and "the same".
 _CHINESE_IDIOM = re.compile("(?<=[上前下同])一")
 _BARELY = frozenset(["just", "slightly", "little", "bit", "barely", "marginally"])
 _MEASURE_WORDS = frozenset("个名位家间座台件层")
+_ALWAYS = re.compile(r"(?<![\d/])24 ?[/x] ?7(?:/365)?(?![\d/])")
+_KINDS = dict.fromkeys(("celsius", "fahrenheit", "kelvin"), "temperature") | {"data rate": "storage"}
+# A field with one of these in its name holds a bound itself, which a text may give from either side.
+_LIMITS = frozenset(["min", "max", "minimum", "maximum", "limit", "cap", "over", "under", "above", "below", "from"])
+_SMALL, _MOST_DAYS = 31, 16
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _AFTERNOON = re.compile(r"(?::\d\d)?\s?p\.?m\b", re.IGNORECASE)
 
@@ -29,9 +36,17 @@ def check_figures(reading: Reading, values: list[Value]) -> None:
     if not values:
         reading.mentions.sort(key=lambda mention: mention.first)
         return
-    facts = Facts(reading.evidence)
+    facts, marks = Facts(reading.evidence), find_marks(reading.words)
+    for index in marks:
+        reading.back(index, index + 1, VALUE if reading.roles[index] == VALUE else FUNCTION)
     for value in _with_spans(reading, values, facts):
-        if _in_a_name(reading, value, facts):
+        if value.first in marks or _in_a_name(reading, value, facts):
+            continue
+        idiom = _ALWAYS.match(reading.words.text, reading.words.starts[value.first])
+        if idiom and not ("24" in facts.codes and "7" in facts.codes):
+            first, stop = reading.words.touching(*idiom.span())
+            reading.back(first, stop, NOVEL)  # Whether opening hours back `24/7` is for the verifier.
+            marks.update(range(first, stop))
             continue
         if isinstance(value, Date):
             _check_date(reading, value, facts)
@@ -72,9 +87,14 @@ def _in_a_name(reading: Reading, value: Value, facts: Facts) -> bool:
     roles = reading.roles[value.first : value.stop]
     if VALUE not in roles or not all(role in (VALUE, FUNCTION) for role in roles):
         return False
-    if isinstance(value, Date) or not value.units or not reading.words.items[value.stop - 1].capital:
+    if isinstance(value, Date):
         return True
-    return any(getattr(fact.value, "units", ()) == value.units for fact in facts.codes.get(value.written, ()))
+    given = [fact.value for fact in facts.codes.get(value.written, ()) if isinstance(fact.value, Quantity)]
+    if value.per and given and all(each.per and set(each.per).isdisjoint(value.per) for each in given):
+        return False
+    if not value.units or not reading.words.items[value.stop - 1].capital:
+        return True
+    return any(set(each.units) & set(value.units) for each in given)
 
 
 def accept(reading: Reading, value: Date | Quantity, facts: list[Fact]) -> None:
@@ -153,19 +173,19 @@ def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
     chosen = [fact for grade, fact in graded if grade == best]
     if best < CLOSE and (bounded := _bounded(reading, said, facts)):
         best, chosen = CLOSE, bounded
-    if _is_bullet(reading, said):
-        reading.back(said.first, said.stop, FUNCTION)
-    elif best >= CLOSE and _agrees_by_chance(reading, said, chosen[0]):
+    if best < CLOSE and (days := _days_meant(reading, said, facts)):
+        best, chosen = CLOSE, days
+    if best >= CLOSE and _agrees_by_chance(reading, said, chosen[0]):
         reading.back(said.first, said.stop, FRAMING)
     elif best >= CLOSE:
         accept(reading, said, chosen)
+        if said.per_stop > said.stop and any(getattr(fact.value, "per", ()) for fact in chosen):
+            reading.back(said.stop, said.per_stop, RELATION)
         reading.stated.update(fact.unit_triple for fact in chosen if said.units and fact.unit_triple is not None)
     elif best > DIFFERENT:
-        triple = min(members(chosen[0].tails), default=None)
-        exact = not (getattr(chosen[0].value, "hedge", "") or getattr(chosen[0].value, "edge", ""))
-        # In `more than 480` for 480, the number is right and its bound is not.
-        first = said.first - (hedge_before(reading.words, said.first).words if best == WRONG_SIDE and exact else 0)
-        reading.fault(first, said.stop, "unit" if best == WRONG_UNIT else "number", triple)
+        _fault_wording(reading, said, max(chosen, key=lambda fact: _is_like(said, fact)), best, facts)
+    elif _may_cite(reading, said):
+        reading.back(said.first, said.stop, NOVEL)
     elif _is_idiom(reading, said):
         reading.back(said.first, said.stop, NOVEL if said.ordinal else FRAMING)
     else:
@@ -183,21 +203,75 @@ def _grade(said: Quantity, fact: Fact) -> int:
     return agreement(said, fact.value, fact.dimension)
 
 
-def _is_bullet(reading: Reading, said: Quantity) -> bool:
-    """The `2.` that opens a line of a numbered list."""
+def _fault_wording(reading: Reading, said: Quantity, fact: Fact, grade: int, facts: Facts) -> None:
+    """Record a fact's number with a wrong unit or bound. The fault names the fact only if it surely is that one's."""
+    given = fact.value
+    assert isinstance(given, Quantity)
+    first, stop, triple = said.first, said.stop, min(members(fact.tails), default=None)
+    if grade == WRONG_UNIT:
+        # With another kind of unit, the number may be another figure that equals this one by chance.
+        is_sure = _is_like(said, fact) or all(each.tails in (0, fact.tails) for each in facts.all)
+        if said.per and given.per and set(said.per).isdisjoint(given.per):
+            stop = said.per_stop
+    else:
+        is_sure = _is_sure_bound(reading, said, fact)
+        # In `more than 480` for 480, the number is right and its bound is not.
+        first -= 0 if given.hedge or given.edge else hedge_before(reading.words, said.first).words
+    reading.fault(first, stop, "unit" if grade == WRONG_UNIT else "number", triple if is_sure else None)
+
+
+def _is_like(said: Quantity, fact: Fact) -> bool:
+    """Whether two quantities measure the same kind of thing."""
+    given = fact.value
+    assert isinstance(given, Quantity)
+    ours, theirs = ({_KINDS.get(u.dimension, u.dimension.split(":")[0]) for u in each.units} for each in (said, given))
+    if said.per and given.per:
+        return not (ours and theirs) or bool(ours & theirs) or said.per[0].dimension == given.per[0].dimension != "time"
+    return bool(ours & theirs)
+
+
+def _is_sure_bound(reading: Reading, said: Quantity, fact: Fact) -> bool:
+    """Whether words such as `over` can only be a false bound on a fact. Where code cannot tell, the verifier does."""
+    words, evidence = reading.words, reading.evidence
+    first = said.first - hedge_before(words, said.first).words
+    opening = next(at for at in range(first, -1, -1) if words.breaks[at] == SENTENCE)
+    if fact.in_name or not fact.tails or any(item.negator for item in words.items[opening:first]):
+        return False
+    relation = evidence.relations[first_of(fact.tails)]
+    # In a series, the bound may be said of other members.
+    if not _LIMITS.isdisjoint(spaced(relation).lower().split()) or evidence.relations.count(relation) > 1:
+        return False
+    cued = [at for at in range(max(0, first - 3), min(said.stop + 1, len(words))) if _points(reading, at, fact)]
+    if words.folded(first) == "over":  # It is also a preposition: `timed over 20 swings`.
+        return first > opening and (words.items[first - 1].function or first - 1 in cued)
+    return bool(cued) or _is_like(said, fact) or (not said.units and abs(said.amount or 0) > _SMALL)
+
+
+def _points(reading: Reading, at: int, fact: Fact) -> bool:
+    return bool(reading.evidence.pointing.get(reading.words.items[at].key, 0) & fact.tails)
+
+
+def _days_meant(reading: Reading, said: Quantity, facts: Facts) -> list[Fact]:
+    """The dates that `on the 13th` can stand for."""
+    words = reading.words
+    if not (said.ordinal and words.items[said.first].digits and words.folded(said.first - 1) == "the"):
+        return []
+    stands_alone = words.breaks[said.stop] > SPACE or words.items[said.stop].function
+    return facts.by_day_of_month.get(int(said.amount or 0), [])[:_MOST_DAYS] if stands_alone else []
+
+
+def _may_cite(reading: Reading, said: Quantity) -> bool:
+    """`(2)` is as often a citation as a count."""
     gaps = reading.words.gaps
-    opens = "\n" in gaps[said.first] or (said.first == 0 and (said.written == "1" or "\n" in reading.words.text))
-    return (
-        opens
-        and len(said.written) <= 2
-        and said.stop == said.first + 1
-        and gaps[said.stop].replace("*", "")[:2] in (". ", ") ")
-    )
+    bracketed = gaps[said.first].endswith("(") and gaps[said.stop].startswith(")")
+    return bracketed and said.stop == said.first + 1 and len(said.written) == 1
 
 
 def _is_idiom(reading: Reading, said: Quantity) -> bool:
-    """`one of`, `first aired` and a lone Chinese numeral are seldom figures."""
+    """`one of`, `first aired`, `a second` and a lone Chinese numeral are seldom figures."""
     item = reading.words.items[said.first]
+    if item.folded == "second" and reading.words.folded(said.first - 1) in ("a", "per", "every", "each"):
+        return True
     if said.stop - said.first > 1 or not (item.ideograph or item.folded in ("one", "first")):
         return False
     evidence, items = reading.evidence, reading.words.items

@@ -3,7 +3,7 @@
 from dsg.support.facts.evidence import first_of
 from dsg.support.facts.figures import Fact, Facts
 from dsg.support.matching.figures import accept
-from dsg.support.reading import VALUE, Reading
+from dsg.support.reading import VALUE, WRONG, Reading
 from dsg.text.values import Quantity, Value
 from dsg.text.values.agreement import CLOSE, EQUAL, agreement
 from dsg.text.values.hedges import ABOUT, OVER, UNDER
@@ -20,7 +20,10 @@ def check_shares(reading: Reading, values: list[Value]) -> list[Value]:
     facts, taken = Facts(reading.evidence), set[int]()
     parts = [(fact, part) for fact in facts.all if (part := _as_part(fact)) is not None]
     owners = {index: value for value in values for index in range(value.first, value.stop)}
+    periods = {at for value in values if isinstance(value, Quantity) for at in range(value.stop, value.per_stop)}
     for said, certain in shares:
+        if said.first in periods or WRONG in reading.roles[said.first : said.stop]:  # `£96 a quarter`
+            continue
         inside = [owners[index] for index in range(said.first, said.stop) if index in owners]
         # The words may be a name's, or state a number as they stand: the `three quarters` of a year.
         if VALUE in reading.roles[said.first : said.stop] or (
@@ -42,8 +45,9 @@ def check_shares(reading: Reading, values: list[Value]) -> list[Value]:
             ]
         if backing:
             accept(reading, said, backing)
-        elif certain and (parts or not is_part):
-            only = is_part and len({fact.tails for fact, _ in parts}) == 1
+        elif certain and (parts or inside or not is_part or said.stop - said.first > 1):
+            # Other numbers may yield the fraction, so only a record's one number is known to be meant.
+            only = is_part and parts and all(fact.tails in (0, parts[0][0].tails) for fact in facts.all)
             reading.fault(said.first, said.stop, "number", first_of(parts[0][0].tails) if only else None)
         else:
             continue

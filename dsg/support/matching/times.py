@@ -4,28 +4,29 @@ import re
 
 from dsg.support.reading import VALUE, Match, Mention, Reading
 from dsg.text.values import Quantity, Value
-from dsg.text.values.clock import find_times
+from dsg.text.values.clock import find_spoken_times, find_times
 
 _MOST_NODES = 16
 _BARE = re.compile(r"([01]?[0-9]|2[0-3])(\.[0-5][0-9])?")
 
 
 def check_times(reading: Reading, values: list[Value]) -> list[Value]:
-    """Back or fault the text's times, if the data has any, and return the other values."""
+    """Back or fault the text's times, and return the other values. If the data has none, `5.30` may be a number."""
     evidence, words = reading.evidence, reading.words
-    if not evidence.times:
+    if not (evidence.times or find_spoken_times(words.text)):
         return values
     # Beside a `17:00`, the data's `9:30` is in the morning.
-    most = min(len(readings) for _, readings in evidence.times)
+    most = min((len(readings) for _, readings in evidence.times), default=0)
     nodes_at: dict[int, list[int]] = {}
     for node, readings in evidence.times:
         for minutes in readings[:most]:
             nodes_at.setdefault(minutes, []).append(node)
     taken: set[int] = set()
     plain = words.unmarked()
-    for time in find_times(plain.text):
+    for time in (find_times if evidence.times else find_spoken_times)(plain.text):
         first, stop = plain.touching(time.start, time.end)
-        if first < stop and (words.items[first].digits or reading.roles[first] != VALUE):
+        is_named = first < stop and reading.roles[first] == VALUE and not words.items[first].digits
+        if first < stop and not is_named:
             taken.update(range(first, stop))
             if not _back(reading, first, stop, time.readings, nodes_at):
                 reading.fault(first, stop, "number")

@@ -1,6 +1,7 @@
 """Whether a number in a text follows from a number in the data."""
 
 import math
+from itertools import product
 
 from dsg.text.values.hedges import ABOUT, OVER, UNDER, UP_TO
 from dsg.text.values.quantities import Quantity
@@ -20,8 +21,11 @@ def agreement(said: Quantity, fact: Quantity, dimension: str = "") -> int:
         return EQUAL if said.written == fact.written else DIFFERENT
     if said.out_of and fact.out_of and said.out_of != fact.out_of:
         return DIFFERENT
+    if said.per and fact.per and set(said.per).isdisjoint(fact.per):
+        return _across_rates(said, fact, dimension)
     plain = _compare(said, said.amount, fact.amount)
-    if plain and {said.hedge, fact.hedge or fact.edge} in ({OVER, UNDER}, {OVER, UP_TO}):
+    sides = {said.hedge, fact.hedge or (fact.edge if fact.edge != said.edge else "")}
+    if plain and sides in ({OVER, UNDER}, {OVER, UP_TO}):
         return WRONG_SIDE
     if plain == EQUAL and excludes(said, fact):
         return WRONG_SIDE if not (said.units and fact.units) or set(said.units) & set(fact.units) else DIFFERENT
@@ -42,9 +46,23 @@ def agreement(said: Quantity, fact: Quantity, dimension: str = "") -> int:
         return plain if fits else WRONG_UNIT if plain == EQUAL else DIFFERENT
     if not set(said.units).isdisjoint(fact.units):
         return plain
-    if any(_compare(said, said.amount, amount, converted=True) for amount in _conversions(fact, fact.amount, said)):
+    converted = _conversions(fact, fact.amount, said)
+    if _is_money(said, fact, dimension) and not said.hedge and said.step == 1:
+        converted = [amount for amount in converted if math.isclose(amount, said.amount)]  # 4999 cents is not $50.
+    if any(_compare(said, said.amount, amount, converted=True) for amount in converted):
         return CLOSE
     return WRONG_UNIT if plain == EQUAL else DIFFERENT
+
+
+def _across_rates(said: Quantity, fact: Quantity, dimension: str) -> int:
+    """Compare amounts that are counted by different things: `mg/dL` and `g/L`, or a month and a year."""
+    for source, target in product(fact.per, said.per):
+        # What is paid or done in a year need not be twelve times a month's, so periods are not converted.
+        if source.dimension == target.dimension != "time":
+            scaled = fact._replace(amount=(fact.amount or 0) * target.size / source.size, per=())
+            if agreement(said, scaled, dimension) >= CLOSE:
+                return CLOSE
+    return WRONG_UNIT if said.amount == fact.amount else DIFFERENT
 
 
 def excludes(said: Quantity, fact: Quantity) -> bool:
@@ -55,6 +73,8 @@ def excludes(said: Quantity, fact: Quantity) -> bool:
 def bounds(said: Quantity, fact: Quantity) -> bool:
     """Whether a bound is true of an exact fact, however far from it."""
     if said.amount is None or fact.amount is None or fact.hedge or fact.edge or said.out_of != fact.out_of != 0:
+        return False
+    if said.per and fact.per and set(said.per).isdisjoint(fact.per):
         return False
     same = not (said.units and fact.units) or not set(said.units).isdisjoint(fact.units)
     return any(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dsg.text.locales import MONTHS, conventions
 from dsg.text.values import ideographs
 from dsg.text.values.numerals import ORDINALS
+from dsg.text.values.units import unit_after
 from dsg.text.words import SPACE, Words, fold
 
 _ENGLISH_MONTHS = {name.lower()[:size]: n for n, name in enumerate(MONTHS, 1) for size in (3, 9)} | {"sept": 9}
@@ -151,6 +152,8 @@ def find_dates(words: Words, numerals: list[int]) -> list[Date]:
             or (words.items[index].ideograph and "月" in words.text[words.starts[index] : words.starts[index] + 8])
         ):
             date = _match(words, index, grammar.from_number, grammar.months)
+        if date and words.folded(index - 1) == "a" and words.folded(index + 1) == "of":
+            date = None  # `a third of January's`
         if month >= done and words.folded(month) in grammar.months:
             date = _match(words, month, grammar.from_month, grammar.months) or date
         if date:
@@ -192,9 +195,16 @@ def _with_other_end(words: Words, date: Date, done: int) -> list[Date]:
 def _match(words: Words, index: int, patterns: list[re.Pattern[str]], months: dict[str, int]) -> Date | None:
     for pattern in patterns:
         match = pattern.match(words.text, words.starts[index])
+        if match and "y" in match.re.groupindex and len(match["y"] or "") == 3 and _is_amount(words.text, match.end()):
+            match = pattern.match(words.text, match.start(), match.start("y"))
         if match and (readings := _readings(match.groupdict(), months)):
             return Date(*words.touching(*match.span()), readings)
     return None
+
+
+def _is_amount(text: str, end: int) -> bool:
+    """Whether the number that ends at `end` is no early year: `on 20 September, 150 kg less`."""
+    return bool(unit_after(text, end)[0]) or text.startswith((" fewer", " more", " less"), end)
 
 
 def _number(part: str | None, names: dict[str, int] = _DAY_WORDS) -> int:

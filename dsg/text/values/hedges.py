@@ -23,7 +23,8 @@ _BEFORE = {
     ): "about, around, approximately, approx, roughly, some, circa, near, close to, estimated, 约, 約, 近, "
     "およそ, etwa, rund, ungefähr, environ, unos, unas, aproximadamente, alrededor de, cerca de, ongeveer, około, "
     "около, примерно",
-    (ABOUT, True): "nearly, almost, 将近, 接近, knapp, presque, près de, casi, quasi, quase, bijna, prawie, почти",
+    (ABOUT, True): "nearly, almost, shy of, just short of, not quite, "
+    "将近, 接近, knapp, presque, près de, casi, quasi, quase, bijna, prawie, почти",
     (
         OVER,
         False,
@@ -50,9 +51,9 @@ _SIGNS = {
     ">=": Hedge(OVER),
     "<=": Hedge(UNDER),
 }
-_SIGNS |= {">": Hedge(OVER), "<": Hedge(UNDER)}
+_SIGNS |= {">": Hedge(OVER, True), "<": Hedge(UNDER, True), "＞": Hedge(OVER, True), "＜": Hedge(UNDER, True)}
 # A `>` that opens a line quotes it, and that of `->` is an arrow's head.
-_SIGN = re.compile(r"(?:(~|≈|≥|≤|[<>]=|<)|(?<![-=>\n])(>)) ?[$€£¥₹]?$")
+_SIGN = re.compile(r"(?:(~|≈|≥|≤|[<>]=|[<＜＞])|(?<![-=>\n])(>)) ?[$€£¥₹]?$")
 _SPREADS = ("spread", "distributed", "arranged", "set", "laid", "out", "split", "divided", "built")
 
 
@@ -77,6 +78,8 @@ def hedge_before(words: Words, first: int) -> Hedge:
     phrases = (tuple(map(words.folded, range(first - size, first))) for size in (3, 2, 1))
     hedge = next(filter(None, map(_LEADING.get, phrases)), Hedge())
     before = words.folded(first - hedge.words - 1)
+    if hedge.words == 1 and first > 1 and words.gaps[first - 1] == "-" and hedge.kind != ABOUT:
+        return Hedge()  # As in golf's `three-under 69`.
     if hedge.kind in (OVER, UNDER) and before in ("no", "not", "nicht", "pas"):
         return Hedge(OVER if hedge.kind == UNDER else UNDER)
     return Hedge() if before in _SPREADS and words.folded(first - 1) == "over" else hedge

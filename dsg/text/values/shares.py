@@ -29,6 +29,7 @@ _CLUES |= {name + ending for name in _PARTS for ending in ("", "s")}
 _RATIO = re.compile(rf"(?:/|[\s-]in[\s-](?:every\s)?){_COUNT}\b", re.IGNORECASE)
 _FOLDED = attrgetter("folded")
 _OF_ONE = re.compile(r"(?: of)?[ -]an?(?=[ -])", re.IGNORECASE)
+_AFTER_A_SHARE = frozenset(["of", "full", "the", "its", "more", "less", "fewer", "are", "were"])
 _NO_SHARE_AFTER = frozenset(["the", "each", "other", "last", "per", "every", *ORDINALS])
 
 
@@ -46,7 +47,11 @@ def find_shares(words: Words) -> list[Share]:
     words = words.unmarked()
     found = [_english(words, match) for match in _SHARE.finditer(words.text)]
     found += [_chinese(words, match) for match in _HAN_SHARE.finditer(words.text)]
-    return [share for share in found if share]
+    kept: list[Share] = []
+    for share in filter(None, found):
+        if not (kept and kept[-1].quantity.first <= share.quantity.first < kept[-1].quantity.stop):
+            kept.append(share)  # `half a million` holds `a million`.
+    return kept
 
 
 def _count(name: str) -> int:
@@ -81,7 +86,8 @@ def _english(words: Words, match: re.Match[str]) -> Share | None:
     end = one.end() if one else match.end()
     if unit_after(words.text, end)[0]:
         return _share(words, first, stop, top / bottom, end, certain=bool(one))
-    certain = top > 1 or words.breaks[stop] > SPACE or words.folded(stop) in ("of", "full", "the", "its")
+    certain = top > 1 or words.breaks[stop] > SPACE or words.folded(stop) in _AFTER_A_SHARE
+    certain = certain or (bottom > 2 and words.folded(first - 1) == "by" and words.items[stop].function)
     return _share(words, first, stop, top / bottom, None, certain)
 
 

@@ -1,4 +1,4 @@
-"""Units of measure and currencies."""
+"""Units of measure and currencies. Their sizes are pint's, by way of `measures.tsv`."""
 
 import re
 from typing import NamedTuple
@@ -18,49 +18,104 @@ class Unit(NamedTuple):
 Units = tuple[Unit, ...]
 
 
-def _load() -> dict[str, Units]:
-    units: dict[str, Units] = {}
-    for line in rows("units.tsv"):
-        dimension, size, names = line.split("\t")
-        for name in names.split(", "):
-            plural = [f"{name}s"] if re.search("[a-z]{3}$", name) else []
-            for spelling in (name, *plural):
-                units[spelling] = (*units.get(spelling, ()), Unit(dimension, float(size)))
-    return units
+def _enter(units: dict[str, Units], names: str, unit: Unit) -> None:
+    for name in filter(None, names.split(", ")):
+        plural = [f"{name}s"] if re.search("[a-z]{3}$", name) and name not in ("bar", "cal") else []
+        for spelling in (name, *plural):
+            if unit not in (known := units.get(spelling, ())):
+                units[spelling] = (*known, unit)
 
 
-UNITS = _load()
-_NAMES = "|".join(re.escape(name).replace(r"\ ", r"[\s-]") for name in sorted(UNITS, key=len, reverse=True))
-_AFTER = re.compile(
-    rf"(?:\s?\(|[\s-])?\s{{0,2}}(?![\s(-])({_NAMES})(?:(?<![a-z])|(?![a-zà-ÿ])|(?=x\s?\d))", re.IGNORECASE
+def _load() -> tuple[dict[str, Units], dict[str, Units], dict[str, Units]]:
+    """The common spellings; all spellings in their own case; and those that may also be written in another."""
+    common: dict[str, Units] = {}
+    cased: dict[str, Units] = {}
+    measures = {}
+    for name, dimension, size, spellings, *_ in (f"{line}\t".split("\t") for line in rows("measures.tsv")):
+        measures[name] = Unit(dimension, float(size))
+        _enter(cased, spellings, measures[name])
+    for name, spellings, others, *_ in (f"{line}\t".split("\t") for line in rows("units.tsv")):
+        size, _, dimension = name.partition("*")
+        unit = measures.get(name) or Unit(dimension, float(size))
+        _enter(common, spellings, unit)
+        _enter(cased, others, unit)
+    caseless = dict(common)
+    for name, units in cased.items():
+        if (len(name) > 2 or name.lower() in common) and (name.islower() or name.lower() not in cased):
+            caseless[name.lower()] = tuple(dict.fromkeys(caseless.get(name.lower(), ()) + units))
+    return common, cased, caseless
+
+
+UNITS, _CASED, _CASELESS = _load()
+# The spellings that are not one plain word.
+_PHRASES = "|".join(
+    re.escape(name).replace(r"\ ", r"[\s-]")
+    for name in sorted({*UNITS, *_CASED}, key=len, reverse=True)
+    if not (name.isascii() and name.isalpha())
 )
+_UNIT = re.compile(rf"(?:{_PHRASES})(?:(?<![a-z])|(?![a-zà-ÿ]))|[a-zµμ]+?(?=x\s?\d)|[a-zà-ÿµμΩ]+", re.IGNORECASE)
+_GAP = re.compile(r"(?:\s?\(|[\s-])?\s{0,2}")
 _BEFORE = re.compile(
     r"((?<![a-z])(?:(?:us|au?|ca?|r)\$|usd|eur|gbp|chf|jpy|cny|rmb|inr|aud|cad|sek|nok|dkk|pln|krw|brl|kr|rs)|[$€£¥₹₩₽])\.?\s?$",
     re.IGNORECASE,
 )
+_NAMES = "|".join(re.escape(name).replace(r"\ ", r"[\s-]") for name in sorted(UNITS, key=len, reverse=True))
 _ANYWHERE = re.compile(rf"(?<![a-z])({_NAMES})(?![a-z])")
-_PER_TIME = re.compile(r"(?:\s?/\s?|\s(?:per|an?)\s)(?:(?P<seconds>s|secs?|seconds?)|h|hrs?|hours?)\b", re.IGNORECASE)
 _MEASURED = re.compile("width|height|depth|length|size|diameter|screen|display|time|duration")
 _AFTER_INCHES = re.compile(r"\s*(?:$|[^\w\s]|(?:wide|high|tall|deep|long|thick|across|in|x|by|and)\b)")
+_APOSTROPHE = re.compile(r"['’](?![\w'’])")
+# An apostrophe after these closes a quotation, or marks the minutes of an angle.
+_NO_FEET = re.compile(r"(?:(?<!\w)['‘]\w[^'’]*|°\s?[\d.]+)$")
+_VIDEO_LINES = re.compile(r"(?:\d{4}|144|240|360|480|540|576|720)$")
 
 
 def _lookup(name: str) -> Units:
     return UNITS.get(re.sub(r"[\s-]", " ", name.lower()), ())
 
 
+def units_named(name: str) -> Units:
+    """What a spelling may stand for. `mW` and `MW` are one unit each, and `mw` is either."""
+    name = re.sub(r"[\s-]", " ", name).replace("μ", "µ") if not (name.isascii() and name.isalpha()) else name
+    if name.islower():
+        return _CASELESS.get(name) or _CASED.get(name, ())
+    return _CASED.get(name) or _CASELESS.get(name.lower(), ())
+
+
+def unit_at(text: str, position: int) -> tuple[Units, int]:
+    """The unit whose spelling starts at `position`, and where it ends."""
+    match = _UNIT.match(text, position)
+    return (units, match.end()) if match and (units := units_named(match[0])) else ((), position)
+
+
 def unit_after(text: str, position: int) -> tuple[Units, int]:
     """The unit that follows a number which ends at `position`, and where the unit ends."""
-    match = None if text[position : position + 1] in ",.;)" else _AFTER.match(text, position)
-    if not match or (match[1].lower() == "in" and not _AFTER_INCHES.match(text, match.end())):
+    if text[position : position + 1] in ",.;)" or not (gap := _GAP.match(text, position)):
         return (), position
-    if match[1] in '"”':
-        quoted = text.count('"', max(0, position - 200), position) % 2 or "“" in text[max(0, position - 80) : position]
-        if quoted or match.start(1) > position:
-            return (), position
-    units = _lookup(match[1])
-    if units and units[0].dimension == "length" and (per := _PER_TIME.match(text, match.end())):
-        return (Unit("speed", units[0].size * (3.6 if per["seconds"] else 0.001)),), per.end()
-    return units, match.end()
+    before = text[max(0, position - 200) : position]
+    if _APOSTROPHE.match(text, position):  # Feet, or the minute of a match.
+        return ((), position) if _NO_FEET.search(before[-80:]) else (UNITS["ft"] + UNITS["min"], position + 1)
+    units, end = unit_at(text, gap.end())
+    name = text[gap.end() : end]
+    if not units or (name.lower() == "in" and not _AFTER_INCHES.match(text, end)):
+        return (), position
+    if name in '"”' and (gap[0] or before.count('"') % 2 or "“" in before[-80:]):
+        return (), position
+    if name.lower() not in UNITS and not _is_unit(name, gap[0], before, text[end : end + 2]):
+        return (), position
+    return units, end
+
+
+def _is_unit(name: str, gap: str, before: str, after: str) -> bool:
+    """Whether a rarer spelling is a unit here. It is none in `flat 12A`, `1080p`, `5 p.m.` and `2 Newton Road`."""
+    if gap not in ("", " ", "\xa0", "\u202f", "-") or (name.istitle() and name.lower() in _CASED and len(name) > 3):
+        return False
+    if len(name) > 1 or not name.isascii():
+        return True
+    if re.match(r"[-'’.&]\w|\d", after):
+        return False
+    if name == "p":
+        return not gap and not _VIDEO_LINES.search(before)
+    return gap != "-" and bool(gap or name == "t" or re.search(r"\.\d+$", before[-9:]))
 
 
 def currency_before(text: str, position: int) -> tuple[Units, int]:
