@@ -11,6 +11,7 @@ from dsg.text.words import spaced
 
 # Seconds or milliseconds since 1970, from the year 2001 to 2039. A round number is likelier an amount.
 _TIMESTAMP = re.compile(r"((?:1\d|2[01])\d{3}(?!0{5})\d{5})(?:\d{3}|\.\d+)?")
+_ISO_TIME = re.compile(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(?::[\d.]+)?(?:Z|[+-][\d:]{4,5})?$")
 _NULLS = ("null", "nan")
 
 
@@ -63,4 +64,5 @@ def facts_of(example: Example) -> list[Fact]:
 
 
 def _known(value: str) -> str:
-    return "" if value.lower() in _NULLS else value
+    """Empty for a null. A date and its time are parted, so that each can be read."""
+    return "" if value.lower() in _NULLS else _ISO_TIME.sub(r"\1 \2", value)

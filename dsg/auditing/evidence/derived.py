@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from dsg.auditing.evidence.amounts import Amount, columns_of
 from dsg.auditing.facts import Fact
+from dsg.support.facts.labels import name_of
 from dsg.support.matching.shares import agrees_with_part
 from dsg.text.values import Date, Quantity, Value
 from dsg.text.values.agreement import CLOSE, agreement
@@ -21,6 +22,8 @@ from dsg.text.words import Words
 _MOST_OPERANDS, _MOST_ADDED = 14, 7
 # Months, weeks and days in a year, and days in a week.
 _PERIODS = (12, 52, 365, 7)
+# Almost any smaller number can be had in two steps.
+_LEAST_IN_TWO_STEPS = 50
 _PERCENT = UNITS["%"]
 
 
@@ -49,6 +52,12 @@ class Calculator:
             numbers = [each for each in operands if not each.is_moment]
             tried = [*self._aggregates, *_of_numbers(numbers), *_durations(operands)]
             found = [each for each in tried if _agrees(said, each)]
+            if not found and said.amount >= _LEAST_IN_TWO_STEPS * said.step:
+                bills = _bills(numbers[:_MOST_ADDED], [each for each in tried if _starts_a_bill(each)])
+                found = [each for each in bills if math.isclose(said.amount, each.size, abs_tol=0.006)]
+            if said.units and said.units[0].dimension.startswith("money") and said.units[0].size < 1:  # `27p dearer`.
+                whole = said._replace(amount=said.amount / 100, step=said.step / 100, units=())
+                found += [each for each in tried if each.rarity < 1 and not each.units and _agrees(whole, each)]
             if said.scale > 1:  # A field's name may give its scale in a way that code does not know: `debt_m`.
                 bare = said._replace(amount=said.amount / said.scale, step=said.step / said.scale, scale=1)
                 own = [Derivation("{} scaled", (each.fact,), each.size, rarity=-1) for each in numbers]
@@ -83,6 +92,8 @@ class Calculator:
             places["field", fact.relation].append(at)
             places["value", fact.relation, fact.value].append(at)
             places["group", fact.head, fact.field.partition(" ")[0]].append(at)
+            if not fact.prose and len(times := name_of(fact.value).times) == 2:  # `19:30-21:00`
+                found.append(Derivation("length of {}", (at,), (times[1][0] - times[0][0]) % 1440, UNITS["minute"]))
             if not fact.prose and (items := len(fact.value.replace("; ", ", ").split(", "))) > 1:
                 found.append(Derivation("count of {}", (at,), items))
         sizes_of = Counter(fact.relation for fact in facts)
@@ -130,6 +141,25 @@ def _of_numbers(numbers: Sequence[Amount]) -> Iterator[Derivation]:
             yield Derivation("{} plus {} plus {}", (one.fact, two.fact, three.fact), total, units, 1)
 
 
+def _starts_a_bill(step: Derivation) -> bool:
+    is_days = step.formula.startswith("time") and step.units == UNITS["day"]
+    return is_days or step.formula in ("{} times {}", "total of all {}", "{} plus {} plus {}")
+
+
+def _bills(numbers: Sequence[Amount], firsts: Sequence[Derivation]) -> Iterator[Derivation]:
+    """A second step, as in a bill: nights times a rate, or a product or a sum with a fee or a discount."""
+    for first, other in product(firsts, numbers):
+        if other.fact not in first.facts:
+            facts, a, b = (*first.facts, other.fact), first.size, other.size
+            if first.formula.startswith("time"):
+                steps = {"times {}": a * b}
+            elif other.units == _PERCENT:
+                steps = {"less {} percent": a * (1 - b / 100), "plus {} percent": a * (1 + b / 100)}
+            else:
+                steps = {"plus {}": a + b, "minus {}": a - b}
+            yield from (Derivation(f"{first.formula} {step}", facts, size, rarity=2) for step, size in steps.items())
+
+
 def _durations(amounts: Sequence[Amount]) -> Iterator[Derivation]:
     """Between two dates or times, or a date and a bare year. An age is the whole years between two dates."""
     for late, early in permutations(amounts, 2):
@@ -144,6 +174,8 @@ def _durations(amounts: Sequence[Amount]) -> Iterator[Derivation]:
                     spans.append((apart * 1440 + late.minutes - early.minutes, "minute"))
             if days[0].month and days[1].month:
                 spans.append((12 * (days[1].year - days[0].year) + days[1].month - days[0].month, "month"))
+        elif early.day and not late.is_moment and 0 < late.size < 200:
+            yield Derivation("year of {} plus {}", pair, early.day.year + late.size, rarity=1)
         elif not (early.day or late.day) and early.minutes is not None and late.minutes is not None:
             spans.append(((late.minutes - early.minutes) % 1440, "minute"))
         yield from (Derivation("time from {} to {}", pair, size, UNITS[unit], -0.5) for size, unit in spans if size > 0)

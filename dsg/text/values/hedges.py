@@ -30,7 +30,7 @@ _BEFORE = {
         False,
     ): "at least, upwards of, minimum of, 至少, mindestens, au moins, al menos, almeno, pelo menos, не менее",
     (OVER, True): "over, above, more than, greater than, higher than, larger than, longer than, exceeding, exceeds, "
-    "excess of, 超过, 超過, 超, 逾, 多于, mehr als, über, plus de, más de, mais de, più di, oltre, meer dan, ponad, "
+    "in excess of, 超过, 超過, 超, 逾, 多于, mehr als, über, plus de, más de, mais de, più di, oltre, meer dan, ponad, "
     "более, свыше",
     (UNDER, False): "at most, 至多, 最多, 不超过, höchstens, au plus, не более",
     (UNDER, True): "under, below, less than, fewer than, lower than, smaller than, shorter than, 不到, 不足, 少于, "
