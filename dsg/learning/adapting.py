@@ -28,9 +28,9 @@ logger = logging.getLogger(__name__)
 
 # One record in five is held out. The upper half of the layers is tuned, which saves a third of the time.
 _FOLDS, _TUNED_SHARE, _RATE = 5, 0.5, 3e-4
-# A labelled text is seen so many times as it is, and each text once spoiled.
-_PASSES, _ROUND = 3, 40
-_TOGETHER = 16
+# Each text is seen up to so many times, as long as the records and texts then come to no more characters than this.
+_MOST_PASSES, _CHARACTERS = 3, 1_500_000
+_ROUND, _TOGETHER, _LINKED_ONE_IN = 40, 16, 8
 
 
 class Quality(NamedTuple):
@@ -53,24 +53,28 @@ class Trial(NamedTuple):
 def adapted(verifier: TrainedVerifier, texts: Sequence[UserText], device: Any, threads: int | None) -> Trial:
     """Texts about one record are held out together."""
     records = {facts: number for number, facts in enumerate(dict.fromkeys(tuple(each.facts) for each in texts))}
-    aligned = []
-    with Progress("Reading", len(texts)) as bar:
-        for at in range(0, len(texts), _TOGETHER):
-            aligned += _aligned(verifier, batch := texts[at : at + _TOGETHER])
+    # A marked text teaches without links. A few get them all the same, so that the verifier goes on finding said facts.
+    aligned = [Aligned(each.facts, each.text, (), each.wrong) for each in texts]
+    unlinked = [at for at, each in enumerate(texts) if not each.is_marked or at % _LINKED_ONE_IN == 0]
+    with Progress("Reading", len(unlinked)) as bar:
+        for first in range(0, len(unlinked), _TOGETHER):
+            batch = unlinked[first : first + _TOGETHER]
+            for at, each in zip(batch, _aligned(verifier, [texts[at] for at in batch]), strict=True):
+                aligned[at] = each
             bar.update(len(batch))
     spoiler, chance = Spoiler(aligned), random.Random(0)
-    examples, held_out, has_labels = (
-        list[Labelled](),
-        list[Labelled](),
-        sum(each.is_labelled for each in texts) >= 2 * _FOLDS,
-    )
+    has_labels = sum(each.is_labelled for each in texts) >= 2 * _FOLDS
+    size = sum(len(each.text) + sum(len(fact.relation) + len(fact.value) for fact in each.facts) for each in texts)
+    passes = max(1, min(_MOST_PASSES, _CHARACTERS // size))
+    examples, held_out = list[Labelled](), list[Labelled]()
     for text, each in zip(texts, aligned, strict=True):
-        if records[tuple(text.facts)] % _FOLDS == _FOLDS - 1:
-            # People's labels are the better test. Without them, it is that of finding planted faults.
-            held_out += [spoiler.unspoiled(each)] * text.is_labelled if has_labels else [spoiler.spoiled(each, chance)]
-        else:
-            examples += [spoiler.unspoiled(each)] * (_PASSES * text.is_labelled)
-            examples += [spoiler.spoiled(each, chance)] * (not text.is_marked or len(text.facts) < _ROUND // 2)
+        if records[tuple(text.facts)] % _FOLDS != _FOLDS - 1:
+            examples += [spoiler.unspoiled(each)] * passes * text.is_labelled
+            examples += [spoiler.spoiled(each, chance) for _ in range(passes * (not text.is_marked))]
+        elif not has_labels:  # People's labels are the better test. Without them, it is that of finding planted faults.
+            held_out.append(spoiler.spoiled(each, chance))
+        elif text.is_labelled:
+            held_out.append(spoiler.unspoiled(each))
     chance.shuffle(examples)
     adapter = _tuned(verifier.adapter, examples, device, threads)
     before, after = (_quality(each, held_out) for each in (verifier, TrainedVerifier(adapter, "", threads)))

@@ -59,20 +59,20 @@ class Spoiler:
                 self.triples[_shape(fact)].append(fact)
 
     def spoiled(self, text: Aligned, chance: random.Random) -> Labelled:
-        """The text with up to three faults, or a few more if it is long. A quarter get none."""
+        """The text with up to three faults, or a few more if it is long. One in six gets none."""
         draft = _Draft(text, self, chance)
         spoils: dict[Callable[[], bool], float] = {
-            draft.write_fault: 36,
-            draft.drop: 20,
+            draft.write_fault: 44,
+            draft.drop: 17,
             draft.flip: 14,
-            draft.swap: 11,
-            draft.change: 11,
+            draft.swap: 13,
+            draft.change: 8,
             draft.bend: 5,
             draft.rename: 2,
             draft.drop_many: 3,
         }
-        wanted = chance.choices(range(4), (26, 48, 19, 7))[0]
-        wanted += chance.randrange(1 + len(text.text) // 400) if wanted else 0
+        wanted = chance.choices(range(4), (18, 46, 26, 10))[0]
+        wanted += chance.randrange(1 + len(text.text) // 200) if wanted else 0
         for spoil in chance.choices(list(spoils), list(spoils.values()), k=4 * wanted):
             wanted -= wanted > 0 and spoil()
         draft.vary()
@@ -268,7 +268,8 @@ class _Draft:
         links = [link for link in links if overlap(link[:2], self.kept)]
         spots = [spot for spot in self.source.spots.get(at, ()) if overlap(spot, self.kept)]
         # A value that stands outside every link may be a name that its writer took for the subject's.
-        if at in self.unclear or (not links and any(self.links[start] < 0 for start, _ in spots)):
+        is_unlinked = not self.source.links or (not links and any(self.links[start] < 0 for start, _ in spots))
+        if at in self.unclear or is_unlinked:
             return UNLABELLED
         if not links or at in self.spoiled:
             return 0

@@ -72,6 +72,7 @@ class Rounds(Dataset[list[Batch]]):
                 here.update(example.meant[link])
             # Words that state nothing point at no fact. Those of a fault may speak of a fact that no link names.
             meant[:, 0] = ~meant.any(1) & ((own_labels == SUPPORTED) | ((own_labels == ABSENT) & (own_links >= 0)))
+            meant &= bool(example.meant)  # A text without links says nothing of this.
             said = [UNLABELLED, *(example.said[at] if at in here or example.said[at] != 1 else 0 for at in shown[1:])]
             targets = {"labels": own_labels, "meant": meant, "said": np.array(said), "pooling": pooling}
             yield {"ids": window.ids, "tags": window.tags, "mask": np.ones(len(window.ids), bool), **targets}
