@@ -7,10 +7,12 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from dsg.auditing.unverified import _only_unstated
+from dsg.auditing.unverified import meant_fact
 from dsg.auditing.verifier.seam import Opinion
 from dsg.support.phrases import spare_names, unsupported_words
+from dsg.support.reading import NOVEL
 from dsg.text.language import is_foreign
+from dsg.text.words import runs
 
 TEMPLATE = "{% for m in messages %}<|turn|>{{ m.role }} {{ m.content }}<|end|>{% endfor %}<|turn|>assistant "
 
@@ -45,15 +47,17 @@ class StandInVerifier:
 
     def _opinion(self, evidence):
         reading, relations = evidence.reading, [fact.relation for fact in evidence.facts]
-        words = [(0.0, 0.5 * flag, None) for flag in spare_names(reading, unsupported_words(reading))]
+        words = [(0.0, 0.0, None)] * len(evidence.words)
 
         def rate(first, stop, *rating):
             words[first:stop] = [rating] * (stop - first)
 
+        for first, stop in runs(spare_names(reading, unsupported_words(reading))):
+            if NOVEL in reading.roles[first:stop]:
+                rate(first, stop, 0.0, 0.5, None)
         for figure in evidence.unbacked:
             is_open = not figure.certain and (figure.derived or evidence.is_small_word(figure))
-            fact = _only_unstated(evidence, figure) if figure.near is None else figure.near
-            rate(figure.first, figure.stop, 0.0 if is_open else 0.9, 0.0, fact)
+            rate(figure.first, figure.stop, 0.0 if is_open else 0.9, 0.0, meant_fact(evidence, figure))
         for first, stop, fact in evidence.wrong_names:
             rate(first, stop, 0.9, 0.0, fact)
         for phrase, contradicted, absent, meant in self._marks:
@@ -131,3 +135,37 @@ def tiny_classifier(folder, labels=("contradiction", "entailment", "neutral"), d
     config = DebertaV2Config(**sizes, id2label=dict(enumerate(labels)))
     DebertaV2ForSequenceClassification(config).to(getattr(torch, dtype)).save_pretrained(folder)
     return folder
+
+
+def tiny_tokenizer(folder, words=()):
+    """Built like the real verifier's, with a token for each of `words` and for each printable character."""
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+    special = ["[PAD]", "[CLS]", "[SEP]", "[UNK]"]
+    pieces = sorted({"▁", *string.printable.strip(), *(f"▁{word}" for word in words)})
+    tokenizer = Tokenizer(models.Unigram([*((each, 0.0) for each in special), *((each, -5.0) for each in pieces)], 3))
+    tokenizer.add_special_tokens(special)
+    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.Strip(), pre_tokenizers.Metaspace()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
+    tokenizer.save(path := str(folder / "tokenizer.json"))
+    return path
+
+
+def tiny_encoder(folder, words=(), width=32):
+    """A random DeBERTa of the real verifier's design."""
+    import torch
+    from tokenizers import Tokenizer
+    from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
+
+    from dsg.auditing.verifier.adapter import Encoder
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": width, "intermediate_size": width, "pooler_hidden_size": width, "position_buckets": 32}
+    sizes |= {"num_hidden_layers": 2, "num_attention_heads": 2, "initializer_range": 0.1}
+    design = {"relative_attention": True, "pos_att_type": ["p2c", "c2p"], "position_biased_input": False}
+    design |= {"share_att_key": True, "norm_rel_ebd": "layer_norm"}
+    vocabulary = Tokenizer.from_file(tiny_tokenizer(folder, words)).get_vocab_size()
+    DebertaV2ForSequenceClassification(DebertaV2Config(vocab_size=vocabulary, **sizes, **design)).save_pretrained(
+        folder
+    )
+    return Encoder(str(folder), "", 0)

@@ -8,7 +8,7 @@ from dsg.auditing.facts import facts_of
 from dsg.auditing.finding import Finding
 from dsg.auditing.pair import PairAudit
 from dsg.auditing.repetition import repeated_words
-from dsg.auditing.unverified import stretches, unbacked_words, unverified_findings
+from dsg.auditing.unverified import attribute_figures, stretches, unbacked_words, unverified_findings
 from dsg.auditing.verified import Verified
 from dsg.auditing.verifier.seam import Opinion
 from dsg.data.example import Example
@@ -75,6 +75,7 @@ def _flags(example: Example, evidence: Evidence, support: Support) -> list[bool]
     """Whether the support holds each word unsupported."""
     reading, words = evidence.reading, evidence.words
     if isinstance(support, LexicalSupport):
+        attribute_figures(evidence)
         flags = support.flag(reading)
         return flags if support.strict else spare_names(reading, flags)
     weights = project(support.weigh(example, words.text), list(zip(words.starts, words.ends, strict=True)))

@@ -8,6 +8,7 @@ from dsg.auditing.evidence import Evidence
 from dsg.auditing.facts import facts_of
 from dsg.auditing.finding import Finding
 from dsg.auditing.pair import PairAudit
+from dsg.support.reading import NOVEL
 from dsg.text.locales import MONTHS
 from dsg.text.values import Quantity
 from dsg.text.words import SPACE, overlap
@@ -64,6 +65,10 @@ def _is_certain(evidence: Evidence, error: Finding, triple: int) -> bool:
     if not amount or len(said) != 1:
         return False
     if isinstance(said[0], Quantity) and (said[0].hedge or said[0].edge or 1 in (said[0].amount, amount.size)):
+        return False
+    # After a word that the data lacks, as in "climbed $45 million", the figure may be of something else altogether.
+    leading = [at for at in range(evidence.sentence_of(first)[0], first) if not words.items[at].function]
+    if leading and evidence.reading.roles[leading[-1]] == NOVEL:
         return False
     # Beside another value of its kind, a figure may have been meant as their difference or their sum.
     others = [each for each in evidence.amounts if each.fact != triple and each.is_like(amount)]

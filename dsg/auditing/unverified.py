@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from dsg.auditing.evidence import Evidence, Figure
+from dsg.auditing.evidence.amounts import Amount
+from dsg.auditing.evidence.figures import content_keys
 from dsg.auditing.finding import Finding, finding_about
+from dsg.auditing.verifier.prompts import spelled
 from dsg.support.facts.evidence import members
 from dsg.support.reading import FUNCTION, NOVEL
 from dsg.text.thesaurus import PLACES
@@ -18,7 +21,15 @@ _CAPITALISED_NOUNS = ("de", "lb")
 def unverified_findings(evidence: Evidence, flags: list[bool]) -> list[Finding]:
     """`flags` are the words that the word-by-word support holds unsupported. Derived figures are taken out of them."""
     findings = [*_of_figures(evidence, flags), *_of_names(evidence)]
-    return [*findings, *unbacked_words(evidence, flags, findings), *_unchecked(evidence)]
+    return [*findings, *unbacked_words(evidence, flags, findings), *_of_unknown_fields(evidence), *_unchecked(evidence)]
+
+
+def attribute_figures(evidence: Evidence) -> None:
+    """Tell the reading which fact each wrong figure gets wrong, so that the words round it are not held against it."""
+    meant = {each[:2]: meant_fact(evidence, each) for each in evidence.unbacked if each.certain or not each.derived}
+    evidence.reading.faults = [
+        (first, stop, kind, meant.get((first, stop), fact)) for first, stop, kind, fact in evidence.reading.faults
+    ]
 
 
 def unbacked_words(evidence: Evidence, flags: list[bool], findings: list[Finding]) -> Iterator[Finding]:
@@ -50,29 +61,58 @@ def _of_figures(evidence: Evidence, flags: list[bool]) -> Iterator[Finding]:
             flags[figure.first : figure.stop] = [False] * (figure.stop - figure.first)
             yield finding_about(evidence, figure[:2], figure.fault, None, False, "it may be computed from the data")
         else:
-            fact = _only_unstated(evidence, figure) if figure.near is None else figure.near
+            fact = meant_fact(evidence, figure)
             is_error = fact is not None or not evidence.is_small_word(figure)
             yield finding_about(evidence, figure[:2], figure.fault, fact, is_error)
 
 
-def _only_unstated(evidence: Evidence, figure: Figure) -> int | None:
-    """The one value of a figure's kind that the text does not give, if there is just one."""
-    units = set(figure.value.units) if isinstance(figure.value, Quantity) else set()
+def meant_fact(evidence: Evidence, figure: Figure) -> int | None:
+    """The fact that a figure nearly is, or else the only value of its kind that the text does not give."""
+    if figure.near is not None:
+        return figure.near
+    stated = evidence.reading.stated
+    is_time = ":" in evidence.text[slice(*evidence.words.span(figure.first, figure.stop))]
     unstated = [
-        amount.fact
-        for amount in evidence.amounts
-        if amount.fact not in evidence.reading.stated
-        and (amount.day is not None if figure.fault == "date" else not amount.is_moment)
-        and (units & set(amount.units) or not (units or amount.units))
+        each.fact for each in evidence.amounts if each.fact not in stated and _is_of_kind(each, figure, is_time)
     ]
     return unstated[0] if len(unstated) == 1 else None
+
+
+def _is_of_kind(amount: Amount, figure: Figure, is_time: bool) -> bool:
+    if figure.fault == "date":
+        return amount.day is not None
+    if is_time or not isinstance(figure.value, Quantity):
+        return amount.minutes is not None
+    units = set(figure.value.units)
+    return not amount.is_moment and bool(units & set(amount.units) or not (units or amount.units))
 
 
 def _of_names(evidence: Evidence) -> Iterator[Finding]:
     words = evidence.words
     for first, stop, fact in evidence.wrong_names:
         is_name = words.language not in _CAPITALISED_NOUNS or words.items[first].key in PLACES
+        if fact is None and stop == first + 1:  # A lone letter may label a column, and a date has its weekday.
+            word = words.items[first]
+            is_letter = len(word.text) == 1 and word.text.isascii() and word.text.isalpha()
+            is_name = is_name and not is_letter and not _is_weekday(evidence, word.folded)
         yield finding_about(evidence, (first, stop), "name" if is_name else "word", fact if is_name else None, is_name)
+
+
+def _is_weekday(evidence: Evidence, word: str) -> bool:
+    """Whether a date of the record falls on the day that a word names."""
+    values = (value for fact in evidence.facts for value in (fact.moment or fact.value, fact.subject))
+    return word.endswith("day") and any(spelled(value).lower().startswith(word) for value in values)
+
+
+def _of_unknown_fields(evidence: Evidence) -> Iterator[Finding]:
+    """A field without a value backs nothing, though the record has its name."""
+    facts = evidence.facts
+    if all(fact.value for fact in facts):
+        return
+    unknown = {key: own[0] for key, own in evidence.holders.items() if not any(facts[at].value for at in own)}
+    for at, item in enumerate(evidence.words.items):
+        if (fact := unknown.get(item.key)) is not None and item.key in content_keys(facts[fact].relation):
+            yield finding_about(evidence, (at, at + 1), "polarity", fact, False)
 
 
 def _unchecked(evidence: Evidence) -> Iterator[Finding]:

@@ -71,7 +71,11 @@ class Verified:
         peak = max((self.chances[at] for at in own), default=0)
         core = [at for at in own if self.chances[at] >= max(DOUBT, peak / 2)]
         is_beside = len(own) < stop - first
-        if not core or (is_beside and sum(not items[at].function for at in core) < 3 and self._has_error(first, stop)):
+        if not core:
+            return
+        is_name = any(overlap(name[:2], (core[0], core[-1] + 1)) for name in self.evidence.wrong_names)
+        is_slight = not is_name and sum(not items[at].function for at in core) < 3
+        if is_beside and is_slight and self._has_error(first, stop):
             return
         first, stop = core[0], core[-1] + 1
         fact = None if is_beside else self._contradicted(first, stop)
