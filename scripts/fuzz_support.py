@@ -2,7 +2,7 @@
 
     python scripts/fuzz_support.py values -max_total_time=60
 
-The other arguments are libFuzzer's. A find is saved as crash-*; turn it into a test in tests/support/.
+The other arguments are libFuzzer's. A find is saved as crash-*; turn it into a test in tests/text/ or tests/auditing/.
 """
 
 import math
@@ -13,8 +13,11 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["dsg.support", "dsg.analysis"]):
+with atheris.instrument_imports(include=["dsg.text", "dsg.support", "dsg.auditing"]):
     from dsg.auditing.concluding import audit_pair
+    from dsg.auditing.evidence import Evidence
+    from dsg.auditing.facts import facts_of
+    from dsg.auditing.verifier.prompts import hints_of, lines_of
     from dsg.data import Example, Triple
     from dsg.text.values import Date, find_values
     from dsg.text.words import Words
@@ -38,12 +41,16 @@ def check_values(content: bytes) -> None:
 
 
 def check_pair(content: bytes) -> None:
-    """Any text, against any `|relation|tail`s that follow it, gives ordered spans inside the text."""
+    """Any text, against any `|relation|tail`s that follow it, gives ordered spans, and a line for each fact."""
     text, *cells = content.decode(errors="replace").split("|")
     triples = tuple(Triple("Oslo Chair", *pair) for pair in zip(cells[::2], cells[1::2], strict=False))
-    found = audit_pair(Example("1", triples), text)
+    found = audit_pair(example := Example("1", triples), text)
     cuts = [0, *(cut for span in found.unsupported for cut in span), len(text)]
     assert cuts == sorted(cuts) and 0 <= found.unsupported_share <= 1 and 0 <= found.coverage <= 1
+    assert all(0 <= each.start < each.end <= len(text) for each in found.findings)
+    evidence = Evidence(facts_of(example), text)
+    assert {line.fact for line in lines_of(evidence)} == set(range(len(evidence.facts)))
+    assert all(0 <= word < len(evidence.words) for word in hints_of(evidence))
 
 
 #: Each target's check, and the input to start from.

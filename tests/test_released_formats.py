@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import dsg
-from dsg.auditing.verifier import seam
 
 FIXTURES = Path(__file__).parent / "fixtures"
 REVIEW = FIXTURES / "v1/review"
@@ -39,14 +38,8 @@ def test_a_stored_model_gives_the_texts_that_it_always_gave(tmp_path, model, dat
     assert (tmp_path / "out.txt").read_text().splitlines() == expected
 
 
-@pytest.fixture
-def no_download(monkeypatch):
-    """A verifier's model that finds every claim stated."""
-    monkeypatch.setattr(seam, "Classifier", lambda name, device: lambda questions: [0.9] * len(questions))
-
-
 def audited(**options):
-    return {pair.id: pair for pair in dsg.audit(REVIEW / "listings.csv", learn=False, **options)}
+    return {pair.id: pair for pair in dsg.audit(REVIEW / "listings.csv", **options)}
 
 
 def errors(pair):
@@ -60,27 +53,34 @@ def assert_the_decisions_hold(folder):
     assert errors(pairs["008"]) == [DECIDED[-1][2]]
 
 
-def test_a_learned_folder_keeps_its_decisions(no_download):
+def test_a_learned_folder_keeps_its_decisions():
     assert_the_decisions_hold(REVIEW / "learned")
 
 
-def test_a_learned_folder_s_decisions_and_wordings_reach_new_texts(no_download):
+def test_a_learned_folder_s_decisions_and_wordings_reach_new_texts():
     auditor = dsg.Auditor(verifier=REVIEW / "learned")
     record = {"name": "Orra Pot", "price": "$41", "colour": "NVY"}
     assert not auditor.check(record, "The Orra Pot costs $35 and is navy. It comes with Zanth Care.").findings
     assert errors(auditor.check(record | {"price": "$50"}, "The Orra Pot costs $35 and is navy.")) == ["$35"]
 
 
+def test_a_learned_folder_s_wordings_state_their_values():
+    record, text = {"name": "Orra Pot", "colour": "NVY"}, "The Orra Pot is navy."
+    assert dsg.Auditor().check(record, text).omitted == [0]
+    assert dsg.Auditor(verifier=REVIEW / "learned").check(record, text).verdict == "pass"
+
+
 @pytest.mark.parametrize("earlier", [False, True])
-def test_a_review_sheet_or_a_learned_folder_can_be_learned_from(no_download, tmp_path, earlier):
+def test_a_review_sheet_or_a_learned_folder_can_be_learned_from(tmp_path, earlier):
     if earlier:
         source = {"data": REVIEW / "listings.csv", "verifier": shutil.copytree(REVIEW / "learned", tmp_path / "old")}
     else:
         source = {"data": REVIEW / "checked.xlsx"}
     learned = dsg.learn(output=tmp_path / "new", glossary=REVIEW / "glossary.toml", **source)
     assert (learned.accepted, learned.rejected) == (4, 4)
-    stored = json.loads((tmp_path / "new/verifier.json").read_text())["decisions"]
-    assert [(each["accepted"], each["kind"], each["wording"]) for each in stored] == DECIDED
+    stored = json.loads((tmp_path / "new/verifier.json").read_text())
+    assert stored["model"] == "" and stored["wordings"]["values"]["colour"]["NVY"] == ["navy"]
+    assert [(each["accepted"], each["kind"], each["wording"]) for each in stored["decisions"]] == DECIDED
     assert_the_decisions_hold(tmp_path / "new")
 
 

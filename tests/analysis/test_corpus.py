@@ -58,11 +58,13 @@ def test_a_row_without_text_keeps_its_place_and_several_texts_share_one():
 
 def test_the_corpus_gives_what_each_pair_gives(toy):
     support = LexicalSupport.fit(toy[:60])
-    assert audit(toy[:60]).pairs == [audit_pair(example, example.texts[0], support) for example in toy[:60]]
+    alone = [audit_pair(example, example.texts[0], support) for example in toy[:60]]
+    assert audit(toy[:60], verify=False, learn=True).pairs == alone
     assert gc.isenabled()
 
 
-def test_the_summary():
+def test_the_summary(stand_in):
+    stand_in.marks("famous", absent=0.5)
     summary = audit(CORPUS).summary
     assert (summary.pairs, summary.words, summary.flagged_pairs) == (5, 22, 3)
     assert (summary.unsupported_share, summary.coverage) == (5 / 22, 0.4)
@@ -77,7 +79,8 @@ def test_a_text_cannot_steer_the_terminal():
     assert "\x1b" not in str(audit([pair("\x1b[2J", "Di", "Di juggles \x1b[2J burning torches.", a="b")]).summary)
 
 
-def test_the_filtered_corpus(tmp_path, caplog):
+def test_the_filtered_corpus(tmp_path, caplog, stand_in):
+    stand_in.marks("famous", absent=0.5)
     result, path = audit(CORPUS), tmp_path / "kept.jsonl"
     with caplog.at_level("INFO", "dsg"):
         assert result.write_filtered(path) == 1
@@ -89,12 +92,32 @@ def test_the_filtered_corpus(tmp_path, caplog):
         result.write_filtered(path, max_unsupported=20)
 
 
+def test_no_limit_lets_a_failed_pair_through_the_filter(tmp_path, caplog):
+    rows = [*ROWS, ROWS[0] | {"description": "The Alder Desk."}]
+    with caplog.at_level("INFO", "dsg"):
+        audit(rows, required="price", filtered=tmp_path / "kept.jsonl", max_unsupported=1)
+    assert [each.texts for each in read_examples(tmp_path / "kept.jsonl")] == [(ROWS[0]["description"],)]
+    assert "2 with the verdict fail" in caplog.text
+
+
+def test_a_failed_text_fails_the_audit_unless_another_gate_is_named():
+    assert audit(ROWS[:1]).passed and audit([CORPUS[2]]).passed  # The second is only to be reviewed.
+    assert not audit(ROWS).passed and "$94" in audit(ROWS).failure
+    assert audit(ROWS, fail_on="date").passed and audit(ROWS, fail_above=0.5).passed
+
+
+@pytest.mark.parametrize("text", ["", "Hello."])
+def test_a_text_that_says_nothing_fails_the_audit(text):
+    assert not audit(ROWS[:1], [text]).passed
+
+
 def test_the_filter_keeps_a_rows_good_texts(tmp_path):
     audit([Example("1", CORPUS[2].triples, ("From Rome.", "From Oslo."))]).write_filtered(tmp_path / "kept.jsonl")
     assert read_examples(tmp_path / "kept.jsonl")[0].texts == ("From Oslo.",)
 
 
-def test_word_weights(tmp_path):
+def test_word_weights(tmp_path, stand_in):
+    stand_in.marks("famous", absent=0.5)
     audit([pair("a", "Ann", "Ann, a famous painter, sailed from Oslo.", job="painter", b="Oslo")]).write_weights(
         tmp_path / "weights.jsonl"
     )

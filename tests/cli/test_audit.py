@@ -1,5 +1,7 @@
 import csv
 import json
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -47,7 +49,8 @@ def test_records_and_the_summary(capsys):
 
 
 def test_a_pipe_carries_only_records_and_loads_no_torch():
-    code = "import sys; from dsg.cli import main; main(['audit', '-']); assert 'torch' not in sys.modules"
+    code = "import sys; from dsg.cli import main; main(['audit', '-', '--no-verify'])"
+    code += "; assert not {'torch', 'onnxruntime'} & set(sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], input=TABLE, capture_output=True, text=True, check=True)
     assert [json.loads(line)["id"] for line in done.stdout.splitlines()] == ["007", "008", "009"]
     assert "3 texts" in done.stderr
@@ -138,6 +141,14 @@ def test_a_gate_that_could_not_fail_is_refused(share, capsys):
         (["--outputs", "two.txt", "-o", "a.jsonl"], "2 outputs in two.txt for 3 rows"),
         (["--outputs", "absent.txt"], "absent.txt"),
         (["--ignore-columns", "description"], "no text column"),
+        (["--fail-on", "banned", "-o", "a.jsonl"], "--fail-on banned could never fail"),
+        (["--fail-on", "number,learned"], "--fail-on learned could never fail"),
+        (["--fail-on", "relation", "--no-verify"], "--fail-on relation could never fail"),
+        (["--fail-on", "entailment"], "--fail-on: "),
+        (["--required", "prise"], "Did you mean 'price'"),
+        (["--verifier", "ours", "--no-verify"], "Leave one out"),
+        (["--model-name", "judge"], "Give the server's URL"),
+        (["--threads", "0"], "--threads cannot be 0"),
     ],
 )
 def test_a_mistake_writes_nothing(flags, message, capsys):
@@ -146,3 +157,43 @@ def test_a_mistake_writes_nothing(flags, message, capsys):
     assert message in capsys.readouterr().err
     assert sorted(path.name for path in Path().iterdir()) == ["products.csv", "two.txt"]
     assert Path("products.csv").read_text() == TABLE
+
+
+def test_a_gate_on_a_kind_that_only_the_verifier_gives(stand_in):
+    assert run("--fail-on", "relation") == 0
+    stand_in.marks("costs", contradicted=0.9, meant="price")
+    assert run("--fail-on", "relation") == 1
+
+
+# The command, with a stand-in that is sent a signal when it is asked for the third time.
+STOPPED = """
+import os, signal, sys
+from dsg.auditing import opening
+from dsg.cli import main
+from tests.stand_ins import StandInVerifier
+
+class Stopped(StandInVerifier):
+    def __call__(self, texts):
+        if len(self.asked) >= 36:
+            os.kill(os.getpid(), int(sys.argv[1]))
+        return super().__call__(texts)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores Ctrl-C.
+opening.shipped_verifier = lambda threads: Stopped()
+sys.exit(main(sys.argv[2:]))
+"""
+
+
+@pytest.mark.parametrize(("number", "code", "suffix"), [(signal.SIGKILL, -9, "jsonl"), (signal.SIGINT, 130, "csv")])
+def test_a_stopped_audit_resumes_to_the_same_bytes(stand_in, caplog, number, code, suffix):
+    lines = [f"Orra {n},${n + 100},The Orra {n} costs ${n + 100 + 400 * (n % 3 == 0)}." for n in range(60)]
+    Path("products.csv").write_text("\n".join(["name,price,text", *lines]))
+    whole, out = Path(f"whole.{suffix}"), Path(f"out.{suffix}")
+    assert run("-o", str(whole)) == 0
+    asked, stand_in.asked = stand_in.asked, []
+    command = [sys.executable, "-c", STOPPED, str(int(number)), "audit", "products.csv", "-o", out]
+    done = subprocess.run(command, env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}, capture_output=True)
+    assert done.returncode == code and not out.exists(), done.stderr
+    assert run("-o", str(out)) == 0
+    assert "Resuming: the verifier has read 36 texts." in caplog.text and stand_in.asked == asked[36:]
+    assert out.read_bytes() == whole.read_bytes() and not list(Path().glob(".*"))

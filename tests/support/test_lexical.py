@@ -50,16 +50,9 @@ def test_a_corpus_does_not_license_its_habitual_inventions(toy):
     assert "famous" not in support.licensed_words(painter)
 
 
-def test_another_rows_value_is_wrong_in_this_row():
-    examples = corpus("finish", ["waxed", "clear lacquer"] * 3, "The {} is {}.")
-    assert audit_pair(examples[0], "The lacquered Abel.").unsupported == []
-    found = audit_pair(examples[0], "The lacquered Abel.", LexicalSupport.fit(examples))
-    assert found.explain(*found.findings) == "lacquered (wrong word; finish is waxed)"
-
-
 def test_a_large_corpus_is_sampled_evenly(monkeypatch):
     monkeypatch.setattr(cooccurrence, "MOST_TEXTS", 4)
-    assert [list(cooccurrence.lesson_places(size)) for size in (0, 4, 10)] == [[], [0, 1, 2, 3], [0, 3, 6, 9]]
+    assert [list(cooccurrence.sampled_places(size)) for size in (0, 4, 10)] == [[], [0, 1, 2, 3], [0, 3, 6, 9]]
 
 
 def test_licensed_words():
@@ -69,10 +62,10 @@ def test_licensed_words():
 
 
 def test_what_is_stored_comes_back():
-    examples = corpus("P737", NAMES[::-1], "{} apprenticed under {}.") + corpus("finish", ["matte", "glossy"] * 3, "{}")
+    examples = corpus("P737", NAMES[::-1], "{} apprenticed under {}.") + corpus("diet", ["V2"] * 6, "{} is meatless.")
     stored = LexicalSupport.fit(examples).to_json()
     assert stored["relations"] == {"P737": ["apprenticed"]}
-    assert stored["choices"]["finish"] == ["glossy", "matte"]
+    assert stored["values"] == {"diet": {"V2": ["meatless"]}}
     assert LexicalSupport.from_json(json.loads(json.dumps(stored))).to_json() == stored
 
 

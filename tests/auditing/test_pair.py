@@ -32,7 +32,7 @@ def test_a_lone_word_counts_once_the_text_has_invented():
 def test_a_contradiction_marks_only_its_own_words_and_states_nothing():
     found = audit_pair(ADA, "Ada Lovelace was a mathematician with flair. She was born on 11 December 1815.")
     assert cut(found, found.unsupported) == ["11 December 1815"]
-    assert (found.findings[0].triple, found.omitted) == (2, [0, 2])
+    assert (found.errors[0].triple, found.omitted) == (2, [0, 2])
 
 
 def test_which_triple_backs_which_words():
@@ -102,5 +102,6 @@ def test_any_pair_gives_ordered_spans_and_shares(triples, text, strict):
         assert cuts == sorted(cuts)
         assert all(start < end for start, end in spans)
     assert 0 <= found.unsupported_share <= 1
-    assert bool(found.unsupported) == bool(found.findings) == (found.unsupported_share > 0)
+    assert bool(found.errors) <= bool(found.unsupported) == (found.unsupported_share > 0) <= bool(found.findings)
+    assert all(0 <= each.start < each.end <= len(text) for each in found.findings)
     assert set(found.omitted) | {triple for *_, triple in found.backing} <= set(range(len(triples)))

@@ -31,7 +31,8 @@ def test_an_alias_states_its_value_and_offsets_are_the_originals():
     assert pair.corrected == text.replace("59", "49")
 
 
-def test_an_alias_of_another_value_or_of_a_denied_field_is_an_error():
+def test_an_alias_of_another_value_or_of_a_denied_field_is_an_error(stand_in):
+    stand_in.marks("has wi fi", contradicted=0.9, meant="WiFi")  # The verifier is shown the data's words.
     assert "jet black" in audited("The Orra Kettle is jet black.", ALIASES).feedback
     [error] = (pair := audited("The Orra Kettle has wireless internet.", ALIASES)).errors
     assert error.kind == "polarity" and "wireless internet" in pair.text[error.start : error.end]
@@ -51,7 +52,8 @@ def test_spans_stay_inside_the_text_and_in_order(parts):
     assert pair.unsupported_words <= pair.words
 
 
-def test_an_allowed_phrase_needs_no_backing_but_hides_nothing_else():
+def test_an_allowed_phrase_needs_no_backing_but_hides_nothing_else(stand_in):
+    stand_in.marks("free shipping", contradicted=0.9, meant="free_shipping")
     glossary = {"allowed": ["Zanth Care", "30-day returns", "free shipping"]}
     text = "The Orra Kettle costs $49, with Zanth Care and 30 day returns."
     assert audited(text, None).errors and audited(text, glossary).unsupported == []
@@ -59,7 +61,8 @@ def test_an_allowed_phrase_needs_no_backing_but_hides_nothing_else():
     assert [error.kind for error in audited("The Orra Kettle has free shipping.", glossary).errors] == ["polarity"]
 
 
-def test_a_finding_that_stands_keeps_its_whole_claim():
+def test_a_finding_that_stands_keeps_its_whole_claim(stand_in):
+    stand_in.marks("has a large garden", contradicted=0.9, meant="garden")
     row, text = {"data": {"name": "Orra", "garden": False}}, "Orra also has a large garden."
     assert audited(text, {"allowed": "garden"}, row).unsupported == audited(text, None, row).unsupported != []
 

@@ -1,15 +1,13 @@
-"""The review sheet and `dsg learn`, with an entailment model that answers by rule."""
+"""The review sheet, and the decisions and wordings that `dsg learn` keeps for any verifier."""
 
 import csv
 import json
-import random
 
 import openpyxl
 import pandas as pd
 import pytest
 
 import dsg
-from dsg.auditing.verifier import seam
 from dsg.cli import main
 
 SHEET, DECISION = "Findings to review", 6
@@ -21,13 +19,10 @@ TEXTS = [
 
 
 @pytest.fixture(autouse=True)
-def model(monkeypatch, tmp_path):
-    """It cannot read the field `mfr`, and finds that the data bears out no sentence."""
-
-    def answer(questions):
-        return [0.1 if "mfr" in claim else 0.8 for _, claim in questions]
-
-    monkeypatch.setattr(seam, "Classifier", lambda name, device: answer)
+def folder(monkeypatch, tmp_path, stand_in):
+    """The verifier marks names and figures without the words round them."""
+    for words in ("with", "and", "lids", "spouts", "come", "has"):
+        stand_in.marks(words)
     monkeypatch.chdir(tmp_path)
 
 
@@ -109,35 +104,24 @@ def test_nested_records_outputs_and_omissions_survive_the_workbook():
     assert dsg.audit(records, verifier=dsg.learn("checked.xlsx", "ours"), **options)[0].feedback == ""
 
 
-def test_without_labels_it_learns_a_misread_field_and_hides_no_error():
-    rows = [{"name": f"Orra {n}", "mfr": "Zanth", "text": f"The Orra {n} is from Zanth."} for n in range(8)]
-    new = [rows[0], rows[1] | {"text": "The Orra 1 is from Tolby."}]
-    assert [pair.verdict for pair in dsg.audit(new, verify=True)] == ["review", "fail"]
+def test_a_learned_wording_clears_a_doubt_and_hides_no_error(stand_in):
+    rows = [
+        {"name": f"Orra {n}", "P737": f"Zanth{n}x", "text": f"Orra {n} is apprenticed under Zanth{n}x."}
+        for n in range(8)
+    ]
+    new = [rows[0], rows[1] | {"text": "Orra 1 is apprenticed under Tolby."}]
+    stand_in.marks("apprenticed", absent=0.5)
+    assert [pair.verdict for pair in dsg.audit(new)] == ["review", "fail"]
     assert [pair.verdict for pair in dsg.audit(new, verifier=dsg.learn(rows, "ours"))] == ["pass", "fail"]
+    stand_in.marks("apprenticed", absent=0.9)
+    assert dsg.audit(new, verifier="ours")[0].verdict == "fail"
 
 
-def marked_rows(numbers):
-    """People mark one harmless-looking word, and never the name that the audit lacks."""
-    chance = random.Random(0)
-    for number in numbers:
-        word = chance.choice(["sturdy", "neat"])
-        text = f"The {word} Orra {number} costs ${40 + number}. It is from Zanth."
-        yield row(number, text) | {"marked": [[4, 10]] if word == "sturdy" else []}
-
-
-def test_marks_teach_a_tagger_that_overrules_no_wrong_value():
-    learned = dsg.learn(list(marked_rows(range(80))), "ours")
-    assert learned.tagger and learned.after.f1 > 90 > learned.before.f1
-    check = dsg.Auditor(verifier="ours").check
-    assert said(check(row(90, "The sturdy Orra 90 costs $130. It is from Zanth."))) == ["sturdy"]
-    assert said(check(row(90, "The neat Orra 90 costs $131. It is from Zanth."))) == ["$131"]
-    assert check(row(90, "")).verdict == "fail"
-
-
-def test_a_tagger_that_gains_nothing_is_left_out():
-    rows = list(marked_rows(range(30)))
-    rows = [each | {"marked": pair.unsupported} for each, pair in zip(rows, dsg.audit(rows, verify=True), strict=True)]
-    assert "left out" in str(dsg.learn(rows, "ours"))
+def test_a_gate_on_learned_findings_needs_a_rejection(rows):
+    with pytest.raises(dsg.DSGError, match="could never fail"):
+        dsg.audit(rows, verifier=dsg.learn(rows, "plain"), fail_on="learned")
+    decide({}, [2, None, "costs", None, None, None, "reject"])
+    assert not dsg.audit(rows, verifier=dsg.learn("checked.xlsx", "ours"), fail_on="learned").passed
 
 
 @pytest.mark.parametrize("marked", ["yes", [[5, 2]], [[900, 901]], [3], [["a", "b"]]])
@@ -154,7 +138,7 @@ def test_mistakes_in_sheets_and_folders_are_named(rows, tmp_path):
     with pytest.raises(dsg.DSGError, match=r"row 2.*Write accept if the text is fine"):
         dsg.learn("checked.xlsx", "other")
     stored = json.loads((folder / "verifier.json").read_text())
-    for change, message in ({"format_version": 2}, "Upgrade"), ({"tagger": {}}, "damaged"):
+    for change, message in ({"format_version": 3}, "Upgrade"), ({"decisions": [{}]}, "damaged"):
         (folder / "verifier.json").write_text(json.dumps(stored | change))
         with pytest.raises(dsg.DSGError, match=message):
             dsg.audit(rows, verifier=folder)
