@@ -88,6 +88,8 @@ def _fault(pair: PairAudit, max_unsupported: float, min_coverage: float) -> str:
         return "without text"
     if pair.unsupported_share > max_unsupported:
         return "too unsupported"
+    if pair.unchecked:
+        return "that the verifier could not check"
     if pair.verdict == "fail":
         return "with the verdict fail"
     return "with too little coverage" if pair.coverage < min_coverage else ""

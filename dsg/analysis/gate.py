@@ -49,6 +49,8 @@ def _faults(pair: PairAudit, names: Sequence[str]) -> list[str]:
 
 def failure_above(pairs: Sequence[PairAudit], limit: float, per_row: bool) -> str:
     """By the share of unsupported words, in the corpus or in each text."""
+    if any(pair.unchecked for pair in pairs):
+        return "Failed: the verifier could not be had. With --no-verify, the gate judges by the values and words alone."
     share = sum(pair.unsupported_words for pair in pairs) / max(1, sum(pair.words for pair in pairs))
     if not per_row and share <= limit:
         return ""

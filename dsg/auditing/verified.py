@@ -7,6 +7,7 @@ from itertools import pairwise
 from dsg.auditing.evidence import Evidence
 from dsg.auditing.evidence.figures import content_keys
 from dsg.auditing.finding import Finding, finding_about
+from dsg.auditing.unverified import meant_fact
 from dsg.auditing.verifier.seam import Opinion
 from dsg.text.words import Span, overlap, runs
 
@@ -45,8 +46,14 @@ class Verified:
             is_open = not figure.certain and (bool(figure.derived) or self.evidence.is_small_word(figure))
             if is_open and chance < DOUBT:
                 continue
-            is_error = figure.certain or chance >= (ERROR if is_open else _UNBACKED_ERROR)
+            meant = None if is_open else meant_fact(self.evidence, figure)
+            is_error = figure.certain or meant is not None or chance >= (ERROR if is_open else _UNBACKED_ERROR)
             fact = self._contradicted(figure.first, figure.stop) if figure.near is None else figure.near
+            fact = (
+                meant
+                if fact is None and self.opinion.contradicted[figure.stop - 1] >= self.opinion.absent[figure.stop - 1]
+                else fact
+            )
             yield finding_about(self.evidence, figure[:2], figure.fault, fact, is_error)
 
     def _of_names(self) -> Iterator[Finding]:

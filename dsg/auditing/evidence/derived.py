@@ -212,6 +212,9 @@ def _agrees(said: Quantity, derived: Derivation) -> bool:
     if (said.units == _PERCENT) != (derived.units == _PERCENT) or not math.isfinite(size):
         return False
     is_plain = not (said.units and derived.units) or not set(said.units).isdisjoint(derived.units)
+    # As with a field's own value, a whole number drops no decimals of a product unless it is hedged.
+    if "times" in derived.formula and said.step == 1 and not said.hedge and is_plain:
+        return math.isclose(amount, size, abs_tol=0.051)
     if is_plain and abs(amount - size) <= min(said.step / 2, size / 8) and not said.strict:
         return True
     if is_plain and not 0.7 * size < amount < 1.3 * size:

@@ -137,7 +137,7 @@ class Evidence:
         ):
             nearness = self.nearness(*sentence)
             for figure in own:
-                found = self._calculator.derive(figure.value, nearness) if figure.value else []
+                found = self._calculator.derive(figure.value, nearness) if figure.value and not figure.certain else []
                 if figure.equal:
                     found = [
                         each for each in found[:1] if each.rarity <= 0 and set(each.facts).isdisjoint(figure.equal)
@@ -164,8 +164,8 @@ class Evidence:
         addresses = set(reading.addresses)
 
         def value_at(first: int, stop: int) -> Value | None:
-            value = values.get(stop - 1)
-            return value if value and first <= value.first else None
+            value, is_time = values.get(stop - 1), ":" in "".join(self.words.gaps[first + 1 : stop])
+            return value if value and first <= value.first and not is_time else None
 
         for first, stop, tails in reading.figures:
             if tails:

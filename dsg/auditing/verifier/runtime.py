@@ -3,6 +3,7 @@
 import hashlib
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ _EMBEDDINGS = "deberta.embeddings.word_embeddings.weight"
 # Weights and activations are rounded to 8 bits in blocks of this size. With one scale for a whole matrix of
 # activations, a few very large ones would drown the rest.
 _BLOCK = 128
+# Each adapter that is tried leaves a merged graph of 130 MB.
+_MOST_KEPT = 6
 
 
 class Runtime:
@@ -49,6 +52,9 @@ def _merged(adapter: Adapter, encoder: Path) -> Path:
         digest.update(tensor.tobytes())
     path = cached_assets_path("dsg", "verifier") / f"{digest.hexdigest()[:24]}.onnx"
     if not path.exists():
+        for old in sorted(path.parent.glob("*.onnx"), key=os.path.getmtime)[: 1 - _MOST_KEPT]:
+            with suppress(OSError):  # Windows removes no file that another process has open.
+                old.unlink()
         with atomic_path(path) as temporary:
             temporary.write_bytes(_quantised(_folded(_filled(adapter, weights))).SerializeToString())
     return path

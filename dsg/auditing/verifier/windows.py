@@ -1,5 +1,6 @@
 """Cuts a text and its record into inputs of a size that the encoder can take. No part of the text is left out."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -23,6 +24,7 @@ _WINDOW, _WHOLE, _LONGEST_STRETCH = 1000, 780, 320
 # Of a larger one, each shorter stretch gets the facts that could bear on it.
 _EXCERPT, _STRETCH = 600, 120
 _CONTEXT = 30
+_SPECIAL = re.compile(r"[\[［﹇](\w{3,4})[\]］﹈]")
 
 
 class Window(NamedTuple):
@@ -48,7 +50,7 @@ class Windows:
         self._tokenizer = Tokenizer.from_file(tokenizer_file)
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
-        self._tokenizer.encode_special_tokens = True  # `[SEP]` in a user's text is only text.
+        self._tokenizer.encode_special_tokens = True
         self._start, self._end = (_Token(each, PLAIN) for each in self._tokenizer.encode("").ids)
 
     def __call__(self, evidence: Evidence) -> list[Window]:
@@ -76,7 +78,9 @@ class Windows:
         return windows
 
     def _encode(self, text: str) -> Encoding:
-        return self._tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=False)
+        """`[SEP]` in a user's text is only text. The vocabulary holds it as a piece too, so it gets round brackets."""
+        plain = _SPECIAL.sub(r"(\1)", text.encode(errors="replace").decode())
+        return self._tokenizer.encode(plain, add_special_tokens=False)
 
     def _plain(self, text: str, tag: int) -> list[_Token]:
         return [_Token(each, tag) for each in self._encode(text).ids]
