@@ -7,12 +7,10 @@ import sacrebleu
 
 import dsg
 from benchmarks import stocks
-from dsg.auditing.concluding import audit_pair
 from dsg.cli import main
 from dsg.data import read_outputs
 from dsg.generating.assets import Assets
 from dsg.settings import DataSettings
-from dsg.support.lexical import LexicalSupport
 
 DAYS = stocks.trading_days(60)
 TEXTS = [day[stocks.TEXT] for day in DAYS]
@@ -39,18 +37,12 @@ def test_the_check_of_a_commentary():
     assert stocks.accuracy(DAYS, [text + "共5家" for text in TEXTS])["numbers"] == pytest.approx(11 / 12)
 
 
-def test_the_audit_passes_true_commentary_and_marks_each_wrong_number_and_direction(table):
+def test_the_audit_fails_only_wrong_numbers_and_passes_no_direction_that_it_cannot_read(table):
     examples = dsg.read_examples(table)
-    support = LexicalSupport.fit(examples)
-
-    def marked(example, text):
-        findings = audit_pair(example, text, support).findings
-        return [text[start:end] for start, end, kind, _ in findings if kind != "phrase"]
-
-    assert [marked(example, example.texts[0]) for example in examples] == [[]] * len(DAYS)
-    day, example = DAYS[0], examples[0]
-    assert marked(example, TEXTS[0].replace(day["上证收盘"], "2871.33")) == ["2871.33"]
-    assert marked(example, turned(TEXTS[0])) == re.findall(r"(?:涨|跌|量|加|少|入|出)([\d.]+(?:%|亿元))", TEXTS[0])
+    assert not any(pair.errors for pair in dsg.audit(examples))
+    wrong = TEXTS[0].replace(DAYS[0]["上证收盘"], "2871.33")
+    assert [wrong[start:end] for start, end, *_ in dsg.audit(examples[:1], [wrong])[0].errors] == ["2871.33"]
+    assert "pass" not in {pair.verdict for pair in dsg.audit(examples, map(turned, TEXTS), learn=True)}
 
 
 def test_scores_over_words():

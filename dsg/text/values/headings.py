@@ -15,6 +15,8 @@ _CURRENCY = "usd|eur|gbp|chf|jpy|cny|rmb|inr|aud|cad|sek|nok|dkk|pln|krw|brl"
 _IS_CURRENCY = re.compile(rf"[$€£¥₹]|{_CURRENCY}")
 _SCALED_CURRENCY = re.compile(rf"(k|m|bn?)({_CURRENCY})|({_CURRENCY})(k|m|mn|bn?)")
 _SCALES = {name: size for name, size in SCALES.items() if size > 100} | {"000": 1e3, "000s": 1e3, "mio": 1e6}
+# No space parts these from their unit: `成交额（亿元）`.
+_MYRIAD = re.compile("[万亿]")
 # These are scales beside a currency, and may be at the end of any name.
 _LETTERS = {"k": 1e3, "m": 1e6, "mm": 1e6, "mil": 1e6, "b": 1e9, "cr": 1e7, "tn": 1e12}
 _SYMBOLS = {"ug": "µg", "µg": "µg", "μg": "µg", "dl": "dl", "mv": "mV", "ma": "mA", "gw": "GW", "mj": "MJ", "gj": "GJ"}
@@ -51,7 +53,7 @@ def read_heading(name: str) -> Heading:
     lower = [token.lower() for token in tokens]
     currencies = [token for token in lower if _IS_CURRENCY.fullmatch(token)]
     money = UNITS[currencies[0]] if len(set(currencies)) == 1 else ()
-    scale = next((_SCALES[token] for token in lower if token in _SCALES), 1.0)
+    scale = next((_SCALES[token] for token in [*lower, *_MYRIAD.findall(name)] if token in _SCALES), 1.0)
     plain = [token for token in lower if token not in _BRACKETS]
     for pair in pairwise(plain) if money else ():
         if currencies[0] in pair and (letter := next((each for each in pair if each in _LETTERS), "")):
@@ -74,7 +76,7 @@ def read_heading(name: str) -> Heading:
 
 def _tokens(name: str) -> list[str]:
     """A name's words and signs. The case of a symbol such as `mW` parts nothing."""
-    tokens = []
+    tokens: list[str] = []
     for token in _TOKEN.findall(_SIDES.sub("", re.sub("(?i)per[ _]cent", "percent", name))):
         if joined := _SCALED_CURRENCY.fullmatch(token.lower()):
             tokens += filter(None, joined.groups())
