@@ -75,7 +75,7 @@ def table(runs: Mapping[str, list[str]], costs: Mapping[str, dict[str, str]], te
     suite, rows = SUITES[name], []
     scores = compare(runs, test, suite.protocol, metrics=["bleu", "rouge_l"], tokenizer=suite.tokenizer).systems
     shown = {"references": [example.texts[0] for example in test], **runs}
-    audits = compare(shown, test, suite.protocol, metrics=["faithfulness", "length"], resamples=0).systems
+    audits = compare(shown, test, suite.protocol, metrics=["faithfulness", "length"], resamples=0, learn=True).systems
     for system, texts in shown.items():
         row: dict[str, Any] = {"System": system, "Parameters": "", "Minutes": ""} | costs.get(system, {})
         row |= {"BLEU": "", "ROUGE-L": "", "Backed numbers": f"{backed_share(test, texts):.1%}"}

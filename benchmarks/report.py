@@ -40,7 +40,7 @@ def write(data: Path, pairs: int, path: Path) -> None:
         "reversed": [" ".join(reversed(text)) for text in words],
     }
     start = time.process_time()
-    write_report(path, examples, systems, metrics=["bleu"])
+    write_report(path, examples, systems, metrics=["bleu"], verify=False)
     print(f"{pairs:,} pairs: {path.stat().st_size / 1e6:.1f} MB, written in {time.process_time() - start:.0f} s of CPU")
 
 

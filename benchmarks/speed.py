@@ -5,7 +5,7 @@
 Against fairseq and CTranslate2, the size, threads, beam and output length are equal. DSG runs with its defaults at
 width 256 and 2 + 4 layers: HVMHA, copying, the soft adaptor and every scorer. One request and the quality are measured
 on a default model, which is trained briefly unless one is given. The sides take turns, and each ratio is a median.
-speed_pretrained.py says how Flan-T5 and the verifier are measured. Run it on a quiet machine.
+speed_pretrained.py says how Flan-T5 is measured. Run it on a quiet machine.
 """
 
 import argparse
@@ -118,9 +118,6 @@ class Bench:
             argparse.Namespace(**vars(self.args) | {"model": self.args.pretrained})
         )
 
-    def verifier(self) -> Figures:
-        return speed_pretrained.measure_verifying(self.args)
-
     def overheads(self) -> Figures:
         model = dsg.load(self.equal_models[0], "cpu")
         return overheads(model, self.train, self.dev, turns=3 * self.args.rounds)
@@ -172,7 +169,6 @@ MEASURES: dict[str, Callable[[Bench], Figures]] = {
     "over_ctranslate2_ratio": Bench.against_ctranslate2,
     "request_ratio": Bench.request,
     "pretrained_ratio": Bench.pretrained,
-    "verifier_ratio": Bench.verifier,
     "overheads": Bench.overheads,
 }
 ON_CPU_ONLY = {"over_ctranslate2_ratio", "overheads"}

@@ -1,13 +1,12 @@
-"""Flan-T5-base and the verifier, against transformers and CTranslate2, on WebNLG's development set.
+"""Flan-T5-base against transformers and CTranslate2, on WebNLG's development set.
 
-    python benchmarks/speed_pretrained.py [DATA] [--json] [--model FOLDER] [--inputs N] [--rounds N] [--threads N]
+    python benchmarks/speed_pretrained.py [DATA] [--json] [--model FOLDER] [--inputs N] [--threads N]
 
 Decoding takes inputs of the mean length, so that no side pads, with a beam of 4. Every side must end each text at the
 length of its reference. In the `even` figures all texts have the mean length instead, which spares transformers the
 finished inputs that it keeps in a batch; CTranslate2 can be held only to that. Without --model, the backbone is
 untuned, which changes no timing and makes its BLEU meaningless.
 
-The verifier and transformers' pipeline answer the same questions: those that an audit asks, in runs of like length.
 Loading and a first call are not timed. With one thread on a CPU, times are CPU times. Otherwise use a quiet machine.
 """
 
@@ -36,8 +35,6 @@ from sacrebleu import corpus_bleu
 from torch import Tensor
 
 import dsg
-from dsg.auditing.verifier import DEFAULT_VERIFIER, Question, Verifier
-from dsg.auditing.verifier.classifier import Classifier
 from dsg.data.example import Example, pairs
 from dsg.devices import use_threads
 from dsg.features.backbone import DEFAULT_BACKBONE
@@ -51,7 +48,6 @@ from dsg.search.seams import Selection
 from dsg.training.presets import PRESETS
 
 BEAM, INPUTS, GENERATE_BATCHES = 4, 32, (16, 32, 64)
-RUNS, RUN, PIPELINE_BATCHES, AUDITED = 3, 48, (8, 16, 24), 100
 
 Timer = Callable[[Callable[[], Any]], float]
 
@@ -63,11 +59,6 @@ def measure_decoding(args: argparse.Namespace) -> dict[str, float]:
         model = dsg.load(args.model or untuned(corpus["train"], Path(work, "model")), args.device)
         examples = typical(model, corpus["dev"], getattr(args, "inputs", INPUTS))
         return decoding_quality(model, examples) | decoding(model, examples, seconds, args.threads, Path(work))
-
-
-def measure_verifying(args: argparse.Namespace) -> dict[str, float]:
-    """`args` has `data`, `threads`, `device` and `rounds`."""
-    return verifying(webnlg(args.data)["dev"], args.device, args.rounds, _timer(args))
 
 
 def _timer(args: argparse.Namespace) -> Timer:
@@ -110,10 +101,11 @@ def decoding_quality(model: Model, examples: Sequence[Example]) -> dict[str, flo
     most = max(len(example.texts) for example in examples)
     references = [[example.texts[at % len(example.texts)] for example in examples] for at in range(most)]
     ours, exact = (corpus_bleu(each, references).score for each in texts)
+    verdicts = ([row.verdict for row in dsg.audit(examples, each, verify=False)] for each in texts)
     return {
         "pretrained_bleu_change": ours - exact,
         "pretrained_same_text": _same(*texts),
-        "pretrained_same_verdict": _same(*([row.verdict for row in dsg.audit(examples, each)] for each in texts)),
+        "pretrained_same_verdict": _same(*verdicts),
     }
 
 
@@ -265,53 +257,6 @@ def ctranslate2_rates(name: str, sources: list[list[str]], length: int, threads:
     return {kind: float(peers.run([*command, kind, *numbers]).split()[0]) for kind in ("float32", "int8")}
 
 
-def verifying(examples: Sequence[Example], device: str, rounds: int, seconds: Timer) -> dict[str, float]:
-    """Triples a second. The two sides take turns at each run, and the pipeline keeps its first round's best size."""
-    import transformers
-
-    examples = [replace(example, texts=example.texts[:1]) for example in examples]
-    asked: list[Question] = []
-
-    def record(questions: list[Question]) -> list[str]:
-        asked.extend(questions)
-        return ["stated"] * len(questions)
-
-    dsg.audit(examples, verifier=record)
-    ours = Classifier(DEFAULT_VERIFIER, device)
-    pipeline = transformers.pipeline(
-        "text-classification", DEFAULT_VERIFIER, device=device, dtype="float32", top_k=None
-    )
-    asked.sort(key=lambda question: len(pipeline.tokenizer(*question).input_ids))
-    starts = [len(asked) * (2 * at + 1) // (2 * RUNS) - RUN // 2 for at in range(RUNS)]
-    runs = [asked[start : start + RUN] for start in starts]
-    triples = RUNS * RUN * sum(len(example.triples) for example in examples) / len(asked)
-
-    def theirs(questions: Sequence[Question], size: int) -> Any:
-        return pipeline([{"text": text, "text_pair": claim} for text, claim in questions], batch_size=size)
-
-    ours(asked[:2])
-    theirs(asked[:2], 2)
-    sizes, rates = list(PIPELINE_BATCHES), []
-    for _ in range(rounds):
-        own, spent = 0.0, dict.fromkeys(sizes, 0.0)
-        for questions in runs:
-            own += seconds(partial(Verifier(ours), questions))
-            for size in sizes:
-                spent[size] += seconds(partial(theirs, questions, size))
-        print("The pipeline's seconds, by batch size:", spent, file=sys.stderr)
-        sizes = [min(spent, key=spent.__getitem__)]
-        rates.append((triples / own, triples / spent[sizes[0]]))
-
-    sample = examples[:: len(examples) // AUDITED][:AUDITED]
-    answerers = ours, Classifier(DEFAULT_VERIFIER, device, exact=True)
-    return {
-        "verifier_ratio": statistics.median(own / peer for own, peer in rates),
-        "verifier_triples_per_second": statistics.median(own for own, _ in rates),
-        "pipeline_triples_per_second": statistics.median(peer for _, peer in rates),
-        "verifier_same_verdict": _same(*([row.verdict for row in dsg.audit(sample, verifier=a)] for a in answerers)),
-    }
-
-
 def _same(one: Sequence[str], other: Sequence[str]) -> float:
     return statistics.fmean(a == b for a, b in zip(one, other, strict=True))
 
@@ -322,12 +267,11 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--model", type=Path, help="a trained folder of the pretrained preset")
     parser.add_argument("--inputs", type=int, default=INPUTS, help="how many to decode")
-    parser.add_argument("--rounds", type=int, default=3, help="of the verifier")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     args = parser.parse_args()
     logging.getLogger("dsg").setLevel(logging.ERROR)  # An untuned model's texts may reach the length limit.
-    results = {name: round(value, 4) for name, value in (measure_decoding(args) | measure_verifying(args)).items()}
+    results = {name: round(value, 4) for name, value in measure_decoding(args).items()}
     print(json.dumps(results) if args.json else "\n".join(f"{name:48}{value}" for name, value in results.items()))
 
 

@@ -62,7 +62,9 @@ def main() -> None:
         runs = {system.name: runner.outputs(system, corpus[split])[0] for system in systems}
         for name, texts in runs.items():
             runner.keep(f"{name}-{split}", texts)
-        scores = compare(runs, corpus[split], "webnlg", metrics=["bleu", "chrf++", "faithfulness", "length"])
+        scores = compare(
+            runs, corpus[split], "webnlg", metrics=["bleu", "chrf++", "faithfulness", "length"], learn=True
+        )
         print(f"{split}\n\n{markdown_table(scores)}\n", flush=True)
     print(tabulate([{"System": system.name} | runner.cost(system) for system in systems], "keys", "github"))
 

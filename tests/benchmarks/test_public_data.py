@@ -8,7 +8,6 @@ WITA, WEBNLG, WIKI = "dsg download wita -o {}/wita", "dsg download webnlg -o {}/
 GENSIM = "gensim, as {}/wiki/enwiki-xml/"
 REMEDIES = {
     "amr_teacher.py": "in {}/amr",
-    "audit_nli.py": WEBNLG,
     "audit_quality.py": "kasnerz/quintd",
     "audit_quality.py --only planted": WEBNLG,
     "audit_nested.py": "as benchmarks/README.md says",
