@@ -10,7 +10,7 @@ from systems import System
 import dsg
 from dsg.data import Example
 from dsg.metrics import compare
-from dsg.support.amr import agrees
+from dsg.training.amr_agreement import agrees
 
 PRETRAINED = System("pretrained", {"preset": "pretrained", "updates": 180})
 LDGCN = System("ldgcn-gc", {"preset": "ldgcn-gc", "updates": 300, "beam": 5, "lenpen": 1.0})

@@ -24,6 +24,7 @@ CANDIDATES = [
     ("Bako, born in Ulm, is a judge.", False),
     ("", False),
     ("The judge Bako was born in Ulm.", False),
+    ("Bako is not a judge from Ulm.", False),
 ]
 
 
@@ -38,7 +39,7 @@ def scripted(untrained, monkeypatch):
     return untrained()
 
 
-def test_alternatives_differ_in_their_words_and_add_no_fault(scripted, tmp_path, caplog):
+def test_alternatives_differ_in_their_words_and_add_no_fault(scripted, tmp_path, caplog, stand_in):
     texts, rows = [CANDIDATES[at][0] for at in (0, 5, 8)], [BAKO, Example("bare", ())]
     for name in ("out.txt", "out.jsonl", "out.csv"):
         assert dsg.generate(scripted, rows, tmp_path / name, nbest=4) == 2
@@ -48,6 +49,7 @@ def test_alternatives_differ_in_their_words_and_add_no_fault(scripted, tmp_path,
     assert [row[f"generated{end}"] for end in ("", "_2", "_3", "_4")] == [*texts, ""]
     assert read_outputs(tmp_path / "out.csv") == read_outputs(tmp_path / "out.jsonl") == [texts[0], ""]
     assert "fewer than 4 different texts as faithful as the first: 2" in caplog.text
+    assert set(stand_in.asked) == {texts[0], ""}
 
 
 def test_the_command_samples_by_its_seed_and_keeps_its_first_text(untrained, toy, tmp_path, capsys):

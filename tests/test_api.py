@@ -114,12 +114,14 @@ records(dsg.audit(TABLE, columns=Columns(text="blurb", subject="title", id="sku"
     records(pickled(dsg.audit("table.csv", **ROLES)))
     records(deepcopy(dsg.audit(TABLE, **ROLES)))
 True
-    dsg.audit(ROWS).passed
+    dsg.audit(ROWS[:1]).passed
+    not dsg.audit(ROWS).passed
     dsg.audit(ROWS, fail_above=np.float32(0.9)).passed
     not dsg.audit(ROWS, fail_above=0).passed
     "Peru" in dsg.audit(ROWS, fail_above="5%", per_row=True).failure
     len(dsg.audit(ROWS).rows_above(np.float64(0.2))) == 1
-    dsg.audit(ROWS).write_filtered(Path("kept.jsonl"), max_unsupported=1, min_coverage=None) == 2
+    dsg.audit(ROWS).write_filtered(Path("kept.jsonl"), max_unsupported=1, min_coverage=None) == 1
+    dsg.audit(ROWS, TEXTS).write_filtered(Path("kept.jsonl"), min_coverage=None) == 2
     dsg.audit(ROWS, output="a.csv", html=Path("a.html"), summary="a.json") and len(list(Path().glob("a.*"))) == 3
     "BLEU" in markdown_table(compare({"a": TEXTS}, ROWS, metrics="bleu"))
     "tabular" in latex_table(pickled(compare({"a": TEXTS}, ROWS, resamples=5)))

@@ -1,11 +1,13 @@
-from dsg.cli import main
+from dsg.cli import demo_run, main
+from dsg.data import write_records
+from dsg.errors import DSGError
 
 
 def test_the_demo_goes_from_dumps_to_a_report(tmp_path, capsys):
     assert main(["demo", "-o", str(tmp_path / "demo"), "--updates", "12"]) == 0
     printed = capsys.readouterr().out
     assert sum("plain: " in line and "| DSG: " in line for line in printed.splitlines()) == 5
-    assert "support:lexical-strict" in printed
+    assert "verifier:a stand-in verifier" in printed and "strict" not in printed
     assert "All of this data is invented" in printed
     assert printed.endswith(f"Report: {tmp_path / 'demo/report.html'}\n")
     assert "DSG on an invented wiki" in (tmp_path / "demo/report.html").read_text(encoding="utf-8")
@@ -13,3 +15,17 @@ def test_the_demo_goes_from_dumps_to_a_report(tmp_path, capsys):
     (tmp_path / "demo/notes.txt").write_text("mine")
     assert main(["demo", "-o", str(tmp_path / "demo")]) == 2
     assert "holds other files, such as notes.txt" in capsys.readouterr().err
+
+
+def test_the_demo_finishes_without_the_verifier(toy, untrained, tmp_path, monkeypatch, capsys, caplog):
+    def offline(*_):
+        raise DSGError("It cannot be loaded.")
+
+    for split in ("train", "test"):
+        write_records(toy[:6], tmp_path / f"{split}.jsonl")
+    monkeypatch.setattr(demo_run, "_harvest", lambda folder: tmp_path)
+    monkeypatch.setattr(demo_run, "train", lambda *_, **__: untrained())
+    monkeypatch.setattr("dsg.auditing.opening.shipped_verifier", offline)
+    assert main(["demo", "-o", str(tmp_path / "demo")]) == 0
+    assert "support:lexical-strict" in capsys.readouterr().out and "judges word by word" in caplog.text
+    assert "with no verifier" in (tmp_path / "demo/report.html").read_text(encoding="utf-8")

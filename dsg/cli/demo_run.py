@@ -8,8 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 from dsg.analysis.report import write_report
+from dsg.auditing.opening import open_verifier
 from dsg.data import Example, read_examples, read_outputs
 from dsg.errors import DSGError
 from dsg.files import StrPath, check_output_folder
@@ -17,7 +19,6 @@ from dsg.generating.generation import generate
 from dsg.metrics import markdown_table
 from dsg.metrics.faithfulness import Faithfulness
 from dsg.metrics.surface import Length
-from dsg.support.lexical import LexicalSupport
 from dsg.training.run import train
 
 logger = logging.getLogger(__name__)
@@ -44,9 +45,8 @@ def demo(output: StrPath, updates: int = 400) -> Path:
         outputs[name] = read_outputs(path.with_suffix(".txt"))
 
     report = folder / "report.html"
-    support = LexicalSupport.fit(test, strict=True)  # The wiki never paraphrases, and its inventions are short.
     scores = write_report(
-        report, test, outputs, title="DSG on an invented wiki", model=model, train=pairs, support=support
+        report, test, outputs, title="DSG on an invented wiki", model=model, train=pairs, **_judging()
     ).comparison
     _print_side_by_side(test, outputs)
     shown = [column for column in scores.columns if column.key == "bleu"] + [*Faithfulness.columns, *Length.columns]
@@ -55,6 +55,16 @@ def demo(output: StrPath, updates: int = 400) -> Path:
     print("Its references, like Wikipedia's, say more than the triples, and BLEU rewards that.")
     print(f"Report: {report}")
     return report
+
+
+def _judging() -> dict[str, Any]:
+    """The report's default, or without the verifier the flags that suit this wiki: it never paraphrases."""
+    try:
+        open_verifier()
+    except DSGError as error:
+        logger.warning("warning: the demo judges word by word, as --no-verify --strict --learn would. %s", error)
+        return {"verify": False, "strict": True, "learn": True}
+    return {}
 
 
 def _harvest(folder: Path) -> Path:

@@ -15,6 +15,16 @@ _SPACY = """
 import spacy
 print("en_core_web_sm", spacy.load("en_core_web_sm").meta["version"], "loads")
 """
+_VERIFIER = """
+import os, onnxruntime, tokenizers
+from dsg.auditing.verifier.adapter import Adapter
+from dsg.files.hub import fetched_folder
+encoder = Adapter.load().encoder
+folder = encoder.folder() if os.environ.get("DSG_ENCODER") else fetched_folder(encoder.name, encoder.revision)
+if not folder:
+    raise SystemExit(f"its encoder, {encoder.name} ({encoder.megabytes} MB), has not been downloaded")
+print("its encoder is in", folder)
+"""
 _GPU = """
 import torch
 if not torch.cuda.is_available():
@@ -43,11 +53,13 @@ class Finding(NamedTuple):
 
 
 def examine(kb: str | None = None) -> Iterator[Finding]:
-    """Check fairseq, the spaCy model, the GPU and a store."""
+    """Check fairseq, the spaCy model, the verifier, the GPU and a store. Nothing is downloaded."""
     remedy = "Training needs it. With a C++ compiler at hand, run `pip install --force-reinstall --no-deps"
     yield Finding("fairseq", *_attempt(_FAIRSEQ), f"{remedy} --no-cache-dir fairseq==0.10.0`, then install DSG again.")
     remedy = "`wita build` needs it. Run `python -m wita_builder.spacy_model`."
     yield Finding("spaCy model", *_attempt(_SPACY), remedy)
+    remedy = "The first audit downloads the encoder. Offline, set DSG_ENCODER to a copy of it, or give --no-verify."
+    yield Finding("verifier", *_attempt(_VERIFIER), remedy, needed=False)
     remedy = "Everything runs without one. To use an NVIDIA card, install its driver and a CUDA build of torch."
     yield Finding("GPU", *_attempt(_GPU), remedy, needed=False)
     if kb is None:

@@ -58,6 +58,7 @@ def _wording(text: str) -> tuple[str, ...]:
 def _faults(example: Example, text: str) -> set[tuple[str, object]]:
     audit = audit_pair(example, text)
     spans = {"unsupported": audit.unsupported, "repeated": audit.repeated}
-    return {(kind, text[start:end]) for kind in spans for start, end in spans[kind]} | {
-        ("omitted", each) for each in audit.omitted
-    }
+    faults: set[tuple[str, object]] = {(kind, text[start:end]) for kind in spans for start, end in spans[kind]}
+    # No word of a denial is unsupported, and nothing here can check it.
+    faults |= {("polarity", each.triple) for each in audit.findings if each.kind == "polarity"}
+    return faults | {("omitted", each) for each in audit.omitted}

@@ -45,8 +45,9 @@ class Checks:
 
     def auditor(self, verify: bool | None, needed: bool, device: Any, threads: int | None) -> Auditor:
         """Where no verdict is `needed`, as for plain lines, no verifier is loaded."""
-        verify = verify if needed or self.asks_for_fallback or self.verifier is not None else False
         chosen = {name: value for name, value in vars(self).items() if not name.startswith("fallback")}
+        if not (needed or self.asks_for_fallback):
+            verify, chosen = False, chosen | {"verifier": None, "model_name": None}
         return Auditor(verify=verify, device=device, threads=threads, **chosen)
 
     @property

@@ -38,7 +38,8 @@ class Faults(NamedTuple):
     doubts: int
     omissions: int
     repeats: int
-    unsure: int
+    blemishes: int
+    """No faults to the audit: facts that are only just said, and a bracket without its partner."""
 
     @classmethod
     def of(cls, audit: PairAudit) -> "Faults":
@@ -46,9 +47,10 @@ class Faults(NamedTuple):
         errors, required = len(audit.errors), len(set(audit.omitted) & set(audit.required))
         # A value that is there, while its triple is not, has been put in some other relation.
         misplaced = len(audit.refused)
-        unsure = sum(chance < _SURE for chance in audit.chances.values())
+        blemishes = sum(chance < _SURE for chance in audit.chances.values())
+        blemishes += audit.text.count("(") != audit.text.count(")")
         doubts = len(audit.findings) - errors + misplaced
-        return cls(errors + required + 2 * broken, doubts, len(audit.missing), len(audit.repeated), unsure)
+        return cls(errors + required + 2 * broken, doubts, len(audit.missing), len(audit.repeated), blemishes)
 
 
 @dataclass
@@ -91,10 +93,6 @@ class Chooser:
         self._widen(best)
         return best
 
-    def audited(self, texts: Sequence[tuple[Example, Candidate]]) -> list[PairAudit]:
-        """The audits of finished texts."""
-        return _audited(self.auditor, texts)
-
     def _written(self, groups: list[list[Example]]) -> list[list[Chosen]]:
         """The best text for each part."""
         parts = [part for group in groups for part in group]
@@ -126,7 +124,7 @@ class Chooser:
         best: dict[int, Chosen] = {}
         while turn := [(at, *queue.pop(0)) for at, queue in enumerate(queues) if queue]:
             hopeful = {at: text for at, own, text in turn if at not in best or own._replace(doubts=0) < best[at].faults}
-            for at, audit in zip(hopeful, self.audited(list(hopeful.values())), strict=True):
+            for at, audit in zip(hopeful, _audited(self.auditor, list(hopeful.values())), strict=True):
                 best[at] = min(best.get(at) or Chosen(audit), Chosen(audit), key=lambda each: each.faults)
         return [best[at] for at in range(len(parts))]
 
@@ -181,7 +179,7 @@ class Chooser:
             )
             for at, own in zip(places, pieces, strict=True)
         ]
-        for at, own, audit in zip(places, pieces, self.audited(texts), strict=True):
+        for at, own, audit in zip(places, pieces, _audited(self.auditor, texts), strict=True):
             results[at] = Chosen(audit, any(each.fallback for each in groups[at]), own)
         return list(filter(None, results))
 

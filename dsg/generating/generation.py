@@ -88,7 +88,8 @@ def generate(
             )
         journal = stack.enter_context(open_journal(output if fingerprint else None, fingerprint))
         progress = stack.enter_context(Progress("Writing", total))
-        return file.write(in_chunks(examples, lambda rows: map(file.result_of, write(rows)), size, journal, progress))
+        results = in_chunks(examples, lambda rows: map(file.result_of, write(rows)), size, journal, progress)
+        return file.write(results, job.auditor.judged_by)
 
 
 def _names_a_template(model: Any) -> bool:

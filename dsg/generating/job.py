@@ -8,7 +8,7 @@ from dsg.auditing.auditor import Auditor
 from dsg.data import Example
 from dsg.data.keywords import COLUMN_KEYWORDS
 from dsg.generating.checks import CHECK_KEYWORDS, Checks
-from dsg.generating.verdicts import Written, with_audits, with_fallback
+from dsg.generating.verdicts import Written, with_audits, with_corrections, with_fallback
 from dsg.realise.template import warn_of_language
 from dsg.realise.wording import Wording
 from dsg.settings import GenerationSettings, names_of
@@ -34,4 +34,4 @@ class Job:
         written = self.draft(map(self.auditor.demands.with_required_prose, examples))
         if self.checks.asks_for_fallback:
             written = with_fallback(written, self.auditor, self.checks, self.wording, self._warn_once)
-        return with_audits(written, self.auditor) if self.audited else written
+        return with_corrections(with_audits(written, self.auditor), self.auditor) if self.audited else written

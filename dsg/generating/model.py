@@ -1,7 +1,7 @@
 """A trained generator."""
 
 import codecs
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice, tee
@@ -24,7 +24,7 @@ from dsg.features.featuriser import Features
 from dsg.files.journal import digest_of
 from dsg.generating.assets import Assets
 from dsg.generating.checks import Checks
-from dsg.generating.choosing import Candidate, Chooser, Chosen
+from dsg.generating.choosing import Candidate, Chooser
 from dsg.generating.inputs import examples_in, one_example
 from dsg.generating.job import KEYWORDS, Job
 from dsg.generating.output_files import with_warnings
@@ -136,7 +136,7 @@ class Model:
     def write(
         self, examples: Iterable[Example], checks: Checks, batch_size: int = 128, audited: bool = False, **search: Any
     ) -> Iterator[Written]:
-        """A text for each example from `read`. Those that are verified, replaced or `audited` have their audits."""
+        """A text for each example from `read`. Each has its audit if they are to be `audited`."""
         return self.job(checks, batch_size, audited, **search)(examples)
 
     @checked(passes_on=names_of(GenerationSettings))
@@ -301,21 +301,27 @@ class Model:
     def _chosen(
         self, examples: Iterable[Example], settings: SearchSettings, batch_size: int, auditor: Auditor, checks: Checks
     ) -> Iterator[Written]:
-        """The text that the evidence prefers for each."""
+        """The text that the evidence prefers for each. It keeps its audit where that is the job's own."""
         planner, waiting = self.assets.usable_planner, iter(examples)
         support = None if auditor.verifier else self.assets.lexical  # It knows the wordings of the training texts.
-        auditor = auditor.replacing(support=support, demands=replace(auditor.demands, planner=None))
         chooser = Chooser(
             lambda parts, own: list(self.candidates(parts, own, batch_size)),
-            *(settings, auditor, self.assets.wording, checks.falls_back, self.assets.familiar),
+            settings,
+            auditor.replacing(support=support, demands=replace(auditor.demands, planner=None)),
+            self.assets.wording,
+            checks.falls_back,
+            self.assets.familiar,
         )
-        choose: Callable[[Sequence[Example]], list[Chosen]] = chooser
-        if planner:
-            choose = Describer(chooser, planner, has_realiser=checks.fallback != "none")
+        has_realiser = checks.fallback != "none"
         while window := list(islice(waiting, _VERIFIED_WINDOW)):
-            for example, chosen in zip(window, choose(window), strict=True):
-                fallback = None if checks.fallback == "none" else chosen.fallback
-                yield Written(example, chosen.audit.text, chosen.audit.cut, chosen.audit, fallback)
+            if planner:
+                paragraphs = Describer(chooser, planner, has_realiser)(window)
+                for example, (text, fallback) in zip(window, paragraphs, strict=True):
+                    yield Written(example, *text, fallback=fallback if has_realiser else None)
+            else:
+                for example, chosen in zip(window, chooser(window), strict=True):
+                    audit, replaced = chosen.audit, chosen.fallback if has_realiser else None
+                    yield Written(example, audit.text, audit.cut, audit if auditor.verifier else None, replaced)
 
     def _windows(self, examples: Iterable[Example], most: int) -> Iterator[list[tuple[Example, Features]]]:
         window, size = [], 0

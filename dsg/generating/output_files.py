@@ -45,7 +45,7 @@ class OutputFile:
             content = json.dumps(_record(written), ensure_ascii=False)
         return Result(content, _tallies(written, self._nbest))
 
-    def write(self, rows: Iterable[tuple[Example, Result]]) -> int:
+    def write(self, rows: Iterable[tuple[Example, Result]], judged_by: str) -> int:
         """Write the whole file, log a summary, and return the number of rows."""
         counts: Counter[str] = Counter()
 
@@ -68,7 +68,8 @@ class OutputFile:
         if counts["replaceable"]:
             logger.info("The template replaced %d of %d texts.", counts["replaced"], counts["all"])
         if any(counts[verdict] for verdict in VERDICTS):
-            logger.info("Verdicts: %s.", ", ".join(f"{verdict} {counts[verdict]:,}" for verdict in VERDICTS))
+            tally = ", ".join(f"{verdict} {counts[verdict]:,}" for verdict in VERDICTS)
+            logger.info("Verdicts: %s. Judged by %s.", tally, judged_by)
         return counts["all"]
 
 

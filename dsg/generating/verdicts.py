@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from dsg.auditing import corrections
 from dsg.auditing.auditor import Auditor
 from dsg.auditing.pair import PairAudit
 from dsg.data import Example
@@ -34,6 +35,15 @@ def with_audits(texts: Iterable[Written], auditor: Auditor) -> Iterator[Written]
     while batch := list(islice(waiting, _TOGETHER)):
         audits = iter(auditor.audit((each.example, each.text) for each in batch if not each.audit))
         yield from (each if each.audit else each._replace(audit=replace(next(audits), cut=each.cut)) for each in batch)
+
+
+def with_corrections(texts: Iterable[Written], auditor: Auditor) -> Iterator[Written]:
+    """Give each audit the `corrected` text that `dsg audit` would."""
+    for each in texts:
+        if each.audit and auditor.verifier and (text := corrections.mended(each.audit)):
+            [again] = auditor.audit([(each.audit.example, text)])
+            each.audit.corrected = text if corrections.holds(each.audit, again) else None
+        yield each
 
 
 def with_fallback(

@@ -52,9 +52,10 @@ METRICS: dict[str, type[Metric]] = {
 DEFAULT_METRICS = tuple(name for name in METRICS if name != "meteor")
 # From so many outputs on, a run is long enough to report its progress.
 _SLOW_OUTPUTS = 20_000
+_PASSED_ON = ("verify", *COLUMN_KEYWORDS, *JUDGING_KEYWORDS)
 
 
-@checked(passes_on=(*COLUMN_KEYWORDS, *JUDGING_KEYWORDS))
+@checked(passes_on=_PASSED_ON)
 def compare(
     systems: Systems,
     data: Source,
@@ -70,7 +71,6 @@ def compare(
     tokenizer: str | None = None,
     parent_lambda: float | str | None = 0.5,
     support: Support | None = None,
-    verify: bool | None = False,
     learn: bool = False,
     columns: ColumnChoice = None,
     output: StrPath | None = None,
@@ -106,7 +106,8 @@ def compare(
         )
     corpus = Corpus(read_examples(data, take_columns(columns, options)), rows, distinct)
     texts: list[Sequence[str | None]] = [corpus.line_up(outputs, name) for name, outputs in named]
-    auditor = Auditor(verify=None if options.get("verifier") is not None else verify, support=support, **options)
+    options.setdefault("verify", False if options.get("verifier") is None else None)
+    auditor = Auditor(support=support, **options)
     auditor.check_fields(corpus.examples)
     auditor = auditor.learning_from(corpus.examples) if learn and not support else auditor
     setting = Setting(corpus, rules, parent_lambda, auditor)
@@ -140,7 +141,7 @@ def compare(
 
 
 #: The keywords of `compare`, for the functions that pass them on.
-KEYWORDS = (*inspect.getfullargspec(inspect.unwrap(compare)).kwonlyargs, *COLUMN_KEYWORDS, *JUDGING_KEYWORDS)
+KEYWORDS = (*inspect.getfullargspec(inspect.unwrap(compare)).kwonlyargs, *_PASSED_ON)
 
 
 @checked(passes_on=KEYWORDS)

@@ -7,6 +7,8 @@ import numpy as np
 from dsg.auditing.auditor import Auditor
 from dsg.auditing.pair import PairAudit
 from dsg.metrics.base import Array, Column, Metric, Setting, ratio
+from dsg.support.lexical import LexicalSupport
+from dsg.support.matching.cooccurrence import Wordings
 
 
 class Faithfulness(Metric):
@@ -40,7 +42,8 @@ class Faithfulness(Metric):
         auditor = self.auditor
         support = type(auditor.support).__name__.removesuffix("Support").lower()
         judge = f"verifier:{auditor.judged_by}" if auditor.verifier else f"support:{support}"
-        return judge + "-strict" * auditor.strict
+        has_learned = isinstance(auditor.support, LexicalSupport) and auditor.support.wordings != Wordings()
+        return judge + "-strict" * auditor.strict + "-learned" * has_learned
 
     def _counts(self, audit: PairAudit | None) -> Sequence[float]:
         if audit is None:

@@ -6,8 +6,8 @@ from dsg.data import Example
 from dsg.features.slots import SlottedSubwords, data_numbers, unbacked_numbers
 from dsg.models.layers import additive
 from dsg.search.beam import Hypothesis
+from dsg.search.grid_claims import GridClaims, sentences
 from dsg.search.seams import Scorer, Selection
-from dsg.support.grid_claims import GridClaims, sentences
 
 
 class OwnNumbers:

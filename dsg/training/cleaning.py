@@ -2,6 +2,7 @@
 
 import logging
 import math
+import sys
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -54,11 +55,15 @@ class _Cleaned:
 
 
 class Cleaner:
-    """Learns from the training pairs how their texts word things, and then cleans those or others."""
+    """Learns from the training pairs how their texts word things, and then cleans those or others.
 
-    def __init__(self, pairs: Sequence[Example], verifier: Verifier | None = None) -> None:
-        self._wording, self._verifier = Wording.learn(pairs), verifier
-        self._lexical = LexicalSupport.fit(pairs, strict=True)
+    The `verifier` reads `most` pairs in all, or any number if that is 0. Later ones are cleaned word by word.
+    """
+
+    def __init__(self, pairs: Sequence[Example], verifier: Verifier | None = None, most: int = 0) -> None:
+        self._wording, self._lexical = Wording.learn(pairs), LexicalSupport.fit(pairs, strict=True)
+        self._auditor = Auditor(verifier=verifier).replacing(support=self._lexical) if verifier else None
+        self._left_to_verify = most or sys.maxsize
         sample = [match(pair, pair.texts[0]) for pair in pairs[:: 1 + len(pairs) // 500]]
         # Some corpora say "it", or "this kettle", and never the name.
         self._names_subjects = 2 * sum(bool(_named_heads(reading)) for reading in sample) > len(sample)
@@ -103,16 +108,14 @@ class Cleaner:
         found = [self._without_strays(pair) for pair in pairs]
         cut = (self._cut(each.pair) for each in found)
         audits = [audit_pair(pair, pair.texts[0], self._lexical) for pair in cut]
-        asked = set()
-        if self._verifier:
+        asked: list[int] = []
+        if self._auditor:
             # A wrong or unknown value stays whatever the verifier says, so its time is spared there.
-            asked = {at for at, audit in enumerate(audits) if audit.example.triples and not audit.errors}
-            again = ((audits[at].example, audits[at].text) for at in sorted(asked))
-            for at, audit in zip(
-                sorted(asked),
-                Auditor(verifier=self._verifier).replacing(support=self._lexical).audit(again),
-                strict=True,
-            ):
+            hopeful = [at for at, audit in enumerate(audits) if audit.example.triples and not audit.errors]
+            asked = hopeful[: self._left_to_verify]
+            self._left_to_verify -= len(asked)
+            again = self._auditor.audit((audits[at].example, audits[at].text) for at in asked)
+            for at, audit in zip(asked, again, strict=True):
                 found[at].refused, audits[at] = len(audit.refused), audit
         for at, (each, audit) in enumerate(zip(found, audits, strict=True)):
             self._settle(each, audit, at in asked)
@@ -147,7 +150,8 @@ class Cleaner:
         if omitted:
             unbacked += max(0, sum(self._lexical.flag(reading)) - sum(self._lexical.flag(match(example, text))))
         each.noise = (unbacked + _flaws(each.pair, reading)) / max(audit.words, 1)
-        if by_verifier and not each.noise:
+        is_doubted = any(audit.text[finding.start : finding.end] in text for finding in audit.findings)
+        if by_verifier and not (each.noise or is_doubted):
             each.pair = verified(each.pair)
 
 

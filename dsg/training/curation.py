@@ -5,7 +5,6 @@ import random
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from dsg.auditing.demands import Demands
 from dsg.auditing.verifier.seam import Verifier
@@ -38,10 +37,10 @@ def cleaned(corpus: Corpus, settings: DataSettings, verifier: Verifier | None = 
     given = len(train)
     if 0 < settings.most_pairs < given:
         train = [train[at] for at in sorted(random.Random(0).sample(range(len(train)), settings.most_pairs))]
-    if are_descriptions(train) and (described := planned(corpus, train, valid, verifier)):
+    if are_descriptions(train) and (described := planned(corpus, train, valid, verifier, settings.most_pairs)):
         _say_sample(len(train), given)
         return described
-    cleaner = Cleaner(train, verifier)
+    cleaner = Cleaner(train, verifier, settings.most_pairs)
     if cleaner.obstacle:
         logger.warning("warning: the pairs are not cleaned, since %s.", cleaner.obstacle)
         return corpus
@@ -60,8 +59,8 @@ def _say_sample(taken: int, given: int) -> None:
         logger.warning(message, f"{taken:,}", f"{given:,}")
 
 
-def taught(corpus: Corpus, teacher: Model, verifier: Any, folder: Path) -> Corpus:
-    """The corpus with the teacher's passing text for each input, beside its own pairs."""
+def taught(corpus: Corpus, teacher: Model, verifier: Verifier | None, folder: Path, most: int) -> Corpus:
+    """The corpus with the teacher's passing text for each input, or for `most` of them, beside its own pairs."""
     train, valid = ([each for each in split if each.texts] for split in corpus.splits[:2])
     demands, inputs, held_out = teacher.assets.demands(), corpus.sources[0][1], corpus.held_out
     if planner := corpus.planner or teacher.assets.planner:  # The student is given one sentence's facts at a time.
@@ -71,7 +70,7 @@ def taught(corpus: Corpus, teacher: Model, verifier: Any, folder: Path) -> Corpu
         planner = replace(planner, later=dict(more + Counter(planner.later)))
     held = {demands.spoken(example).data_key() for example in held_out}
     written: list[list[Example]] = [[], []]
-    for pair in taught_pairs(teacher, inputs, verifier, folder):
+    for pair in taught_pairs(teacher, inputs, verifier, folder, most):
         written[pair.data_key() in held].append(pair)
     if not (train or written[0]):
         raise DSGError(

@@ -28,7 +28,9 @@ def are_descriptions(pairs: Sequence[Example]) -> bool:
     return 2 * sum(stated) < sum(len(pair.triples) for pair in sample) and 2 * sum(map(bool, stated)) > len(sample)
 
 
-def planned(corpus: Corpus, train: list[Example], valid: list[Example], verifier: Verifier | None) -> Corpus | None:
+def planned(
+    corpus: Corpus, train: list[Example], valid: list[Example], verifier: Verifier | None, most_verified: int
+) -> Corpus | None:
     """The corpus as one pair for each clean sentence, with a content planner. None without a parser or any pair."""
     if not (parse := parser()):
         logger.warning(
@@ -45,7 +47,7 @@ def planned(corpus: Corpus, train: list[Example], valid: list[Example], verifier
     )
     if not own:
         return None
-    cleaner = Cleaner(own, verifier)
+    cleaner = Cleaner(own, verifier, most_verified)
     own = cleaner.clean(own, 0, "training")
     held = cleaner.clean(held, 0, "validation") if held else own[-1:]
     planner = learn_planner(descriptions, own)

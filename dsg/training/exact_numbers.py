@@ -9,7 +9,7 @@ from dsg.data import Example
 from dsg.data.grid import Grid
 from dsg.features.grid import tidy
 from dsg.features.slots import EXACT_SHARE, NUMBER, backed_share, data_numbers, plain_number, unbacked_numbers
-from dsg.support.grid_claims import SCALES, sentences
+from dsg.search.grid_claims import SCALES, sentences
 from dsg.text.values.moments import MONTH, YEAR
 
 logger = logging.getLogger(__name__)

@@ -71,6 +71,7 @@ def train(
     preset: str = DEFAULT,
     teacher: Model | StrPath | None = None,
     verifier: Any = None,
+    model_name: str | None = None,
     updates: int | None = None,
     minutes: float | None = None,
     seed: int = 1,
@@ -101,8 +102,11 @@ def train(
             raise DSGError("A verifier reads facts, and the edges of AMR graphs are none. Leave out --verifier.")
     if verifier is not None and teacher is None and not settings.data.clean:
         raise DSGError("--verifier is for cleaning and for a --teacher, and this run has neither. Add --clean.")
+    if model_name and verifier is None:
+        raise DSGError("--model-name names a model on a server. Give the server's URL with --verifier.")
     stages = _stages(work, preset, settings, seed, device, threads)
     verifier_name = os.fspath(verifier) if isinstance(verifier, str | os.PathLike) else verifier is not None
+    verifier_name = f"{verifier_name} {model_name}" if model_name else verifier_name
     mentor_name = teacher_name(mentor, verifier_name) if mentor else ""
     helpers = [mentor_name or False, verifier_name]
 
@@ -118,13 +122,15 @@ def train(
             try:
                 with using_threads(threads):
                     cleans = settings.data.clean and (settings.search.verify or verifier is not None)
-                    opened = None if verifier is None else open_verifier(verifier, device=device, threads=threads)
-                    if not (opened or amr) and (cleans or mentor):
+                    opened = None
+                    if verifier is not None:
+                        opened = open_verifier(verifier, model_name=model_name, device=device, threads=threads)
+                    elif not amr and (cleans or mentor):
                         opened = default_verifier(bool(mentor or overrides.get("verify")), threads)
                     corpus = cleaned(corpus, settings.data, opened if cleans else None)
                     if mentor:
                         before = time.monotonic()
-                        corpus = taught(corpus, mentor, opened, work / _TAUGHT / mentor_name)
+                        corpus = taught(corpus, mentor, opened, work / _TAUGHT / mentor_name, settings.data.most_pairs)
                         started += (taken := time.monotonic() - before)
                         logger.info("The teacher took %.1f minutes.", taken / 60)
                 write_prepared(_with_short_validation(corpus, settings), work / "data", settings.data, settings.model)

@@ -15,7 +15,7 @@ from dsg.files.progress import Progress
 from dsg.files.stored import read_stored, write_stored
 from dsg.generating.checks import Checks
 from dsg.generating.model import Model
-from dsg.support.amr import agrees
+from dsg.training.amr_agreement import agrees
 from dsg.training.cleaning import verified
 
 logger = logging.getLogger(__name__)
@@ -28,16 +28,23 @@ class _Saved(msgspec.Struct):
     """By the digest of their input. One that did not pass is empty."""
 
 
-def taught_pairs(teacher: Model, inputs: Sequence[Example], verifier: Verifier | None, folder: Path) -> list[Example]:
+def taught_pairs(
+    teacher: Model, inputs: Sequence[Example], verifier: Verifier | None, folder: Path, most: int = 0
+) -> list[Example]:
     """A pair for each distinct input whose text passes, with only the triples that the teacher is given to say.
 
-    An AMR graph that has a text gets no other, since its own is exact.
+    An AMR graph that has a text gets no other, since its own is exact. Of more than `most` inputs, a sample is taken.
     The texts are saved in `folder` as they come, and serve any later run that has some of the same inputs.
     """
     exact = {each.data_key() for each in inputs if is_amr(each) and each.texts}
     spoken = map(teacher.assets.demands().spoken, (each for each in inputs if each.data_key() not in exact))
     distinct = {each.data_key(): replace(each, texts=()) for each in spoken if each.nodes()}.values()
     named = {_digest(each.triples, each.labels, each.root, each.prose): each for each in distinct}
+    if 0 < most < len(named):
+        message = "The teacher takes a sample of %s of the %s inputs. --most-pairs 0 takes them all."
+        logger.warning(message, f"{most:,}", f"{len(named):,}")
+        sample = set(sorted(named)[:most])  # The names are digests, so their order is chance.
+        named = {name: each for name, each in named.items() if name in sample}
     saved = [read_stored(path, _Saved, _VERSION) for path in folder.glob("[0-9]*.json")]
     texts = {name: text for each in saved for name, text in each.texts.items()}
     waiting = [name for name in named if name not in texts]
@@ -58,7 +65,7 @@ def taught_pairs(teacher: Model, inputs: Sequence[Example], verifier: Verifier |
 
 
 def _passing(teacher: Model, inputs: Sequence[Example], verifier: Verifier | None) -> list[str]:
-    written = teacher.write(inputs, Checks(verifier=verifier), verify=True) if inputs else ()
+    written = teacher.write(inputs, Checks(verifier=verifier), audited=True, verify=True) if inputs else ()
     return [each.text if each.audit and each.audit.verdict == "pass" else "" for each in written]
 
 

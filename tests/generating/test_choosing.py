@@ -13,7 +13,7 @@ from dsg.cli import main
 from dsg.data import Example, Triple
 from dsg.data.parts import connected_parts
 from dsg.errors import DSGError
-from dsg.generating import checks, model_folder
+from dsg.generating import model_folder
 from dsg.generating.choosing import Candidate
 
 KIND, AUTHOR, YEAR = ("Dusk", "type", "novel"), ("Dusk", "author", "Ann Tolby"), ("Dusk", "publication date", "1990")
@@ -24,12 +24,10 @@ def example(*triples):
     return Example("1", tuple(Triple(*triple) for triple in triples))
 
 
-def believing(questions):
-    return ["absent" if "about Ann" in text else "stated" for text, _ in questions]
-
-
 @pytest.fixture
-def generate(untrained, monkeypatch, tmp_path):
+def generate(untrained, monkeypatch, tmp_path, stand_in):
+    stand_in.marks("about Ann Tolby", absent=0.9, meant="author")
+
     def run(triples, texts, wider=(), strays=True, unspoken=(), **options):
         model = untrained()
         model.assets = replace(
@@ -45,7 +43,7 @@ def generate(untrained, monkeypatch, tmp_path):
                 yield [Candidate(text, False) for text in found]
 
         monkeypatch.setattr(model, "candidates", candidates)
-        dsg.generate(model, [example(*triples)], tmp_path / "out.jsonl", **{"verifier": believing} | options)
+        dsg.generate(model, [example(*triples)], tmp_path / "out.jsonl", **{"verifier": stand_in} | options)
         record = json.loads((tmp_path / "out.jsonl").read_text())
         return record["text"], record["verdict"], record.get("fallback")
 
@@ -131,14 +129,14 @@ def test_further_texts_are_written_with_the_required_fields(untrained, tmp_path)
     assert (tmp_path / "out.txt").read_text() == f"{GOOD}\t{other}\n"
 
 
-def test_an_amr_graph_keeps_the_models_text(untrained, tmp_path):
+def test_an_amr_graph_keeps_the_models_text(untrained, tmp_path, stand_in):
     (tmp_path / "in.amr").write_text("(s / sleep-01 :polarity - :ARG0 (b / boy) :time (t / today))")
     model, asked = untrained(), []
     model.assets = replace(model.assets, familiar=("polarity", "ARG0", "time"))
     model.candidates = lambda parts, *_: (
         asked.append(part) or [Candidate("The boy is up 2.", False)] for part in parts
     )
-    assert model.generate(tmp_path / "in.amr", verifier=believing) == ["The boy is up 2."]
+    assert model.generate(tmp_path / "in.amr", verifier=stand_in) == ["The boy is up 2."]
     assert {len(part.triples) for part in asked} == {3}
 
 
@@ -155,9 +153,9 @@ def test_a_model_that_verifies_by_habit_works_without_the_verifier(untrained, to
     def offline(*_):
         raise DSGError("It cannot be loaded.")
 
-    monkeypatch.setattr(checks, "open_verifier", offline)
+    monkeypatch.setattr("dsg.auditing.opening.shipped_verifier", offline)
     model = untrained(verify=True)
-    assert dsg.audit(toy[:2], model.generate(toy[:2])).summary.verdicts["pass"] == 2
+    assert dsg.audit(toy[:2], model.generate(toy[:2]), verify=False).summary.verdicts["pass"] == 2
     assert "only the values are checked" in caplog.text
     with pytest.raises(DSGError, match="cannot be loaded"):
         model.generate(toy[:1], verify=True)
@@ -174,7 +172,7 @@ def test_texts_with_no_training(untrained, tmp_path, monkeypatch, capsys):
     assert (row["verdict"], row["omitted"]) == ("fail", "author: Ann Tolby") and "300" in row["reasons"]
     assert main(["generate", "template", "in.csv", "--beam", "3"]) == 2
     with pytest.raises(DSGError, match="--no-verify"):
-        dsg.generate("template", "in.csv", verifier=believing, verify=False)
+        dsg.generate("template", "in.csv", verifier="mine", verify=False)
     model_folder.save(untrained(), "template", {})
     assert main(["generate", "template", "in.csv"]) == 0 and GOOD not in capsys.readouterr().out
 

@@ -13,7 +13,6 @@ import openpyxl
 import pytest
 
 import dsg
-from dsg.auditing.verifier import seam
 from dsg.generating import generation
 from dsg.generating.job import Job
 
@@ -133,11 +132,10 @@ def test_work_from_a_file_that_has_changed_is_not_used(run, model, file, old, ne
     assert content("out.jsonl") == content("whole.jsonl")
 
 
-def test_work_that_another_verifier_judged_is_not_used(run, monkeypatch):
+def test_work_that_another_verifier_judged_is_not_used(run):
     def believing(questions):
         return [0.9] * len(questions)
 
-    monkeypatch.setattr(seam, "Classifier", lambda name, device: believing)
     stored = shutil.copytree(MODEL.parents[1] / "v1/review/learned", Path("ours")) / "verifier.json"
     run("template", most=8, verifier="ours")
     assert run("template", verifier="ours") == 2

@@ -77,10 +77,11 @@ def test_scores_that_need_no_reference_are_given_without_one(caplog):
         evaluate(["a", "b"], data, metrics=["bleu"])
 
 
-def test_faithfulness_agrees_with_the_audit():
+@pytest.mark.parametrize("judging", [{"verify": False}, {"verify": True}, {"verify": False, "learn": True}])
+def test_faithfulness_agrees_with_the_audit(judging):
     larger = Example("x", (*TOWNS[0].triples, Triple("Town 0", "mayor", "Mira Voss")), ("Mira Voss is its mayor.",))
     data, outputs = [*TOWNS, larger], [*WRONG[:5], *RIGHT[5:], "Mira Voss. Mira Voss is the mayor of Town 0."]
-    scores, summary = evaluate(outputs, data), audit(data, outputs).summary
+    scores, summary = evaluate(outputs, data, **judging), audit(data, outputs, **judging).summary
     assert (scores["unsupported_share"], scores["coverage"]) == pytest.approx((summary.unsupported_share, 8 / 14))
     assert (summary.coverage, scores["repetition"]) == pytest.approx((8 / 14, 1 / 13))
 

@@ -166,9 +166,10 @@ def test_wording(facts):
 
 
 @pytest.mark.parametrize("facts", GROUPED)
-def test_the_audit_finds_nothing(facts):
+def test_the_words_show_no_fault(facts):
+    """Without the verifier, a verb or a denial is a doubt in any text."""
     audit = audit_pair(example(facts), render(example(facts)))
-    assert (audit.findings, audit.omitted, audit.repeated) == ([], [], [])
+    assert (audit.errors, audit.unsupported, audit.omitted, audit.repeated) == ([], [], [], [])
 
 
 @pytest.mark.parametrize(

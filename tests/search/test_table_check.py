@@ -8,9 +8,9 @@ from benchmarks.table_claims import claims
 from dsg.data import Example, Triple
 from dsg.generating.assets import Assets
 from dsg.search.beam import Hypothesis
+from dsg.search.grid_claims import GridClaims, sentences
 from dsg.search.table_check import TableCheck
 from dsg.settings import DataSettings
-from dsg.support.grid_claims import GridClaims, sentences
 from dsg.training.exact_numbers import exact_text, with_exact_numbers
 
 

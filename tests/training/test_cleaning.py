@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dsg
-from dsg.auditing.verifier import open_verifier
+from dsg.auditing.opening import open_verifier
 from dsg.data import Example, Triple
 from dsg.generating.assets import Assets
 from dsg.settings import DataSettings

@@ -157,14 +157,16 @@ def test_the_plan_follows_the_texts_along_a_path(bands, prepared):
     assert len(demands.spoken(graph("Dusk", [("shelf B", "B1x"), ("shelf C", "C1x")])).triples) == 1
 
 
-@pytest.mark.parametrize("options", [{}, {"verifier": believing}])
+@pytest.mark.parametrize("options", [{}, {"verify": True}, {"verify": False}])
 def test_what_the_plan_leaves_out_is_no_fault(planned, tmp_path, options):
     data = [graph("Dusk", [("shelf B", "B1x"), ("inception", "1990"), ("instance of", "rock band")]), Example("2", ())]
     dsg.generate(planned, data, tmp_path / "out.jsonl", **options)
     record, empty = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
     assert record["text"] == "Dusk is a rock band. It was founded in 1990."
     assert (record["verdict"], record["omitted"], empty["text"]) == ("pass", [0], "")
-    [written] = planned.write(data[:1], Checks(**options), audited=True)
+    [audit] = dsg.audit(data[:1], [record["text"]], optional="shelf B", **options)
+    assert audit.to_record().items() >= {key: record[key] for key in record.keys() - {"fallback"}}.items()
+    [written] = planned.write(data[:1], Checks(), audited=True, **options)
     assert {triple for start, end, triple in written.audit.backing if written.text[start:end] == "1990"} == {1}
 
 

@@ -8,11 +8,11 @@ import dsg
 from dsg.data import Triple
 from dsg.data.amr import is_amr
 from dsg.errors import DSGError
-from dsg.generating import checks
 from dsg.generating.assets import Assets
 from dsg.generating.choosing import Candidate
 from dsg.training import run, teacher
 from dsg.training.cleaning import is_verified
+from tests.stand_ins import serving
 
 
 class Prepared(Exception):
@@ -89,7 +89,7 @@ def test_amr_graphs_without_texts_get_the_first_that_agrees(prepare, mentor, tmp
     (tmp_path / "valid.amr").write_text("# ::snt A hat.\n(h / hat)")
     found = [("The fox sleeps.", False), ("The fox does not sleep and", True), ("The fox does not sleep.", False)]
     mentor.candidates = lambda parts, _: (mentor.asked.append(e.id) or [Candidate(*c) for c in found] for e in parts)
-    monkeypatch.setattr(checks, "open_verifier", None)
+    monkeypatch.setattr("dsg.auditing.opening.shipped_verifier", None)
     options = {"teacher": mentor, "valid": tmp_path / "valid.amr"}
     with pytest.raises(DSGError, match="Leave out --verifier"):
         prepare(tmp_path / "in.amr", **options)
@@ -132,12 +132,29 @@ def test_a_preset_that_verifies_by_habit_trains_without_the_verifier(prepare, to
     def offline(*_):
         raise DSGError("It cannot be loaded.")
 
-    monkeypatch.setattr(checks, "open_verifier", offline)
+    monkeypatch.setattr("dsg.auditing.opening.shipped_verifier", offline)
     with pytest.raises(DSGError, match="cannot be loaded"):
         prepare(toy[:20], verifier=None, verify=True)
     habit = run.preset_settings("hvmha").updated({"verify": True})
     monkeypatch.setattr(run, "preset_settings", lambda name: habit)
     assert prepare(toy[:20], verifier=None)[0] and "only the values are checked" in caplog.text
+
+
+def test_no_more_than_the_most_pairs_are_verified(prepare, mentor, inputs, toy, stand_in, tmp_path):
+    dsg.prepare(toy[:40], tmp_path / "data", clean=True, vocabulary_size=300)
+    assert not stand_in.asked
+    prepare(toy[:40], valid=toy[40:60], verifier=None, verify=True, clean=True, most_pairs=25)
+    assert len(stand_in.asked) == 25
+    stand_in.asked.clear()
+    pairs, _ = prepare(inputs, teacher=mentor, verifier=None, clean=False, most_pairs=10, overwrite=True)
+    assert len(stand_in.asked) == len({each.id for each in pairs}) == 10
+
+
+def test_a_server_that_cleans_is_asked_for_the_named_model(prepare, toy):
+    with serving(lambda body: "I cannot say.") as server:
+        pairs, _ = prepare(toy[:6], verifier=server.url, model_name="mine", clean=True)
+    assert {body["model"] for *_, body in server.seen} == {"mine"}
+    assert pairs and not any(map(is_verified, pairs))
 
 
 def test_a_verifier_that_would_do_nothing_is_refused(toy, tmp_path):

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from itertools import islice, tee
 
 from dsg.auditing.demands import Demands
-from dsg.auditing.pair import PairAudit
 from dsg.data import Example
 from dsg.data.parts import part_of
 from dsg.generating.choosing import Candidate, Chooser, Chosen
@@ -69,19 +68,14 @@ class Describer:
     planner: ContentPlanner
     has_realiser: bool
 
-    def __call__(self, examples: Sequence[Example]) -> list[Chosen]:
+    def __call__(self, examples: Sequence[Example]) -> list[tuple[Candidate, bool]]:
+        """Each paragraph, and whether the realiser wrote any of it."""
         demands = replace(self.chooser.auditor.demands, planner=self.planner)
         asked = [self._for_the_model(demands.sentences(example)) for example in examples]
         written = iter(self.chooser.best_whole([part for parts in asked for part in parts]))
         spoken = list(map(demands.spoken, examples))
         groups = [[next(written) for _ in parts] for parts in asked]
-        drafts = list(map(self._paragraph, examples, spoken, groups))
-        # Against all of the facts, a word would meet too many values by coincidence.
-        audits = self.chooser.audited([(facts, text) for facts, (text, _) in zip(spoken, drafts, strict=True)])
-        return [
-            Chosen(_widened(audit, whole), fallback)
-            for audit, whole, (_, fallback) in zip(audits, examples, drafts, strict=True)
-        ]
+        return list(map(self._paragraph, examples, spoken, groups))
 
     def _for_the_model(self, parts: list[Example]) -> list[Example]:
         if not self.has_realiser:
@@ -89,7 +83,6 @@ class Describer:
         return [parts[0], *filter(self.planner.follows, parts[1:])] if self.planner.opens(parts[0]) else []
 
     def _paragraph(self, whole: Example, spoken: Example, written: list[Chosen]) -> tuple[Candidate, bool]:
-        """The text, and whether the realiser wrote any of it."""
         wording = self.chooser.wording
         subject = subject_in(whole, wording)
         referent, pieces, cut = subject.referent, list[tuple[Example, str]](), False
@@ -196,7 +189,9 @@ def _has_wrong_article(value: str, relation: str, text: str) -> bool:
     if is_kind:
         is_branch = "discipline" in frame_for(relation, value)[0].marks
         return is_branch or english.indefinite(value) == value or english.head_noun(value).endswith(("ics", "ism"))
-    return "country" in field_of(relation).concepts and value not in english.DEMONYMS.values()
+    concepts = field_of(relation).concepts
+    is_place = "country" in concepts or ("nationality" in concepts and value in english.DEMONYMS)
+    return is_place and value not in english.DEMONYMS.values()
 
 
 def _agrees(rest: str, referent: Referent) -> bool:
@@ -212,20 +207,3 @@ def _agrees(rest: str, referent: Referent) -> bool:
 def _capitalised(text: str) -> str:
     """A name such as "boxing" is copied as it stands, but "eBay" is meant to be."""
     return text[0].upper() + text[1:] if text.partition(" ")[0].islower() else text
-
-
-def _widened(audit: PairAudit, whole: Example) -> PairAudit:
-    """The audit of some of an example's triples, as one of the example. The others are omitted, and optional."""
-    place = [whole.triples.index(triple) for triple in audit.example.triples]
-    others = set(range(len(whole.triples))) - set(place)
-    return replace(
-        audit,
-        example=whole,
-        findings=[each if each.triple is None else each._replace(triple=place[each.triple]) for each in audit.findings],
-        omitted=sorted(others.union(place[at] for at in audit.omitted)),
-        optional=sorted(others.union(place[at] for at in audit.optional)),
-        required=[place[at] for at in audit.required],
-        refused=[place[at] for at in audit.refused],
-        chances={place[at]: chance for at, chance in audit.chances.items()},
-        backing=[(start, end, place[at]) for start, end, at in audit.backing],
-    )

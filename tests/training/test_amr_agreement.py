@@ -1,7 +1,7 @@
 import pytest
 
 from dsg.data import read_examples
-from dsg.support.amr import agrees
+from dsg.training.amr_agreement import agrees
 
 SEE = '(s / see-01 :ARG0 (b / boy) :ARG1 (f / fox :quant 3) :location (c / city :name (n / name :op1 "Orra")))'
 CANNOT = "(c / contrast-01 :ARG2 (p / possible-01 :polarity - :ARG1 (s / swim-01 :ARG0 (i / i))))"
