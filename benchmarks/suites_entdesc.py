@@ -50,7 +50,7 @@ def _columns(test: Sequence[Example], texts: Sequence[str]) -> dict[str, str]:
     words = (" ".join(item.folded for item in each.words.items if item.folded != "and") for each in readings)
     return {
         "Sentences": f"{np.mean([len(each.words.sentences()) for each in readings]):.1f}",
-        "Facts": f"{np.mean([len({each.evidence.tails[at] for at in each.stated}) for each in readings]):.1f}",
+        "Facts": f"{np.mean([len({each.data.tails[at] for at in each.stated}) for each in readings]):.1f}",
         "Texts with a loop": str(sum(bool(_LOOP.search(each)) for each in words)),
     }
 

@@ -38,16 +38,16 @@ class StandInVerifier:
         self._said[relation] = chance
         return self
 
-    def reads(self, evidence):
-        return not is_foreign(evidence.text, evidence.reading.evidence.labels)
+    def reads(self, data):
+        return not is_foreign(data.text, data.reading.data.labels)
 
     def __call__(self, texts):
         self.asked += [each.text for each in texts]
         return list(map(self._opinion, texts))
 
-    def _opinion(self, evidence):
-        reading, relations = evidence.reading, [fact.relation for fact in evidence.facts]
-        words = [(0.0, 0.0, None)] * len(evidence.words)
+    def _opinion(self, data):
+        reading, relations = data.reading, [fact.relation for fact in data.facts]
+        words = [(0.0, 0.0, None)] * len(data.words)
 
         def rate(first, stop, *rating):
             words[first:stop] = [rating] * (stop - first)
@@ -55,15 +55,15 @@ class StandInVerifier:
         for first, stop in runs(spare_names(reading, unsupported_words(reading))):
             if NOVEL in reading.roles[first:stop]:
                 rate(first, stop, 0.0, 0.5, None)
-        for figure in evidence.unbacked:
-            is_open = not figure.certain and (figure.derived or evidence.is_small_word(figure))
-            rate(figure.first, figure.stop, 0.0 if is_open else 0.9, 0.0, meant_fact(evidence, figure))
-        for first, stop, fact in evidence.wrong_names:
+        for figure in data.unbacked:
+            is_open = not figure.certain and (figure.derived or data.is_small_word(figure))
+            rate(figure.first, figure.stop, 0.0 if is_open else 0.9, 0.0, meant_fact(data, figure))
+        for first, stop, fact in data.wrong_names:
             rate(first, stop, 0.9, 0.0, fact)
         for phrase, contradicted, absent, meant in self._marks:
-            for found in re.finditer(re.escape(phrase), evidence.text):
+            for found in re.finditer(re.escape(phrase), data.text):
                 fact = relations.index(meant) if isinstance(meant, str) else meant
-                rate(*evidence.words.touching(*found.span()), contradicted, absent, fact)
+                rate(*data.words.touching(*found.span()), contradicted, absent, fact)
         said = [self._said.get(relation, float(at in reading.stated)) for at, relation in enumerate(relations)]
         return Opinion(*([word[part] for word in words] for part in range(3)), said)
 

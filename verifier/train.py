@@ -46,7 +46,7 @@ class Draw:
     def __call__(self, number: int) -> list[Labelled]:
         chance = random.Random(f"{self.seed} {number}")
         # A long record costs more to learn from, so it is drawn less often.
-        weights = [min(1, (12 / (1 + len(text.facts))) ** self.thrift) for text in self.own]
+        weights = [min(1.5, (12 / (1 + len(text.facts))) ** self.thrift) for text in self.own]
         others = round(ROUND * REL2TEXT_SHARE) if self.rel2text else 0
         texts = chance.choices(self.own, weights, k=ROUND - others) + chance.choices(
             self.rel2text or self.own, k=others

@@ -127,11 +127,7 @@ class Auditor:
         rows = [example.texts or ("",) for example in examples] if outputs is None else [(text,) for text in outputs]
         pairs = [(example, text) for example, texts in zip(examples, rows, strict=True) for text in texts]
         audits = self.audit(pairs, len(pairs), journal)
-        mended = [(pair, text) for pair in audits if self.verifier and (text := corrections.mended(pair))]
-        for (pair, text), again in zip(
-            mended, self.audit([(pair.example, text) for pair, text in mended], journal=journal), strict=True
-        ):
-            pair.corrected = text if corrections.holds(pair, again) else None
+        self.add_corrections(audits, journal)
         waiting, found = iter(audits), []
         for texts in rows:
             first, *first.others = islice(waiting, len(texts))
@@ -155,6 +151,14 @@ class Auditor:
                     message = "The verifier needs about %d min for %s texts. --no-verify checks only their values."
                     logger.warning(message, round(seconds / 60), f"{total:,}")
         return audits
+
+    def add_corrections(self, audits: Sequence[PairAudit], journal: Journal | None = None) -> None:
+        """Set `corrected` wherever mending the wrong values gives a text that the verifier accepts."""
+        mended = [(pair, text) for pair in audits if self.verifier and (text := corrections.mended(pair))]
+        for (pair, text), again in zip(
+            mended, self.audit([(pair.example, text) for pair, text in mended], journal=journal), strict=True
+        ):
+            pair.corrected = text if corrections.holds(pair, again) else None
 
     def learning_from(self, examples: Iterable[Example]) -> "Auditor":
         """A copy that knows the wordings of these examples' texts."""

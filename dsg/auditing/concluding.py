@@ -13,7 +13,7 @@ from dsg.auditing.verified import Verified
 from dsg.auditing.verifier.seam import Opinion
 from dsg.data.example import Example
 from dsg.support.base import Support, project
-from dsg.support.facts.evidence import members
+from dsg.support.facts.index import members
 from dsg.support.lexical import LexicalSupport
 from dsg.support.phrases import spare_names
 from dsg.support.reading import NOVEL, RELATION, WRONG
@@ -110,7 +110,7 @@ def _backing(
     evidence: Evidence, opinion: Opinion | None, flags: list[bool], said: set[int]
 ) -> list[tuple[int, int, int]]:
     """The words of each stated triple's tail, head and relation. Failing those, the ones that the verifier names."""
-    reading, words, index = evidence.reading, evidence.words, evidence.reading.evidence
+    reading, words, index = evidence.reading, evidence.words, evidence.reading.data
     stated, triples = (
         sum(1 << triple for triple in said),
         sum(1 << at for at, fact in enumerate(evidence.facts) if fact.triple is not None),

@@ -13,7 +13,7 @@ from dsg.data.nested.prose import column_of
 from dsg.data.nested.selection import EXACT, closeness
 from dsg.data.parts import connected_parts, part_of
 from dsg.errors import DSGError
-from dsg.support.facts.evidence import Evidence
+from dsg.support.facts.index import DataIndex
 from dsg.text.words import spaced
 
 
@@ -84,7 +84,7 @@ class Demands:
             required = replace(self, planner=None).of(example)[0]
             return sorted(set(range(len(example.triples))) - self.planner.chosen(example, required))
         found = [index for index, triple in enumerate(example.triples) if triple.relation in self.unspoken]
-        answers, fields = (Evidence(example).answers, list(_fields(example))) if found else ({}, [])
+        answers, fields = (DataIndex(example).answers, list(_fields(example))) if found else ({}, [])
         return [
             index
             for index in found

@@ -23,7 +23,7 @@ def repeated_words(reading: Reading) -> list[bool]:
 
 def _mark_restated(reading: Reading, flags: list[bool]) -> None:
     """A value named more often than triples have it. A subject may be named any number of times."""
-    evidence = reading.evidence
+    data = reading.data
     seen: dict[int, int] = {}
     mentions = reading.main_mentions()
     if len({mention.node for mention in mentions}) == len(mentions):
@@ -32,13 +32,13 @@ def _mark_restated(reading: Reading, flags: list[bool]) -> None:
     for mention in mentions:
         readings_at[mention.first] += 1
     for mention in mentions:
-        name = evidence.names[mention.node]
+        name = data.names[mention.node]
         said = reading.words.items[mention.first]
         # `the film` refers back to a film, and `she` to a woman. Neither says it again.
         refers = (not name.figure and not name.proper) or (said.key not in name.keys and not name.figure)
-        if mention.whole and not evidence.as_head[mention.node] and not refers and readings_at[mention.first] == 1:
+        if mention.whole and not data.as_head[mention.node] and not refers and readings_at[mention.first] == 1:
             seen[mention.node] = seen.get(mention.node, 0) + 1
-            if seen[mention.node] > max(1, len(name.values)) * evidence.as_tail[mention.node].bit_count():
+            if seen[mention.node] > max(1, len(name.values)) * data.as_tail[mention.node].bit_count():
                 flags[mention.first : mention.stop] = [True] * (mention.stop - mention.first)
 
 

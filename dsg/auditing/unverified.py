@@ -8,7 +8,7 @@ from dsg.auditing.evidence.amounts import Amount
 from dsg.auditing.evidence.figures import content_keys
 from dsg.auditing.finding import Finding, finding_about
 from dsg.auditing.verifier.prompts import spelled
-from dsg.support.facts.evidence import members
+from dsg.support.facts.index import members
 from dsg.support.reading import FUNCTION, NOVEL
 from dsg.text.thesaurus import PLACES
 from dsg.text.values import Quantity

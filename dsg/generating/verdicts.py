@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from dsg.auditing import corrections
 from dsg.auditing.auditor import Auditor
 from dsg.auditing.pair import PairAudit
 from dsg.data import Example
@@ -40,9 +39,7 @@ def with_audits(texts: Iterable[Written], auditor: Auditor) -> Iterator[Written]
 def with_corrections(texts: Iterable[Written], auditor: Auditor) -> Iterator[Written]:
     """Give each audit the `corrected` text that `dsg audit` would."""
     for each in texts:
-        if each.audit and auditor.verifier and (text := corrections.mended(each.audit)):
-            [again] = auditor.audit([(each.audit.example, text)])
-            each.audit.corrected = text if corrections.holds(each.audit, again) else None
+        auditor.add_corrections([each.audit] if each.audit else [])
         yield each
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dsg.auditing.evidence import Evidence
 from dsg.auditing.facts import Fact
-from dsg.support.facts.evidence import members
+from dsg.support.facts.index import members
 from dsg.text.words import Span
 
 

@@ -9,7 +9,7 @@ from tqdm import tqdm
 from dsg.data.example import Example
 from dsg.errors import DSGError
 from dsg.support.base import WeightedSpan
-from dsg.support.facts.evidence import Evidence
+from dsg.support.facts.index import DataIndex
 from dsg.support.matching.addresses import check_addresses
 from dsg.support.matching.cooccurrence import Wordings, learn_wordings, sampled_places
 from dsg.support.matching.figures import check_figures
@@ -33,7 +33,7 @@ DOUBTFUL = 0.5
 
 def match(example: Example, text: str) -> Reading:
     """Read a text against its data, as far as that needs nothing from a corpus."""
-    reading = Reading(Evidence(example), text)
+    reading = Reading(DataIndex(example), text)
     find_language(reading)
     find_mentions(reading)  # Names first, so that the figures inside them are not read alone.
     reading.values = check_addresses(reading, with_eras(reading.words, find_values(reading.words)))
@@ -83,13 +83,13 @@ class LexicalSupport:
 
     def licensed_words(self, example: Example) -> set[str]:
         """The words that this input allows beyond function words, in their usual letter case."""
-        evidence = Evidence(example)
+        data = DataIndex(example)
         found = set(self.wordings.frame)
-        for label, name in zip(evidence.labels, evidence.names, strict=True):
+        for label, name in zip(data.labels, data.names, strict=True):
             found.update(label.replace("_", " ").split(), *(inflections(item.text) for item in name.surface))
-        for relation, tail, field in zip(evidence.relations, evidence.tails, evidence.fields, strict=True):
+        for relation, tail, field in zip(data.relations, data.tails, data.fields, strict=True):
             found.update(*(inflections(item.text.lower()) for item in field.surface))
-            found.update(*self.wordings.of(relation, evidence.labels[tail]))
+            found.update(*self.wordings.of(relation, data.labels[tail]))
         return found
 
     def to_json(self) -> dict[str, Any]:

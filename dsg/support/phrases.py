@@ -149,7 +149,7 @@ def spare_names(reading: Reading, flags: list[bool]) -> list[bool]:
     """Take out of the phrases each name or figure that is just as the data has it, and what only leads up to it."""
     if True not in flags:
         return flags
-    roles, names, spared = reading.roles, reading.evidence.names, flags.copy()
+    roles, names, spared = reading.roles, reading.data.names, flags.copy()
     for mention in reading.main_mentions():
         first, stop, name = mention.first, mention.stop, names[mention.node]
         is_exact = mention.whole and (name.figure or reading.words.items[first].capital or stop - first > 2)

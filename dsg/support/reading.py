@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from dsg.support.facts.evidence import Evidence
+from dsg.support.facts.index import DataIndex
 from dsg.text.values import Value
 from dsg.text.words import Span, Words
 
@@ -46,14 +46,14 @@ class Reading:
     """
 
     __slots__ = (
-        *("addresses", "answered", "cased", "evidence", "faults", "figures"),
+        *("addresses", "answered", "cased", "data", "faults", "figures"),
         *("keys", "mentions", "roles", "stated", "values", "words"),
     )
 
-    def __init__(self, evidence: Evidence, text: str) -> None:
-        self.evidence = evidence
+    def __init__(self, data: DataIndex, text: str) -> None:
+        self.data = data
         self.words = Words(text)
-        items, allowed = self.words.items, evidence.allowed
+        items, allowed = self.words.items, data.allowed
         self.roles = [
             FUNCTION if item.function else RELATION if item.key in allowed else FRAMING if item.framing else NOVEL
             for item in items

@@ -16,7 +16,7 @@ from dsg.data.amr import mostly_amr
 from dsg.data.parts import connected_parts, part_of
 from dsg.files.progress import Progress
 from dsg.realise.wording import Wording
-from dsg.support.facts.evidence import Evidence
+from dsg.support.facts.index import DataIndex
 from dsg.support.lexical import LexicalSupport, match
 from dsg.support.reading import Reading
 from dsg.text.language import is_foreign
@@ -67,9 +67,7 @@ class Cleaner:
         sample = [match(pair, pair.texts[0]) for pair in pairs[:: 1 + len(pairs) // 500]]
         # Some corpora say "it", or "this kettle", and never the name.
         self._names_subjects = 2 * sum(bool(_named_heads(reading)) for reading in sample) > len(sample)
-        stated, given = (
-            sum(map(len, sets)) for sets in zip(*((r.stated, r.evidence.tails) for r in sample), strict=True)
-        )
+        stated, given = (sum(map(len, sets)) for sets in zip(*((r.stated, r.data.tails) for r in sample), strict=True))
         self.obstacle = obstacle(pairs, stated > _READABLE * given)
         """Why these pairs must stay as they are, if they must."""
         self._strays = self._strays_said = 0
@@ -125,10 +123,10 @@ class Cleaner:
         """Drop the triples about things that the text never names, or a model learns to hang them on the subject."""
         text = self._wording.text(pair.texts[0])
         reading = match(pair, text)
-        evidence, named = reading.evidence, _named_heads(reading)
-        if not named and not self._names_subjects and evidence.heads:
-            named = {evidence.subject}
-        kept = [index for index, head in enumerate(evidence.heads) if head in named or not evidence.names[head].keys]
+        data, named = reading.data, _named_heads(reading)
+        if not named and not self._names_subjects and data.heads:
+            named = {data.subject}
+        kept = [index for index, head in enumerate(data.heads) if head in named or not data.names[head].keys]
         part = part_of(pair, kept)  # It is stored as plain triples, whatever it was read from.
         plain = Example(pair.id, part.triples, (text,), part.labels, part.root, part.topics)
         return _Cleaned(pair, plain, len(pair.triples) - len(kept))
@@ -173,12 +171,12 @@ def _without(example: Example, triples: set[int]) -> Example:
 
 def _named_heads(reading: Reading) -> set[int]:
     """The heads that the text names whole or, if there is none, the one that it names best, by half at least."""
-    evidence = reading.evidence
+    data = reading.data
     bits: Counter[int] = Counter()
     for mention in reading.mentions:
-        if evidence.as_head[mention.node] and not (mention.nested and mention.node != evidence.subject):
+        if data.as_head[mention.node] and not (mention.nested and mention.node != data.subject):
             bits[mention.node] |= mention.bits
-    essential = {node: evidence.names[node].essential for node in bits}
+    essential = {node: data.names[node].essential for node in bits}
     shares = {node: (bits[node] & all).bit_count() / all.bit_count() if all else 1 for node, all in essential.items()}
     best = max(shares.values(), default=0)
     return {node for node, share in shares.items() if share == best >= 0.5}
@@ -188,14 +186,14 @@ def _flaws(pair: Example, reading: Reading) -> int:
     """Names that the text gives only in part, links that it makes between unlinked triples, and an open bracket."""
     text = reading.words.text
     links = max(0, len(connected_parts(pair)) - len(reading.words.sentences()))
-    names, whole = reading.evidence.names, {mention.node for mention in reading.mentions if mention.whole}
+    names, whole = reading.data.names, {mention.node for mention in reading.mentions if mention.whole}
     broken = sum(names[node].proper for node in {mention.node for mention in reading.mentions} - whole)
     return broken + links + (text.count("(") > text.count(")"))
 
 
 def _fields(example: Example) -> set[tuple[str, bool]]:
     """Each relation, and whether its value is "no"."""
-    answers = Evidence(example).answers
+    answers = DataIndex(example).answers
     return {(triple.relation, answers.get(index) is False) for index, triple in enumerate(example.triples)}
 
 

@@ -19,7 +19,7 @@ def cut_text(reading: Reading, flags: list[bool]) -> str:
     said, named, kept = 0, set[int](), []
     for first, stop in reading.words.sentences():
         own = [mention for mention in mentions if first <= mention.first < stop]
-        heads = {mention.node for mention in own if reading.evidence.as_head[mention.node]}
+        heads = {mention.node for mention in own if reading.data.as_head[mention.node]}
         if heads - named or any(mention.tails & ~said for mention in own):
             kept.append(_cut_sentence(reading, flags, (first, stop)))
         named |= heads
@@ -56,4 +56,4 @@ def _cut_sentence(reading: Reading, flags: list[bool], sentence: Span) -> str:
 def _points(reading: Reading, index: int) -> bool:
     """Whether a word is a field's own. A flagged phrase may take one in, and a cut must not."""
     key = reading.words.items[index].key
-    return reading.roles[index] == RELATION and any(key in field.keys for field in reading.evidence.fields)
+    return reading.roles[index] == RELATION and any(key in field.keys for field in reading.data.fields)

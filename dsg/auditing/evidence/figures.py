@@ -11,7 +11,7 @@ from dsg.auditing.evidence.amounts import Amount, amounts_of
 from dsg.auditing.evidence.derived import Calculator, Derivation
 from dsg.auditing.facts import Fact
 from dsg.data.example import Example, Triple
-from dsg.support.facts.evidence import members
+from dsg.support.facts.index import members
 from dsg.support.lexical import match
 from dsg.support.reading import NOVEL, RELATION
 from dsg.text.values import Quantity, Value, find_values

@@ -15,7 +15,7 @@ from dsg.auditing.verifier.prompts import Line, spelled, value_of
 from dsg.auditing.verifier.questions import Answerer, Chances, Question, Questioner
 from dsg.auditing.verifier.seam import Opinion
 from dsg.auditing.verifier.sentences import Sentence, blank_opinion, guessed_tokens, mark, sentences_of, written
-from dsg.support.facts.evidence import members
+from dsg.support.facts.index import members
 from dsg.text.words import Span
 
 logger = logging.getLogger(__name__)
@@ -191,8 +191,8 @@ def _accounted_for(evidence: Evidence, span: Span, stated: set[int]) -> set[int]
     reading, keys = evidence.reading, set[str]()
     for at in stated:
         keys |= content_keys(evidence.facts[at].field) | content_keys(value_of(evidence.facts[at]))
-        keys |= reading.evidence.fields[at].pointers
+        keys |= reading.data.fields[at].pointers
     spans = [own for own, facts in _values(evidence, span) if not stated.isdisjoint(facts)]
-    spans += [(each.first, each.stop) for each in reading.main_mentions() if reading.evidence.as_head[each.node]]
+    spans += [(each.first, each.stop) for each in reading.main_mentions() if reading.data.as_head[each.node]]
     named = {word for own in spans for word in range(*own)}
     return named | {word for word in range(*span) if evidence.words.items[word].key in keys}

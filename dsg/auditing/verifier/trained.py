@@ -43,7 +43,7 @@ class TrainedVerifier:
         self._lock, self._warned = Lock(), False
 
     def reads(self, evidence: Evidence) -> bool:
-        foreign = is_foreign(evidence.text, evidence.reading.evidence.labels)
+        foreign = is_foreign(evidence.text, evidence.reading.data.labels)
         if foreign and not self._warned:
             self._warned = True
             logger.warning(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dsg.data import Example
 from dsg.generating.planning.planner import Route, root_of, routes
 from dsg.realise.wording import Wording
-from dsg.support.facts.evidence import members
+from dsg.support.facts.index import members
 from dsg.support.facts.labels import name_of
 from dsg.support.lexical import match
 from dsg.support.reading import Mention, Reading
@@ -93,18 +93,18 @@ def _keep_likeliest(descriptions: list[Description], given: Counter[str]) -> Non
 
 def named_values(pair: Example, found: dict[int, Route], reading: Reading) -> Iterator[Named]:
     """Each way in which a reading may state a triple of the pair, whose routes are `found`."""
-    evidence, items, root = reading.evidence, reading.words.items, pair.label(root_of(pair))
-    own = {mention.first for mention in reading.main_mentions() if evidence.labels[mention.node] == root}
+    data, items, root = reading.data, reading.words.items, pair.label(root_of(pair))
+    own = {mention.first for mention in reading.main_mentions() if data.labels[mention.node] == root}
     for mention in reading.mentions:
-        label = evidence.labels[mention.node]
+        label = data.labels[mention.node]
         if mention.first in own or (fuller := _lacking(reading, mention)) is None:
             continue
         near = range(max(0, mention.first - _REACH), min(len(items), mention.stop + 1))
         pointing = {items[at].key for at in near if not mention.first <= at < mention.stop}
-        for triple in members(mention.tails | evidence.as_head[mention.node]):
-            stated = triple in reading.stated or (mention.nested and evidence.labels[evidence.heads[triple]] == root)
+        for triple in members(mention.tails | data.as_head[mention.node]):
+            stated = triple in reading.stated or (mention.nested and data.labels[data.heads[triple]] == root)
             if stated and triple in found and pair.label(found[triple].end) == label:
-                worded = not pointing.isdisjoint(evidence.fields[triple].pointers)
+                worded = not pointing.isdisjoint(data.fields[triple].pointers)
                 span = reading.characters(mention.first, mention.stop)
                 yield Named(span, mention.node, triple, found[triple].name, worded, fuller)
 
@@ -114,7 +114,7 @@ def _lacking(reading: Reading, mention: Mention) -> str | None:
 
     The audit is content with less: to it "his" says "human", and "philosophical" says "philosopher".
     """
-    name, label = reading.evidence.names[mention.node], reading.evidence.labels[mention.node]
+    name, label = reading.data.names[mention.node], reading.data.labels[mention.node]
     said, own = reading.words.items[mention.first : mention.stop], Words(label).items
     if name.figure:
         return ""

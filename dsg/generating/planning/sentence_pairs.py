@@ -107,7 +107,7 @@ class _Paragraph:
     def _name_in(self, subject: str) -> str:
         """The root's label, with the article that the text gives it. It is nothing if the text does not name it."""
         reading = match(part_of(self._pair, [next(iter(routes(self._pair)))]), subject)
-        mentions = [each for each in reading.mentions if reading.evidence.labels[each.node] == self._label]
+        mentions = [each for each in reading.mentions if reading.data.labels[each.node] == self._label]
         if not mentions:
             return ""
         best = max(mentions, key=lambda each: each.whole)
@@ -133,7 +133,7 @@ def _aside(part: Example, text: str) -> str:
     """What the first bracket holds of values and nothing else, as the dates of a life."""
     for piece in bracket[1].split(";") if (bracket := BRACKET.search(text)) else ():
         reading = match(part, piece := piece.strip(" ,"))
-        figures = [each for each in reading.main_mentions() if reading.evidence.names[each.node].figure]
+        figures = [each for each in reading.main_mentions() if reading.data.names[each.node].figure]
         parted = all(reading.words.gaps[each.first].strip() for each in figures[1:])
         if 0 < len(figures) == len(reading.main_mentions()) and parted and not {NOVEL, WRONG} & set(reading.roles):
             return f" ({piece})"

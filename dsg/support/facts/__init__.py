@@ -1,1 +1,1 @@
-"""Step 1: read the values. What each name, number and relation of the data says, before any text is seen."""
+"""What each name, number and relation of the data says, before any text is seen."""

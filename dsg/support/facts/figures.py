@@ -7,7 +7,7 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dsg.support.facts.evidence import Evidence
+from dsg.support.facts.index import DataIndex
 from dsg.support.facts.labels import Field, Name
 from dsg.text.values import Date, Quantity, Value
 from dsg.text.values.dates import Day
@@ -22,7 +22,7 @@ _CENTURY = key_of("century")
 _NEIGHBOURS = 8
 
 
-class Fact(Struct, frozen=True, gc=False):
+class DataFigure(Struct, frozen=True, gc=False):
     """A value of a node, as the tail of the triples `tails`. One in a relation's name has no node.
 
     A number `in_name`, like that of `Aero 14`, measures nothing.
@@ -36,38 +36,38 @@ class Fact(Struct, frozen=True, gc=False):
     in_name: bool = False
 
 
-class Facts:
+class FigureIndex:
     """The data's quantities by size, and its dates by year."""
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, data: DataIndex) -> None:
         self.sized: list[tuple[float, int]] = []
-        self.all: list[Fact] = []
-        self.codes: dict[str, list[Fact]] = {}
-        self.days: dict[int, list[Fact]] = {}
-        columns = _unit_columns(evidence)
-        for triple, field in enumerate(evidence.fields):
+        self.all: list[DataFigure] = []
+        self.codes: dict[str, list[DataFigure]] = {}
+        self.days: dict[int, list[DataFigure]] = {}
+        columns = _unit_columns(data)
+        for triple, field in enumerate(data.fields):
             for value in field.values:
-                self._add(value, Fact(Day(0), None))
-            node = evidence.tails[triple]
-            if (field.flag and triple in evidence.answers) or (field.phone and evidence.names[node].addresses):
+                self._add(value, DataFigure(Day(0), None))
+            node = data.tails[triple]
+            if (field.flag and triple in data.answers) or (field.phone and data.names[node].addresses):
                 continue
-            for value in evidence.names[node].values:
-                fact = Fact(Day(0), node, 1 << triple, field.dimension)
+            for value in data.names[node].values:
+                fact = DataFigure(Day(0), node, 1 << triple, field.dimension)
                 if isinstance(value, Quantity) and not value.units:
-                    column, units = columns.get((evidence.heads[triple], field.dimension), (None, ()))
+                    column, units = columns.get((data.heads[triple], field.dimension), (None, ()))
                     value, fact = value._replace(units=field.units or units), replace(fact, unit_triple=column)
-                    if not (value.units or field.dimension) and _ends_a_name(evidence.names[node], value):
+                    if not (value.units or field.dimension) and _ends_a_name(data.names[node], value):
                         fact = replace(fact, in_name=True)
                 if isinstance(value, Date):
                     self._add(value, fact)
                 else:
-                    self._add_quantity(value, fact, field, columns.get((evidence.heads[triple], "money"), (0, ()))[1])
-        for node, name in enumerate(evidence.names):
-            for value in () if evidence.as_tail[node] else name.values:
-                self._add(value, Fact(Day(0), node, in_name=_ends_a_name(name, value)))
+                    self._add_quantity(value, fact, field, columns.get((data.heads[triple], "money"), (0, ()))[1])
+        for node, name in enumerate(data.names):
+            for value in () if data.as_tail[node] else name.values:
+                self._add(value, DataFigure(Day(0), node, in_name=_ends_a_name(name, value)))
         self.sized.sort()
 
-    def _add_quantity(self, value: Quantity, fact: Fact, field: Field, currency: Units) -> None:
+    def _add_quantity(self, value: Quantity, fact: DataFigure, field: Field, currency: Units) -> None:
         """Add a number in each way that its field's name lets it be read."""
         if not value.per and (value.units == field.units or not field.units):
             value = value._replace(per=field.per)
@@ -89,7 +89,7 @@ class Facts:
             elif amount < 0 or not _BEFORE_CHRIST.isdisjoint(field.keys):
                 self._add_day(Day(-abs(int(amount))), fact)
 
-    def _add(self, value: Quantity | Date, fact: Fact) -> None:
+    def _add(self, value: Quantity | Date, fact: DataFigure) -> None:
         if isinstance(value, Date):
             for day in value.readings:
                 self._add_day(day, fact)
@@ -101,10 +101,10 @@ class Facts:
             if is_year(value):
                 self._add_day(Day(int(value.amount)), fact)
 
-    def _add_day(self, day: Day, fact: Fact) -> None:
+    def _add_day(self, day: Day, fact: DataFigure) -> None:
         self.days.setdefault(day.year % 100, []).append(replace(fact, value=day))
 
-    def near(self, said: Quantity) -> list[Fact]:
+    def near(self, said: Quantity) -> list[DataFigure]:
         if said.amount is None:
             return self.codes.get(said.written, [])[:_NEIGHBOURS]
         if len(self.all) <= 2 * _NEIGHBOURS:
@@ -114,27 +114,25 @@ class Facts:
         return [self.all[fact] for fact in sorted(found)]
 
     @cached_property
-    def by_day_of_month(self) -> dict[int, list[Fact]]:
-        found: dict[int, list[Fact]] = {}
+    def by_day_of_month(self) -> dict[int, list[DataFigure]]:
+        found: dict[int, list[DataFigure]] = {}
         for fact in chain.from_iterable(self.days.values()):
             if isinstance(fact.value, Day) and fact.value.day:
                 found.setdefault(fact.value.day, []).append(fact)
         return found
 
-    def implying(self, day: Day) -> list[Fact]:
+    def implying(self, day: Day) -> list[DataFigure]:
         groups = [self.days.get(day.year % 100, [])] if day.year and day.years == 1 else self.days.values()
         return [f for group in groups for f in group[:400] if isinstance(f.value, Day) and day.follows_from(f.value)]
 
 
-def _unit_columns(evidence: Evidence) -> dict[tuple[int, str], tuple[int, tuple]]:
+def _unit_columns(data: DataIndex) -> dict[tuple[int, str], tuple[int, tuple]]:
     """For a head and a dimension, the triple that gives their unit, as a `currency` column does for `price`."""
     columns = {}
-    for triple, field in enumerate(evidence.fields):
-        if not _UNIT_COLUMNS.isdisjoint(field.keys) and (
-            units := UNITS.get(evidence.labels[evidence.tails[triple]].lower())
-        ):
+    for triple, field in enumerate(data.fields):
+        if not _UNIT_COLUMNS.isdisjoint(field.keys) and (units := UNITS.get(data.labels[data.tails[triple]].lower())):
             for unit in units:
-                columns[evidence.heads[triple], unit.dimension.split(":")[0]] = (triple, units)
+                columns[data.heads[triple], unit.dimension.split(":")[0]] = (triple, units)
     return columns
 
 

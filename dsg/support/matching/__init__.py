@@ -1,1 +1,1 @@
-"""Step 2: match. Gives each name and figure of a text to the facts that back it, or records that none does."""
+"""Gives each name and figure of a text to the facts that back it, or records that none does."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from rapidfuzz.distance import DamerauLevenshtein
 
-from dsg.support.facts.evidence import Evidence, first_of
+from dsg.support.facts.index import DataIndex, first_of
 from dsg.support.reading import Match, Mention, Reading
 from dsg.text.values import Value
 from dsg.text.values.addresses import PHONE, Address, find_addresses
@@ -15,15 +15,15 @@ _MOST_COMPARED = 64
 
 def check_addresses(reading: Reading, values: list[Value]) -> list[Value]:
     """Back or fault the text's addresses, and return the values that are no part of one."""
-    words, evidence = reading.words, reading.evidence
+    words, data = reading.words, reading.data
     if not (addresses := find_addresses(words.text)):
         return values
     same, alike, sure = defaultdict(list), defaultdict(list), defaultdict(list)
-    for node, name in enumerate(evidence.names):
+    for node, name in enumerate(data.names):
         for fact in name.addresses:
             same[fact.key].append((node, fact))
             alike[fact.group].append((node, fact))
-            if _is_sure(evidence, node, fact):
+            if _is_sure(data, node, fact):
                 sure[fact.kind].append((node, fact))
     taken, mentions = set[int](), []
     for said in addresses:
@@ -34,15 +34,15 @@ def check_addresses(reading: Reading, values: list[Value]) -> list[Value]:
             continue
         facts = (same[said.key] or alike[said.group])[:_MOST_COMPARED]
         is_one = said.sure or said.kind != PHONE
-        nodes = {n for n, fact in facts if said.follows_from(fact) and (is_one or _is_sure(evidence, n, fact))}
+        nodes = {n for n, fact in facts if said.follows_from(fact) and (is_one or _is_sure(data, n, fact))}
         others = sure[said.kind][:_MOST_COMPARED]
         if nodes:
             reading.back(first, stop)
-            reading.figures.append(Match(first, stop, sum(evidence.as_tail[node] for node in nodes)))
-            mentions += [_mention(evidence, first, stop, node) for node in sorted(nodes)]
+            reading.figures.append(Match(first, stop, sum(data.as_tail[node] for node in nodes)))
+            mentions += [_mention(data, first, stop, node) for node in sorted(nodes)]
         elif said.sure or any(_is_miscopied(said, fact) for _, fact in others):
             nearest = min(others, key=lambda each: DamerauLevenshtein.distance(said.key, each[1].key), default=None)
-            tails = evidence.as_tail[nearest[0]] if nearest else 0
+            tails = data.as_tail[nearest[0]] if nearest else 0
             reading.fault(first, stop, "number" if said.kind == PHONE else "name", first_of(tails) if tails else None)
         else:
             continue
@@ -61,9 +61,9 @@ def _cut_short(text: str, phone: Address) -> list[Address]:
     return [each._replace(start=phone.start, end=phone.start + each.end) for each in find_addresses(head) if goes_on]
 
 
-def _is_sure(evidence: Evidence, node: int, fact: Address) -> bool:
-    tails = evidence.as_tail[node]
-    return fact.sure or bool(tails and (fact.kind != PHONE or evidence.fields[first_of(tails)].phone))
+def _is_sure(data: DataIndex, node: int, fact: Address) -> bool:
+    tails = data.as_tail[node]
+    return fact.sure or bool(tails and (fact.kind != PHONE or data.fields[first_of(tails)].phone))
 
 
 def _is_miscopied(said: Address, fact: Address) -> bool:
@@ -74,5 +74,5 @@ def _is_miscopied(said: Address, fact: Address) -> bool:
     return sorted(said.key) == sorted(given) or DamerauLevenshtein.distance(said.key, given) <= 2
 
 
-def _mention(evidence: Evidence, first: int, stop: int, node: int) -> Mention:
-    return Mention(first, stop, node, evidence.names[node].essential or 1, evidence.as_tail[node], True)
+def _mention(data: DataIndex, first: int, stop: int, node: int) -> Mention:
+    return Mention(first, stop, node, data.names[node].essential or 1, data.as_tail[node], True)

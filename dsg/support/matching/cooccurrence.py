@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from dsg.support.facts.evidence import members
+from dsg.support.facts.index import members
 from dsg.support.reading import NOVEL, RELATION, VALUE, Mention, Reading
 from dsg.text.words import COMMA, key_of
 
@@ -42,10 +42,10 @@ class Wordings:
         """Back the unbacked words that are wordings of the reading's triples."""
         if NOVEL not in reading.roles or not (self.relations or self.values or self.frame):
             return
-        evidence = reading.evidence
+        data = reading.data
         licensed: dict[str, int | None] = dict.fromkeys(map(key_of, self.frame))
-        for triple, relation in enumerate(evidence.relations):
-            of_relation, of_value = self.of(relation, evidence.labels[evidence.tails[triple]])
+        for triple, relation in enumerate(data.relations):
+            of_relation, of_value = self.of(relation, data.labels[data.tails[triple]])
             licensed.update(dict.fromkeys(map(key_of, of_relation)))
             if triple not in reading.stated:
                 licensed.update(dict.fromkeys(map(key_of, of_value), triple))
@@ -55,7 +55,7 @@ class Wordings:
                 reading.back(index, index + 1, RELATION if said is None else VALUE)
                 if said is not None:
                     reading.stated.add(said)
-                    reading.answered.append(Mention(index, index + 1, evidence.tails[said], 1, 1 << said, True))
+                    reading.answered.append(Mention(index, index + 1, data.tails[said], 1, 1 << said, True))
 
 
 def sampled_places(texts: int) -> range:
@@ -93,22 +93,22 @@ def learn_wordings(readings: Iterable[Reading]) -> Wordings:
 
 def _gaps(reading: Reading, novel: dict[int, str]) -> Iterator[tuple[tuple[str, ...], str, set[str]]]:
     """Each unworded relation and unsaid value, with its subject and the keys that could stand for it."""
-    evidence, present = reading.evidence, reading.keys
+    data, present = reading.data, reading.keys
     for mention in reading.main_mentions():
         for triple in members(mention.tails, 4):
-            if evidence.fields[triple].pointers.isdisjoint(present) and not evidence.fields[triple].typing:
+            if data.fields[triple].pointers.isdisjoint(present) and not data.fields[triple].typing:
                 yield (
-                    (evidence.relations[triple],),
-                    evidence.labels[evidence.heads[triple]],
+                    (data.relations[triple],),
+                    data.labels[data.heads[triple]],
                     _beside(reading, mention, novel),
                 )
-    omitted = [triple for triple in range(len(evidence.tails)) if triple not in reading.stated]
+    omitted = [triple for triple in range(len(data.tails)) if triple not in reading.stated]
     # Where much is left out or much is added, nothing shows which word stands for which value.
     if len(omitted) <= 3 and len(novel) <= 4 and not reading.faults:
         for triple in omitted:
-            if triple not in evidence.answers:
-                gap = evidence.relations[triple], evidence.labels[evidence.tails[triple]]
-                yield gap, evidence.labels[evidence.heads[triple]], set(novel.values())
+            if triple not in data.answers:
+                gap = data.relations[triple], data.labels[data.tails[triple]]
+                yield gap, data.labels[data.heads[triple]], set(novel.values())
 
 
 def _beside(reading: Reading, mention: Mention, novel: dict[int, str]) -> set[str]:
@@ -130,6 +130,6 @@ def _beside(reading: Reading, mention: Mention, novel: dict[int, str]) -> set[st
             )
         ):
             found.add(novel[index])
-    if mention.stop in novel and reading.evidence.names[mention.node].figure and words.breaks[mention.stop] < COMMA:
+    if mention.stop in novel and reading.data.names[mention.node].figure and words.breaks[mention.stop] < COMMA:
         found.add(novel[mention.stop])
     return found

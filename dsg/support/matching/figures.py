@@ -7,8 +7,8 @@ from functools import reduce
 from itertools import pairwise
 from operator import or_
 
-from dsg.support.facts.evidence import first_of, members
-from dsg.support.facts.figures import Fact, Facts, is_year
+from dsg.support.facts.figures import DataFigure, FigureIndex, is_year
+from dsg.support.facts.index import first_of, members
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, RELATION, VALUE, Match, Mention, Reading
 from dsg.text.values import Date, Quantity, Value
 from dsg.text.values.agreement import CLOSE, DIFFERENT, EQUAL, WRONG_SIDE, WRONG_UNIT, agreement, bounds
@@ -36,7 +36,7 @@ def check_figures(reading: Reading, values: list[Value]) -> None:
     if not values:
         reading.mentions.sort(key=lambda mention: mention.first)
         return
-    facts, marks = Facts(reading.evidence), find_marks(reading.words)
+    facts, marks = FigureIndex(reading.data), find_marks(reading.words)
     for index in marks:
         reading.back(index, index + 1, VALUE if reading.roles[index] == VALUE else FUNCTION)
     for value in _with_spans(reading, values, facts):
@@ -55,7 +55,7 @@ def check_figures(reading: Reading, values: list[Value]) -> None:
     reading.mentions.sort(key=lambda mention: mention.first)
 
 
-def _with_spans(reading: Reading, values: list[Value], facts: Facts) -> list[Value]:
+def _with_spans(reading: Reading, values: list[Value], facts: FigureIndex) -> list[Value]:
     """Make bounds of the ends of `between 400 and 500`, where a fact lies inside it and none is an end."""
     spanned = list(values)
     for at, (low, high) in enumerate(pairwise(values)):
@@ -68,21 +68,21 @@ def _with_spans(reading: Reading, values: list[Value], facts: Facts) -> list[Val
     return spanned
 
 
-def _bounded(reading: Reading, said: Quantity, facts: Facts) -> list[Fact]:
+def _bounded(reading: Reading, said: Quantity, facts: FigureIndex) -> list[DataFigure]:
     """The facts that a distant bound is true of. Some number always is, so words or a unit must point at them."""
     near = map(reading.words.folded, range(said.first - 3, said.first))
     if said.hedge not in (OVER, UNDER) or not _BARELY.isdisjoint(near):
         return []
     cued = 0
     for item in reading.words.items[max(0, said.first - 6) : said.stop + 3]:
-        cued |= reading.evidence.pointing.get(item.key, 0)
+        cued |= reading.data.pointing.get(item.key, 0)
     measured = [(f, f.value) for f in facts.near(said) if isinstance(f.value, Quantity) and f.tails and not f.in_name]
     meant = [(f, value) for f, value in measured if f.tails & cued and (value.units or f.dimension or not said.units)]
     meant = meant or [(f, value) for f, value in measured if set(value.units) & set(said.units)]
     return [fact for fact, _ in meant] if all(bounds(said, value) for _, value in meant) else []
 
 
-def _in_a_name(reading: Reading, value: Value, facts: Facts) -> bool:
+def _in_a_name(reading: Reading, value: Value, facts: FigureIndex) -> bool:
     """Whether a mention holds a value. `120Hz, HDR10` has the words of `10Hz`, but not that figure."""
     roles = reading.roles[value.first : value.stop]
     if VALUE not in roles or not all(role in (VALUE, FUNCTION) for role in roles):
@@ -97,7 +97,7 @@ def _in_a_name(reading: Reading, value: Value, facts: Facts) -> bool:
     return any(set(each.units) & set(value.units) for each in given)
 
 
-def accept(reading: Reading, value: Date | Quantity, facts: list[Fact]) -> None:
+def accept(reading: Reading, value: Date | Quantity, facts: list[DataFigure]) -> None:
     """Record that some facts back a value."""
     tails: dict[int, int] = {}
     for fact in facts:
@@ -110,11 +110,11 @@ def accept(reading: Reading, value: Date | Quantity, facts: list[Fact]) -> None:
                 reading.back(index, index + 1, FRAMING)
     reading.figures.append(Match(value.first, value.stop, reduce(or_, tails.values(), 0)))
     for node, bits in tails.items():
-        if reading.evidence.names[node].figure:
+        if reading.data.names[node].figure:
             reading.mentions.append(Mention(value.first, value.stop, node, 1, bits, True))
 
 
-def _check_date(reading: Reading, date: Date, facts: Facts) -> None:
+def _check_date(reading: Reading, date: Date, facts: FigureIndex) -> None:
     backing = [fact for day in date.readings for fact in facts.implying(day)]
     if backing:
         accept(reading, date, backing)
@@ -143,14 +143,14 @@ def _weekday(day: Quantity | Day) -> tuple[str, ...]:
     return name, name[:3]
 
 
-def _in_columns(reading: Reading, date: Date, facts: Facts) -> bool:
+def _in_columns(reading: Reading, date: Date, facts: FigureIndex) -> bool:
     """Whether the data gives a date's month and day as values of their own."""
     day, numbers = date.readings[0], {code.lstrip("0") for code in facts.codes}
     named = any(reading.roles[i] == VALUE and not reading.words.items[i].digits for i in range(date.first, date.stop))
     return (named or str(day.month) in numbers) and (not day.day or str(day.day) in numbers)
 
 
-def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
+def _check_quantity(reading: Reading, said: Quantity, facts: FigureIndex) -> None:
     if said.stop == said.first + 1 and _CHINESE_IDIOM.match(reading.words.text, reading.words.starts[said.first]):
         reading.back(said.first, said.stop, FRAMING)
         return
@@ -193,7 +193,7 @@ def _check_quantity(reading: Reading, said: Quantity, facts: Facts) -> None:
         reading.fault(said.first, said.stop, "date" if year else "number")
 
 
-def _grade(said: Quantity, fact: Fact) -> int:
+def _grade(said: Quantity, fact: DataFigure) -> int:
     """`2%` may stand for -2, as it does after `fell`. Whether the words give the sign is for the verifier."""
     assert isinstance(fact.value, Quantity)
     if fact.in_name and said.units:
@@ -203,7 +203,7 @@ def _grade(said: Quantity, fact: Fact) -> int:
     return agreement(said, fact.value, fact.dimension)
 
 
-def _fault_wording(reading: Reading, said: Quantity, fact: Fact, grade: int, facts: Facts) -> None:
+def _fault_wording(reading: Reading, said: Quantity, fact: DataFigure, grade: int, facts: FigureIndex) -> None:
     """Record a fact's number with a wrong unit or bound. The fault names the fact only if it surely is that one's."""
     given = fact.value
     assert isinstance(given, Quantity)
@@ -220,7 +220,7 @@ def _fault_wording(reading: Reading, said: Quantity, fact: Fact, grade: int, fac
     reading.fault(first, stop, "unit" if grade == WRONG_UNIT else "number", triple if is_sure else None)
 
 
-def _is_like(said: Quantity, fact: Fact) -> bool:
+def _is_like(said: Quantity, fact: DataFigure) -> bool:
     """Whether two quantities measure the same kind of thing."""
     given = fact.value
     assert isinstance(given, Quantity)
@@ -230,16 +230,16 @@ def _is_like(said: Quantity, fact: Fact) -> bool:
     return bool(ours & theirs)
 
 
-def _is_sure_bound(reading: Reading, said: Quantity, fact: Fact) -> bool:
+def _is_sure_bound(reading: Reading, said: Quantity, fact: DataFigure) -> bool:
     """Whether words such as `over` can only be a false bound on a fact. Where code cannot tell, the verifier does."""
-    words, evidence = reading.words, reading.evidence
+    words, data = reading.words, reading.data
     first = said.first - hedge_before(words, said.first).words
     opening = next(at for at in range(first, -1, -1) if words.breaks[at] == SENTENCE)
     if fact.in_name or not fact.tails or any(item.negator for item in words.items[opening:first]):
         return False
-    relation = evidence.relations[first_of(fact.tails)]
+    relation = data.relations[first_of(fact.tails)]
     # In a series, the bound may be said of other members.
-    if not _LIMITS.isdisjoint(spaced(relation).lower().split()) or evidence.relations.count(relation) > 1:
+    if not _LIMITS.isdisjoint(spaced(relation).lower().split()) or data.relations.count(relation) > 1:
         return False
     cued = [at for at in range(max(0, first - 3), min(said.stop + 1, len(words))) if _points(reading, at, fact)]
     if words.folded(first) == "over":  # It is also a preposition: `timed over 20 swings`.
@@ -247,11 +247,11 @@ def _is_sure_bound(reading: Reading, said: Quantity, fact: Fact) -> bool:
     return bool(cued) or _is_like(said, fact) or (not said.units and abs(said.amount or 0) > _SMALL)
 
 
-def _points(reading: Reading, at: int, fact: Fact) -> bool:
-    return bool(reading.evidence.pointing.get(reading.words.items[at].key, 0) & fact.tails)
+def _points(reading: Reading, at: int, fact: DataFigure) -> bool:
+    return bool(reading.data.pointing.get(reading.words.items[at].key, 0) & fact.tails)
 
 
-def _days_meant(reading: Reading, said: Quantity, facts: Facts) -> list[Fact]:
+def _days_meant(reading: Reading, said: Quantity, facts: FigureIndex) -> list[DataFigure]:
     """The dates that `on the 13th` can stand for."""
     words = reading.words
     if not (said.ordinal and words.items[said.first].digits and words.folded(said.first - 1) == "the"):
@@ -274,16 +274,16 @@ def _is_idiom(reading: Reading, said: Quantity) -> bool:
         return True
     if said.stop - said.first > 1 or not (item.ideograph or item.folded in ("one", "first")):
         return False
-    evidence, items = reading.evidence, reading.words.items
+    data, items = reading.data, reading.words.items
     # In Chinese, a measure word stands between a count and its noun.
     at = said.stop + (item.folded != "一" and reading.words.folded(said.stop) in _MEASURE_WORDS)
-    counted = evidence.pointing.get(items[at].key, 0) if at < len(items) and not said.ordinal else 0
+    counted = data.pointing.get(items[at].key, 0) if at < len(items) and not said.ordinal else 0
     # One Chinese character that a field's name also has is no sign that the field is meant.
     noun = reading.words.text[(end := reading.words.ends[at - 1]) : end + 2] if item.ideograph else ""
-    return not any(evidence.names[evidence.tails[t]].values and noun in evidence.relations[t] for t in members(counted))
+    return not any(data.names[data.tails[t]].values and noun in data.relations[t] for t in members(counted))
 
 
-def _agrees_by_chance(reading: Reading, said: Quantity, fact: Fact) -> bool:
+def _agrees_by_chance(reading: Reading, said: Quantity, fact: DataFigure) -> bool:
     """A lone Chinese numeral, such as the one in "both", does not state a measure of 2.01%."""
     exact = isinstance(fact.value, Quantity) and not fact.value.units and fact.value.amount == said.amount
     return reading.words.items[said.first].ideograph and not (exact or said.units) and _is_idiom(reading, said)

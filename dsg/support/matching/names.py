@@ -1,6 +1,6 @@
 """Finds the names of a text that the data lacks, or has otherwise."""
 
-from dsg.support.facts.evidence import members
+from dsg.support.facts.index import members
 from dsg.support.reading import FRAMING, FUNCTION, NOVEL, VALUE, WRONG, Mention, Reading
 from dsg.text.thesaurus import PLACES
 from dsg.text.values.units import unit_after
@@ -13,7 +13,7 @@ _SUBJECT_VERBS = ("is", "was", "has", "s")
 
 def check_names(reading: Reading) -> None:
     """Record the names that the data lacks, and those that are one word off a name that it has."""
-    words, evidence, roles = reading.words, reading.evidence, reading.roles
+    words, data, roles = reading.words, reading.data, reading.roles
     mentions = reading.main_mentions()
     for before, mention in zip([None, *mentions], mentions, strict=False):
         if not mention.whole:
@@ -21,7 +21,7 @@ def check_names(reading: Reading) -> None:
     if NOVEL not in roles:
         return
     whole = {mention.node for mention in reading.mentions if mention.whole and not mention.nested}
-    missing = any(name.proper and name.answer is None and node not in whole for node, name in enumerate(evidence.names))
+    missing = any(name.proper and name.answer is None and node not in whole for node, name in enumerate(data.names))
     titles = words.titles()
     for index, item in enumerate(words.items):
         if roles[index] != NOVEL:
@@ -63,12 +63,12 @@ def _opens_with_name(reading: Reading, index: int, missing: bool) -> bool:
 
 
 def _names_a_subject(reading: Reading) -> bool:
-    return any(mention.node == reading.evidence.heads[0] for mention in reading.mentions[:20] if reading.evidence.heads)
+    return any(mention.node == reading.data.heads[0] for mention in reading.mentions[:20] if reading.data.heads)
 
 
 def _check_partial(reading: Reading, mention: Mention, before: Mention | None) -> None:
     """Look at the words that stand where the rest of a name should."""
-    words, roles, name = reading.words, reading.roles, reading.evidence.names[mention.node]
+    words, roles, name = reading.words, reading.roles, reading.data.names[mention.node]
     lacking = name.essential & ~mention.bits
     sides = []
     if lacking & (mention.bits & -mention.bits) - 1 and words.breaks[mention.first] <= SPACE:
@@ -107,7 +107,7 @@ def _check_partial(reading: Reading, mention: Mention, before: Mention | None) -
 
 def _is_other_model(reading: Reading, mention: Mention) -> bool:
     """`Aero 16` for the Aero 14, even where 16 is another of its figures. `Aero 16GB` only shortens the name."""
-    words, name, index = reading.words, reading.evidence.names[mention.node], mention.stop
+    words, name, index = reading.words, reading.data.names[mention.node], mention.stop
     following = name.keys[mention.bits.bit_length() :][:1]
     if not (following and following[0].isdecimal() and words.items[index].digits and reading.roles[index] == VALUE):
         return False
@@ -116,4 +116,4 @@ def _is_other_model(reading: Reading, mention: Mention) -> bool:
 
 
 def _lacks_end(reading: Reading, mention: Mention) -> bool:
-    return reading.evidence.names[mention.node].essential & ~mention.bits > mention.bits
+    return reading.data.names[mention.node].essential & ~mention.bits > mention.bits

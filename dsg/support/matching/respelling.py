@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 
-from dsg.support.facts.evidence import Evidence
+from dsg.support.facts.index import DataIndex
 from dsg.support.reading import NOVEL, RELATION, Reading
 from dsg.text.declension import is_declined
 from dsg.text.language import language_of
@@ -27,15 +27,15 @@ def find_language(reading: Reading) -> None:
 def _telling(reading: Reading) -> Iterator[str]:
     """The words that are no values. A text that adds to the data only English words that frame it has none."""
     pairs = zip(reading.words.items, reading.roles, strict=True)
-    unnamed = [(item, role) for item, role in pairs if not item.digits and item.key not in reading.evidence.naming]
+    unnamed = [(item, role) for item, role in pairs if not item.digits and item.key not in reading.data.naming]
     if any(role == NOVEL or not item.text.isascii() for item, role in unnamed):
         yield from (item.text for item, _ in unnamed)
 
 
 def respell(reading: Reading) -> list[str]:
     """The text's keys, with each other spelling of a node's word replaced by that word's key."""
-    words, evidence = reading.words, reading.evidence
-    items, naming = words.items, evidence.naming
+    words, data = reading.words, reading.data
+    items, naming = words.items, data.naming
     keys = [item.key for item in items]
     unknown = [
         i for i, role in enumerate(reading.roles) if role == NOVEL and keys[i] not in naming and not items[i].digits
@@ -43,8 +43,8 @@ def respell(reading: Reading) -> list[str]:
     if not unknown:
         return keys
     # Whatever a word may be another spelling of, it shares two letters with it or is an initial.
-    openings, allowed = {key[:2] for key in naming}, {key[:2] for key in evidence.allowed}
-    spellings = _Spellings(evidence, words.language != "en")
+    openings, allowed = {key[:2] for key in naming}, {key[:2] for key in data.allowed}
+    spellings = _Spellings(data, words.language != "en")
     for index in unknown:
         item = items[index]
         if keys[index] != item.key or item.ideograph:
@@ -68,9 +68,9 @@ def _join(reading: Reading, keys: list[str], first: int, stop: int) -> bool:
     if first < 0 or stop > len(keys) or words.breaks[first + 1] > SPACE or keys[first + 1] == "s":
         return False
     key = key_of(words.items[first].folded + words.items[first + 1].folded)
-    if key in reading.evidence.naming:
+    if key in reading.data.naming:
         keys[first:stop] = [key, key]
-    elif key in reading.evidence.allowed:
+    elif key in reading.data.allowed:
         reading.back(first, stop, RELATION)
         words.items[first] = replace(words.items[first], key=key)
         reading.keys.add(key)
@@ -107,9 +107,9 @@ def _spell_acronym(reading: Reading, keys: list[str], index: int, spellings: "_S
 class _Spellings:
     """The data's words, indexed when they are first needed."""
 
-    def __init__(self, evidence: Evidence, foreign: bool) -> None:
+    def __init__(self, data: DataIndex, foreign: bool) -> None:
         self.foreign = foreign
-        self.names = [name for name in evidence.names if name.answer is None and name.keys]
+        self.names = [name for name in data.names if name.answer is None and name.keys]
 
     @cached_property
     def by_initial(self) -> dict[str, list[Word]]:

@@ -1,7 +1,7 @@
 """Checks fractions against the data's percentages, and amounts such as `half a million` against its numbers."""
 
-from dsg.support.facts.evidence import first_of
-from dsg.support.facts.figures import Fact, Facts
+from dsg.support.facts.figures import DataFigure, FigureIndex
+from dsg.support.facts.index import first_of
 from dsg.support.matching.figures import accept
 from dsg.support.reading import VALUE, WRONG, Reading
 from dsg.text.values import Quantity, Value
@@ -17,7 +17,7 @@ def check_shares(reading: Reading, values: list[Value]) -> list[Value]:
     """Back or fault the text's fractions, and return the values that are no part of one."""
     if not (shares := find_shares(reading.words)):
         return values
-    facts, taken = Facts(reading.evidence), set[int]()
+    facts, taken = FigureIndex(reading.data), set[int]()
     parts = [(fact, part) for fact in facts.all if (part := _as_part(fact)) is not None]
     owners = {index: value for value in values for index in range(value.first, value.stop)}
     periods = {at for value in values if isinstance(value, Quantity) for at in range(value.stop, value.per_stop)}
@@ -56,13 +56,13 @@ def check_shares(reading: Reading, values: list[Value]) -> list[Value]:
     return [value for value in values if value.first not in taken]
 
 
-def _is_given(value: Value, facts: Facts) -> bool:
+def _is_given(value: Value, facts: FigureIndex) -> bool:
     if not isinstance(value, Quantity):
         return True
     return any(isinstance(fact.value, Quantity) and agreement(value, fact.value) == EQUAL for fact in facts.near(value))
 
 
-def _as_part(fact: Fact) -> float | None:
+def _as_part(fact: DataFigure) -> float | None:
     """A percentage, or a bare number between 0 and 1, as a part of 1."""
     value = fact.value
     if not (isinstance(value, Quantity) and value.amount is not None and fact.tails):

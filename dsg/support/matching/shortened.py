@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from dsg.support.facts.evidence import first_of
+from dsg.support.facts.index import first_of
 from dsg.support.reading import Mention, Reading
 from dsg.text.values import Date
 from dsg.text.words import SPACE, WORD_LISTS, Word, Words, keys_of
@@ -14,8 +14,8 @@ _PEOPLE = frozenset(WORD_LISTS["person"])
 
 def check_shortened(reading: Reading) -> None:
     """Record the values that lack their first or last words, which the text has nowhere. A subject may go by less."""
-    evidence, mentions = reading.evidence, reading.main_mentions()
-    partial = [m for m in mentions if not m.whole and m.tails and not evidence.as_head[m.node]]
+    data, mentions = reading.data, reading.main_mentions()
+    partial = [m for m in mentions if not m.whole and m.tails and not data.as_head[m.node]]
     if not partial or not reading.cased:
         return
     named: dict[int, int] = {}
@@ -28,14 +28,14 @@ def check_shortened(reading: Reading) -> None:
 
 
 def _is_cut(reading: Reading, mention: Mention) -> bool:
-    evidence, words = reading.evidence, reading.words
-    name, field = evidence.names[mention.node], evidence.fields[first_of(mention.tails)]
+    data, words = reading.data, reading.words
+    name, field = data.names[mention.node], data.fields[first_of(mention.tails)]
     said = [item for item in words.items[mention.first : mention.stop] if not item.function]
     if not said or any(isinstance(value, Date) or value.units for value in name.values):
         return False
     if not all((item.capital or item.digits) and item.key in name.keys for item in said):
         return False
-    label = Words(evidence.labels[mention.node].replace("_", " "))
+    label = Words(data.labels[mention.node].replace("_", " "))
     places = [at for at, item in enumerate(label.items) if name.index.get(item.key, 0) & name.essential]
     lacking = [at for at in places if not name.index[label.items[at].key] & mention.bits]
     at_start = lacking == places[: len(lacking)]
@@ -59,7 +59,7 @@ def _is_cut(reading: Reading, mention: Mention) -> bool:
 
 def _is_implied(reading: Reading, mention: Mention, item: Word) -> bool:
     """A title, or a word that the text, the field's name or another value has, such as a maker's name."""
-    evidence = reading.evidence
-    shared = evidence.naming.get(item.key, 0) & ~(1 << mention.node)
-    named = item.key in evidence.fields[first_of(mention.tails)].keys
+    data = reading.data
+    shared = data.naming.get(item.key, 0) & ~(1 << mention.node)
+    named = item.key in data.fields[first_of(mention.tails)].keys
     return item.key in _DISPENSABLE or item.key in reading.keys or named or bool(shared)

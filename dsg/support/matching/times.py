@@ -12,18 +12,18 @@ _BARE = re.compile(r"([01]?[0-9]|2[0-3])(\.[0-5][0-9])?")
 
 def check_times(reading: Reading, values: list[Value]) -> list[Value]:
     """Back or fault the text's times, and return the other values. If the data has none, `5.30` may be a number."""
-    evidence, words = reading.evidence, reading.words
-    if not (evidence.times or find_spoken_times(words.text)):
+    data, words = reading.data, reading.words
+    if not (data.times or find_spoken_times(words.text)):
         return values
     # Beside a `17:00`, the data's `9:30` is in the morning.
-    most = min((len(readings) for _, readings in evidence.times), default=0)
+    most = min((len(readings) for _, readings in data.times), default=0)
     nodes_at: dict[int, list[int]] = {}
-    for node, readings in evidence.times:
+    for node, readings in data.times:
         for minutes in readings[:most]:
             nodes_at.setdefault(minutes, []).append(node)
     taken: set[int] = set()
     plain = words.unmarked()
-    for time in (find_times if evidence.times else find_spoken_times)(plain.text):
+    for time in (find_times if data.times else find_spoken_times)(plain.text):
         first, stop = plain.touching(time.start, time.end)
         is_named = first < stop and reading.roles[first] == VALUE and not words.items[first].digits
         if first < stop and not is_named:
@@ -58,12 +58,12 @@ def _is_bare_time(reading: Reading, said: Quantity) -> bool:
 
 
 def _back(reading: Reading, first: int, stop: int, readings: tuple[int, ...], nodes_at: dict[int, list[int]]) -> bool:
-    evidence = reading.evidence
+    data = reading.data
     nodes = sorted({node for minutes in readings for node in nodes_at.get(minutes, [])[:_MOST_NODES]})
     if nodes:
         reading.back(first, stop)
-        reading.figures.append(Match(first, stop, sum(evidence.as_tail[node] for node in nodes)))
+        reading.figures.append(Match(first, stop, sum(data.as_tail[node] for node in nodes)))
     for node in nodes:
-        if evidence.names[node].figure:
-            reading.mentions.append(Mention(first, stop, node, 1, evidence.as_tail[node], True))
+        if data.names[node].figure:
+            reading.mentions.append(Mention(first, stop, node, 1, data.as_tail[node], True))
     return bool(nodes)

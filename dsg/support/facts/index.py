@@ -22,7 +22,7 @@ def first_of(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
-class Evidence:
+class DataIndex:
     """Nodes are numbered by their distinct wordings, triples by their place. Sets of either are an integer's bits."""
 
     def __init__(self, example: Example) -> None:
