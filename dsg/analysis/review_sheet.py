@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from dsg.analysis.carry_over import carried_over, locate, loose_id, words_pattern
-from dsg.auditing.decisions import OMITTED, Decision, digest_of, fact_of, fact_of_triple
+from dsg.auditing.decisions import OMITTED, Decision, fact_of, fact_of_triple, text_digest
 from dsg.auditing.marks import REASONS
 from dsg.auditing.pair import PairAudit
 from dsg.data import Columns, Example, read_examples
@@ -141,7 +141,7 @@ def read_decisions(path: StrPath, texts: Sequence[tuple[str, str]]) -> list[Deci
         for text, span in found or [("", (0, 0))]:
             wording = "" if kind in (OMITTED, "banned") else _wording(row)
             fact = " ".join(row["the data says"].split())
-            decisions.append(Decision(accepted, kind, fact, wording, text and digest_of(text), *span))
+            decisions.append(Decision(accepted, kind, fact, wording, text and text_digest(text), *span))
     oddities.warn()
     return decisions
 

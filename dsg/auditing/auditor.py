@@ -19,6 +19,7 @@ from dsg.auditing.glossary import GlossarySource, read_glossary
 from dsg.auditing.learned import LearnedVerifier
 from dsg.auditing.opening import default_verifier, open_verifier
 from dsg.auditing.pair import PairAudit
+from dsg.auditing.unverified import exchangeable_names
 from dsg.auditing.verifier.seam import Opinion, Verifier
 from dsg.data import Example, read_examples
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
@@ -154,7 +155,7 @@ class Auditor:
 
     def add_corrections(self, audits: Sequence[PairAudit], journal: Journal | None = None) -> None:
         """Set `corrected` wherever mending the wrong values gives a text that the verifier accepts."""
-        mended = [(pair, text) for pair in audits if self.verifier and (text := corrections.mended(pair))]
+        mended = [(pair, text) for pair in audits if pair.is_verified and (text := corrections.mended(pair))]
         for (pair, text), again in zip(
             mended, self.audit([(pair.example, text) for pair, text in mended], journal=journal), strict=True
         ):
@@ -191,6 +192,8 @@ class Auditor:
             examples, texts, evidence, self._opinions(evidence, journal), strict=True
         ):
             pair = conclude(example, own, opinion, self.support, self.strict)
+            if self.verifier and not opinion:
+                pair.findings = sorted([*pair.findings, *exchangeable_names(own)], key=lambda each: each[:2])
             pair.required, pair.optional = self.demands.of(example)
             pair.unchecked = bool(self._needs_verifier and not self.verifier)
             yield self._decisions.apply(self.glossary.revise(text.restore(pair)))

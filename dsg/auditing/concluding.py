@@ -52,8 +52,10 @@ def conclude(
     repeats, omitted = repeated_words(reading), [triple for triple in triples if triple not in said]
     # A text with a wrong value, or with the right values in a language that nothing reads, does speak of the facts.
     speaks = bool(said) or any(each.tails for each in reading.matches()) or any(f.severity == "error" for f in findings)
-    if not opinion:
-        speaks = speaks or bool(reading.mentions) or not words.text.isascii()
+    if opinion:
+        speaks = speaks or any(fact is not None for fact in opinion.meant) or bool(opinion.unread)
+    elif findings and not speaks:  # Words that nothing has read may be a paraphrase.
+        speaks = bool(reading.mentions) or evidence.is_foreign
     return PairAudit(
         example=example,
         text=words.text,
@@ -67,6 +69,7 @@ def conclude(
         backing=_backing(evidence, opinion, flags, said.intersection(triples)),
         chances={triple: opinion.said[triple] for triple in triples if triple in said} if opinion else {},
         refused=[triple for triple in omitted if triple in reading.stated],
+        is_verified=opinion is not None,
         says_nothing=bool(words and triples and not speaks),
     )
 

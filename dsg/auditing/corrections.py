@@ -8,14 +8,14 @@ from dsg.auditing.evidence import Evidence
 from dsg.auditing.facts import facts_of
 from dsg.auditing.finding import Finding
 from dsg.auditing.pair import PairAudit
-from dsg.support.reading import NOVEL
 from dsg.text.locales import MONTHS
 from dsg.text.values import Quantity
-from dsg.text.words import SPACE, overlap
+from dsg.text.words import SPACE, Span, overlap
 
 _KINDS = ("number", "unit", "date", "name")
 _NUMBER = re.compile(r"(?:(?<!\w)[-−])?\d+(?:[.,]\d+)*")
 _ISO_DAY = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])")
+_LINKS = ("is", "was", "are", "were", "of", "in", "on", "at", "for")
 # A text with more errors than these is better written again.
 _MOST_ERRORS = 10
 
@@ -66,13 +66,24 @@ def _is_certain(evidence: Evidence, error: Finding, triple: int) -> bool:
         return False
     if isinstance(said[0], Quantity) and (said[0].hedge or said[0].edge or 1 in (said[0].amount, amount.size)):
         return False
-    # After a word that the data lacks, as in "climbed $45 million", the figure may be of something else altogether.
-    leading = [at for at in range(evidence.sentence_of(first)[0], first) if not words.items[at].function]
-    if leading and evidence.reading.roles[leading[-1]] == NOVEL:
+    if (isinstance(said[0], Quantity) and said[0].ordinal) or not _follows_its_field(evidence, (first, stop), triple):
         return False
     # Beside another value of its kind, a figure may have been meant as their difference or their sum.
     others = [each for each in evidence.amounts if each.fact != triple and each.is_like(amount)]
     return amount.is_moment or all(bool(each.units) != bool(amount.units) for each in others)
+
+
+def _follows_its_field(evidence: Evidence, figure: Span, triple: int) -> bool:
+    """Whether a figure stands right after a word for its field, and ends its clause: "costs $59", "opened in 1990".
+
+    Anywhere else it may be of something else altogether: "is up $45 million", "$10 off", "$10 lower than before".
+    """
+    words, (first, stop) = evidence.words, figure
+    while words.folded(first - 1) in _LINKS:
+        first -= 1
+    own = evidence.reading.data.fields[triple].allowed
+    ends = words.breaks[stop] > SPACE or words.items[stop].opener or words.items[stop].key in own
+    return first > 0 and words.items[first - 1].key in own and ends
 
 
 def _wordings(wrong: str, label: str) -> Iterator[str]:

@@ -17,7 +17,7 @@ OMITTED = "omitted"
 
 
 class Decision(Struct, frozen=True):
-    """About characters `[start, end)` of the text whose `digest_of` is `text`, where the data said `fact`.
+    """About characters `[start, end)` of the text whose `text_digest` is `text`, where the data said `fact`.
 
     In other texts it holds for `wording`, if it has one, beside the same fact. Without a `kind`, it was no finding.
     """
@@ -31,7 +31,7 @@ class Decision(Struct, frozen=True):
     end: int
 
 
-def digest_of(text: str) -> str:
+def text_digest(text: str) -> str:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
 
 
@@ -68,7 +68,7 @@ class Decisions:
 
     def apply(self, pair: PairAudit) -> PairAudit:
         """Clear what was accepted, and make an error of each doubt that was rejected."""
-        own = self._own.get(digest_of(pair.text), []) if self._own else []
+        own = self._own.get(text_digest(pair.text), []) if self._own else []
         accepted: dict[str, list[Span]] = defaultdict(list)
         rejected = [(each.start, each.end, each.fact) for each in own if not each.accepted]
         for start, end, wording in self._wordings.find_all(pair.text) if pair.findings else ():

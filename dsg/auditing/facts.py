@@ -9,10 +9,14 @@ from dsg.data.nested.prose import is_prose
 from dsg.support.facts.labels import field_of, name_of
 from dsg.text.words import spaced
 
-# Seconds or milliseconds since 1970, from the year 2001 to 2039. A round number is likelier an amount.
-_TIMESTAMP = re.compile(r"((?:1\d|2[01])\d{3}(?!0{5})\d{5})(?:\d{3}|\.\d+)?")
-_ISO_TIME = re.compile(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(?::[\d.]+)?(?:Z|[+-][\d:]{4,5})?$")
-_NULLS = ("null", "nan")
+# Seconds or milliseconds since 1970, from the year 2001 to 2039.
+_TIMESTAMP = re.compile(r"((?:1\d|2[01])\d{8})(?:\d{3}|\.\d+)?")
+_ISO_TIME = re.compile(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(?::00(?:\.0+)?(?![\d.]))?")
+_TIME_FIELD = re.compile(
+    r"\b(?:\w*(?:time|date|stamp)|dt|ts|t|epoch|unix|utc|when|since|until|start|end|due|expir\w+|deadline|arrival"
+    r"|departure|sun(?:rise|set)|login|seen|created|updated|modified|published|posted|sent|opened|closed)\b|\b(?:at|on)$"
+)
+_NULLS = ("null", "NULL", "NaN", "nan")
 
 
 class Fact(NamedTuple):
@@ -43,9 +47,8 @@ class Fact(NamedTuple):
 
     @property
     def moment(self) -> str:
-        """The value as a date and time in UTC, if it is a Unix timestamp."""
-        field = field_of(self.relation)
-        if field.units or field.dimension or not (match := _TIMESTAMP.fullmatch(self.value)):
+        """The value as a date and time in UTC, if it is a Unix timestamp. Only the field's name shows that."""
+        if not (match := _TIMESTAMP.fullmatch(self.value)) or not _TIME_FIELD.search(self.field):
             return ""
         return f"{datetime.fromtimestamp(int(match[1]), timezone.utc):%Y-%m-%d %H:%M}"
 
@@ -65,4 +68,6 @@ def facts_of(example: Example) -> list[Fact]:
 
 def _known(value: str) -> str:
     """Empty for a null. A date and its time are parted, so that each can be read."""
-    return "" if value.lower() in _NULLS else _ISO_TIME.sub(r"\1 \2", value)
+    return (
+        "" if value in _NULLS else _ISO_TIME.sub(r"\1 \2", value.removesuffix("Z")) if _ISO_TIME.match(value) else value
+    )

@@ -20,8 +20,7 @@ def open_verifier(
     source: Any = None, *, model_name: str | None = None, device: Any = "auto", threads: int | None = None
 ) -> Verifier:
     """Ours, a folder from `dsg learn`, a language model, an entailment model or a function."""
-    if threads is not None and not 1 <= threads <= _MOST_THREADS:
-        raise DSGError(f"--threads cannot be {threads}. It must be at least 1, and at most {_MOST_THREADS}.")
+    _check_threads(threads)
     if source is None:
         return shipped_verifier(threads)
     if hasattr(source, "reads"):
@@ -44,13 +43,19 @@ def open_verifier(
 
 def default_verifier(demanded: bool, threads: int | None = None) -> Verifier | None:
     """Ours. Where it cannot be had and was not `demanded`, a warning says so."""
+    _check_threads(threads)
     try:
-        return open_verifier(threads=threads)
+        return shipped_verifier(threads)
     except DSGError as error:
-        if demanded or "--threads" in str(error):
+        if demanded:
             raise
         logger.warning("warning: only the values are checked, so no verdict is `pass`. %s", error)
         return None
+
+
+def _check_threads(threads: int | None) -> None:
+    if threads is not None and not 1 <= threads <= _MOST_THREADS:
+        raise DSGError(f"--threads cannot be {threads}. It must be at least 1, and at most {_MOST_THREADS}.")
 
 
 @cache

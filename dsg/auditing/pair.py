@@ -49,6 +49,8 @@ class PairAudit:
     """The text with each wrong value replaced, if that mends every error and each right value is certain."""
     says_nothing: bool = field(default=False, repr=False)
     """Whether the text has words, but none of them speaks of a fact."""
+    is_verified: bool = field(default=False, repr=False)
+    """Whether a verifier has read the text."""
     unchecked: bool = field(default=False, repr=False)
     """Whether the verifier should have read the text, and could not be had."""
 

@@ -16,6 +16,7 @@ from dsg.text.words import SENTENCE, Span, Words, runs
 
 # In these languages every noun has a capital.
 _CAPITALISED_NOUNS = ("de", "lb")
+_WHICH_FIELD = "nothing has checked which field this is said of"
 
 
 def unverified_findings(evidence: Evidence, flags: list[bool]) -> list[Finding]:
@@ -91,11 +92,22 @@ def _of_names(evidence: Evidence) -> Iterator[Finding]:
     words = evidence.words
     for first, stop, fact in evidence.wrong_names:
         is_name = words.language not in _CAPITALISED_NOUNS or words.items[first].key in PLACES
-        if fact is None and stop == first + 1:  # A lone letter may label a column, and a date has its weekday.
+        if fact is None and stop == first + 1:  # It may label a column, only open a sentence, or be a date's weekday.
             word = words.items[first]
-            is_letter = len(word.text) == 1 and word.text.isascii() and word.text.isalpha()
-            is_name = is_name and not is_letter and not _is_weekday(evidence, word.folded)
+            is_letter = len(word.text) == 1 and word.text.isalpha() and not word.ideograph
+            opens = words.breaks[first] == SENTENCE and word.key not in PLACES and evidence.is_foreign
+            is_name = is_name and not is_letter and not opens and not _is_weekday(evidence, word.folded)
         yield finding_about(evidence, (first, stop), "name" if is_name else "word", fact if is_name else None, is_name)
+
+
+def exchangeable_names(evidence: Evidence) -> list[Finding]:
+    """A doubt for each name where a text gives those of several fields, since they may have changed places."""
+    data = evidence.reading.data
+    names = [each for each in evidence.reading.main_mentions() if each.tails and not data.names[each.node].figure]
+    names = [each for each in names if data.names[each.node].proper or not data.labels[each.node].isascii()]
+    if len({data.relations[members(each.tails)[0]] for each in names}) < 2:
+        return []
+    return [finding_about(evidence, (each.first, each.stop), "field", None, False, _WHICH_FIELD) for each in names]
 
 
 def _is_weekday(evidence: Evidence, word: str) -> bool:
@@ -132,8 +144,7 @@ def _unchecked(evidence: Evidence) -> Iterator[Finding]:
     for first, stop, tails in reading.figures:
         if amount_said := amounts.get(fact := min(members(tails), default=-1)):
             if len(kinds[amount_said.units, amount_said.day is None, amount_said.is_moment]) > 1:
-                reason = "nothing has checked which field this is said of"
-                yield finding_about(evidence, (first, stop), "field", fact, False, reason)
+                yield finding_about(evidence, (first, stop), "field", fact, False, _WHICH_FIELD)
             elif amount_said.size < 0 and not evidence.text[slice(*reading.characters(first, stop))].startswith(
                 ("-", "−")
             ):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from dsg.auditing.decisions import Decision, digest_of
+from dsg.auditing.decisions import Decision, text_digest
 from dsg.auditing.facts import Fact, facts_of
 from dsg.auditing.glossary.aliases import Aliases
 from dsg.data import Example
@@ -41,7 +41,7 @@ def user_texts(examples: Sequence[Example], decisions: Sequence[Decision], alias
     for example in examples:
         facts, marks = facts_of(example), _marks(example)
         for number, text in enumerate(example.texts):
-            own, is_marked = decided.get(digest_of(text), {}), marks is not None and not number
+            own, is_marked = decided.get(text_digest(text), {}), marks is not None and not number
             accepted, rejected = ([span for span in own if own[span] == choice] for choice in (True, False))
             wrong = [
                 span for span in (marks or () if is_marked else ()) if not any(overlap(span, each) for each in accepted)

@@ -19,7 +19,8 @@ _ENGLISH = re.compile(
 )
 # Signs of another language in a text without accents: its commonest words, a decimal comma, a capitalised month.
 _SMALL_WORDS = frozenset(
-    """der das und ist hat ein eine im mit von vom bis wurde kostet le les du des une est et au avec el los las es en y
+    """der die das den dem aus auf bei sind und ist hat ein eine im mit von vom bis wurde kostet
+    le les du des une est et au avec el los las es en y
     tiene una del con il di ha della em com uma tem foi het een heeft met og er har och med w z ze jest je v na se ve
     ja oli yang dan""".split()  # noqa: SIM905
 )
@@ -47,10 +48,18 @@ def is_foreign(text: str, names: Iterable[str] = ()) -> bool:
         return False
     known = {item.folded for name in names for item in Words(name).items}
     words = [item.text for item in items if not (item.digits or item.capital) and item.folded not in known]
+    small = _SMALL_WORDS.intersection(item.folded for item in items) - known
+    if len(small) > 1 and not any(item.function and item.folded not in small for item in lower):
+        return True  # Too few words for the identifier, as in "Die Wohnung hat 3 Zimmer".
     if not words:
         return False
     chances = dict(_identifier().rank(" ".join(words).lower()))
     return max(chances.values()) > _ODDS * chances["en"]
+
+
+def has_english_words(text: str) -> bool:
+    """Whether a text has words that hardly any other language does."""
+    return bool(_ENGLISH.search(text))
 
 
 def language_of_date(text: str) -> str:

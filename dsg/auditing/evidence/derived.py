@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dsg.auditing.evidence.amounts import Amount, columns_of
 from dsg.auditing.facts import Fact
-from dsg.support.facts.labels import name_of
+from dsg.support.facts.labels import field_of, name_of
 from dsg.support.matching.shares import agrees_with_part
 from dsg.text.values import Date, Quantity, Value
 from dsg.text.values.agreement import CLOSE, agreement
@@ -50,7 +50,8 @@ class Calculator:
             found = list(_days_apart(said, operands))
         elif said.amount:
             numbers = [each for each in operands if not each.is_moment]
-            tried = [*self._aggregates, *_of_numbers(numbers), *_durations(operands)]
+            rates = [each for each in numbers if said.per or self._has_period(each)]
+            tried = [*self._aggregates, *_of_numbers(numbers), *_of_rates(rates), *_durations(operands)]
             found = [each for each in tried if _agrees(said, each)]
             if not found and said.amount >= _LEAST_IN_TWO_STEPS * said.step:
                 bills = _bills(numbers[:_MOST_ADDED], [each for each in tried if _starts_a_bill(each)])
@@ -72,6 +73,11 @@ class Calculator:
             return each.rarity + inexact / 2 - related - sum(nearness[at] for at in each.facts) / len(each.facts)
 
         return list({each[:2]: each for each in sorted(found, key=unlikeliness)}.values())
+
+    def _has_period(self, amount: Amount) -> bool:
+        """Whether a number is so much a month, or for some other time."""
+        fact = self._facts[amount.fact]
+        return bool(field_of(fact.relation).per or any(getattr(each, "per", ()) for each in name_of(fact.value).values))
 
     @cached_property
     def _aggregates(self) -> list[Derivation]:
@@ -110,9 +116,6 @@ def _of_numbers(numbers: Sequence[Amount]) -> Iterator[Derivation]:
     for one in numbers:
         if one.units == _PERCENT:
             yield Derivation("the rest after {}", (one.fact,), 100 - one.size, _PERCENT)
-        for period in _PERIODS:
-            yield Derivation(f"{period} times {{}}", (one.fact,), one.size * period, one.units, 1.5)
-            yield Derivation(f"{{}} divided by {period}", (one.fact,), one.size / period, one.units, 2)
     for one, other in permutations(numbers, 2):
         a, b, pair, units = one.size, other.size, (one.fact, other.fact), one.units or other.units
         if one.is_like(other):
@@ -139,6 +142,13 @@ def _of_numbers(numbers: Sequence[Amount]) -> Iterator[Derivation]:
         if one.is_like(two) and one.is_like(three) and two.is_like(three):
             total, units = one.size + two.size + three.size, one.units or two.units or three.units
             yield Derivation("{} plus {} plus {}", (one.fact, two.fact, three.fact), total, units, 1)
+
+
+def _of_rates(rates: Sequence[Amount]) -> Iterator[Derivation]:
+    """The same for a longer or a shorter period."""
+    for one, period in product(rates, _PERIODS):
+        yield Derivation(f"{period} times {{}}", (one.fact,), one.size * period, one.units, 1.5)
+        yield Derivation(f"{{}} divided by {period}", (one.fact,), one.size / period, one.units, 2)
 
 
 def _starts_a_bill(step: Derivation) -> bool:

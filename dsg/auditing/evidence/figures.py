@@ -1,6 +1,6 @@
 """Sets each number, date and time of a text beside the facts."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
@@ -13,7 +13,8 @@ from dsg.auditing.facts import Fact
 from dsg.data.example import Example, Triple
 from dsg.support.facts.index import members
 from dsg.support.lexical import match
-from dsg.support.reading import NOVEL, RELATION
+from dsg.support.reading import NOVEL, RELATION, Match
+from dsg.text.language import has_english_words, is_foreign
 from dsg.text.values import Quantity, Value, find_values
 from dsg.text.values.addresses import PHONE, find_addresses
 from dsg.text.values.clock import find_times
@@ -70,6 +71,12 @@ class Evidence:
         for at, item in enumerate(items):
             if reading.roles[at] == NOVEL and item.key in keys:
                 reading.back(at, at + 1, RELATION)
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether the text is not in English. A short German one shows that only with its nouns, as its values do."""
+        has_foreign_values = self.words.language != "en" and not has_english_words(self.text)
+        return has_foreign_values or is_foreign(self.text, self.reading.data.labels)
 
     @cached_property
     def amounts(self) -> list[Amount]:
@@ -150,11 +157,14 @@ class Evidence:
         for key in sorted({item.key for item in self.words.items[first:stop] if not item.function}):
             for at in (holders := self.holders.get(key, ())):
                 scores[at] += len(holders) ** -0.5
-        for each in self.reading.matches():
-            if first <= each.first < stop:
-                for at in (tails := members(each.tails)):
-                    scores[at] += len(tails) ** -0.5
+        for each in self._matches[bisect_left(self._matches, (first,)) : bisect_left(self._matches, (stop,))]:
+            for at in (tails := members(each.tails)):
+                scores[at] += len(tails) ** -0.5
         return scores
+
+    @cached_property
+    def _matches(self) -> list[Match]:
+        return sorted(self.reading.matches())
 
     def _matched_figures(self) -> Iterator[Figure]:
         reading = self.reading
@@ -179,7 +189,7 @@ class Evidence:
                 yield Figure(first, stop, value, fault=kind, near=fact, certain=certain)
 
 
-@lru_cache(maxsize=1 << 13)
+@lru_cache(maxsize=1 << 15)
 def content_keys(text: str) -> frozenset[str]:
     """The keys of the words of a name, a field's name or a passage, without its function words."""
     return frozenset(item.key for each in {text, spaced(text)} for item in Words(each).items if not item.function)

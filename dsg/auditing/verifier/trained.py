@@ -14,7 +14,6 @@ from dsg.auditing.verifier.adapter import Adapter
 from dsg.auditing.verifier.runtime import Runtime
 from dsg.auditing.verifier.seam import Opinion
 from dsg.auditing.verifier.windows import Window, Windows
-from dsg.text.language import is_foreign
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +42,7 @@ class TrainedVerifier:
         self._lock, self._warned = Lock(), False
 
     def reads(self, evidence: Evidence) -> bool:
-        foreign = is_foreign(evidence.text, evidence.reading.data.labels)
+        foreign = evidence.is_foreign
         if foreign and not self._warned:
             self._warned = True
             logger.warning(

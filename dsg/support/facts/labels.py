@@ -70,7 +70,7 @@ class Name(Struct, frozen=True, gc=False):
     addresses: tuple[Address, ...] = ()
 
 
-@lru_cache(maxsize=1 << 13)
+@lru_cache(maxsize=1 << 14)
 def name_of(label: str) -> Name:
     """Read a node's wording."""
     plain = _QUOTED.sub(r"\1", label).replace("_", " ") if '"' in label or "_" in label else label
@@ -218,7 +218,7 @@ class Field(Struct, frozen=True, gc=False):
     phone: bool
 
 
-@lru_cache(maxsize=1 << 13)
+@lru_cache(maxsize=1 << 14)
 def field_of(relation: str) -> Field:
     """Read a relation's name."""
     words = Words(spaced(relation))
