@@ -48,7 +48,7 @@ def is_foreign(text: str, names: Iterable[str] = ()) -> bool:
         return False
     known = {item.folded for name in names for item in Words(name).items}
     words = [item.text for item in items if not (item.digits or item.capital) and item.folded not in known]
-    small = _SMALL_WORDS.intersection(item.folded for item in items) - known
+    small = _SMALL_WORDS.intersection(item.folded for item in (*items[:1], *lower)) - known
     if len(small) > 1 and not any(item.function and item.folded not in small for item in lower):
         return True  # Too few words for the identifier, as in "Die Wohnung hat 3 Zimmer".
     if not words:
