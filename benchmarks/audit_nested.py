@@ -1,6 +1,6 @@
 """How well `dsg audit` gates language models' texts about nested records, against the spans that people marked.
 
-    python benchmarks/audit_nested.py [DATA] [--verifier FOLDER] [--only businesses phones weather]
+    python benchmarks/audit_nested.py [DATA] [--held-out] [--verifier FOLDER] [--only businesses phones weather]
 
 The verifier never trained on these. Its thresholds were chosen with two of every three records in sight, and the texts
 about each third are the held-out part. The baselines are flagging everything, and the audit with no verifier.
@@ -58,19 +58,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_argument(parser)
     parser.add_argument("--verifier", help="an adapter's folder, from verifier/train.py")
+    parser.add_argument("--held-out", action="store_true", help="audit only the held-out third")
     parser.add_argument("--only", nargs="+", choices=SETS, default=SETS)
     args = parser.parse_args()
     paths = {name: find(args.data, f"spans/{name}.jsonl", f"spans/{name}.jsonl.xz") for name in args.only}
     for name, path in paths.items():
+        examples = read_examples(path)
+        if args.held_out:
+            examples = [pair.example for pair in held_out(audit(examples, verify=False).pairs)]
         for system, options in {
             "--no-verify": {"verify": False},
             "verifier": {"verify": True, "verifier": args.verifier},
         }.items():
             started = time.perf_counter()
-            pairs = audit(read_examples(path), **options).pairs
+            pairs = audit(examples, **options).pairs
             speed = len(pairs) / (time.perf_counter() - started)
-            print(f"{name}, {system}, all: {scores(pairs)}; {speed:.1f} texts a second")
-            print(f"{name}, {system}, held out: {scores(held_out(pairs))}", flush=True)
+            print(f"{name}, {system}: {scores(pairs)}; {speed:.1f} texts a second", flush=True)
+            if not args.held_out:
+                print(f"{name}, {system}, held out: {scores(held_out(pairs))}", flush=True)
 
 
 if __name__ == "__main__":

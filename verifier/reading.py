@@ -10,6 +10,7 @@ from typing import Any
 from dsg.auditing.facts import facts_of
 from dsg.data import read_examples
 from dsg.learning.aligned import Aligned, Link
+from dsg.text.words import spaced
 
 HERE = Path(__file__).parent
 WRONG, UNSURE = "!", "?"
@@ -41,6 +42,9 @@ def aligned(record: dict[str, Any]) -> Aligned:
         places[".".join(map(str, steps))].append(at)
         if steps and isinstance(steps[-1], int) and fact.path is not None:  # A list of plain values has one path.
             places[".".join(map(str, steps[:-1]))].append(at)
+    for key in record.get("data", ()):  # A subject that was only guessed is a fact too, the last.
+        if facts and facts[-1].path is None and facts[-1].field == " ".join(spaced(key).lower().split()):
+            places[key].append(len(facts) - 1)
     marks = {mark: [(start, end) for start, end, paths in links if mark in paths] for mark in (WRONG, UNSURE)}
     linked = [
         Link(start, end, tuple(dict.fromkeys(at for path in paths for at in places.get(path.strip(), ()))))

@@ -19,8 +19,10 @@ from dsg.support.phrases import spare_names
 from dsg.support.reading import NOVEL, RELATION, WRONG
 from dsg.text.words import runs
 
-# A word that another source of support weighs below this is unsupported, and a fact with this chance is said.
+# A word that another source of support weighs below this is unsupported.
 _HALF = 0.5
+# From this chance on, a fact counts as said.
+_SAID = 0.4
 
 
 def audit_pair(example: Example, text: str, support: Support | None = None) -> PairAudit:
@@ -36,7 +38,7 @@ def conclude(
     if opinion:
         verified = Verified(evidence, opinion)
         flags, findings = verified.flags, verified.findings
-        said = {fact for fact, chance in enumerate(opinion.said) if chance >= _HALF}
+        said = {fact for fact, chance in enumerate(opinion.said) if chance >= _SAID}
         if opinion.unread:  # The text is a doubt already. It should not fail for what may stand in those words.
             said |= reading.stated
         if isinstance(support, LexicalSupport):

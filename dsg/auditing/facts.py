@@ -4,8 +4,10 @@ import re
 from datetime import datetime, timezone
 from typing import NamedTuple
 
+from dsg.data.columns import fold
 from dsg.data.example import Example, FieldPath
 from dsg.data.nested.prose import is_prose
+from dsg.data.tables.names import SUBJECT
 from dsg.support.facts.labels import field_of, name_of
 from dsg.text.words import spaced
 
@@ -62,6 +64,10 @@ def facts_of(example: Example) -> list[Fact]:
     ]
     facts += [Fact(head, label(head), relation, text, path, prose=True) for head, relation, text, path in example.prose]
     facts += [Fact(head, label(head), relation, "", path or None) for head, relation, path in example.unknown]
+    if facts and example.subject_field and (field := fold(spaced(example.subject_field))) not in SUBJECT:
+        # A subject from a column such as `seller` is a guess that the other rows have a say in, and its role matters.
+        own = Fact("", "", field, facts[0].subject)
+        return [*(fact._replace(head="", subject="") for fact in facts), own]
     used = {fact.head for fact in facts} | {triple.tail for triple in example.triples}
     return facts + [Fact("", "", "name", wording) for key, wording in example.labels.items() if key not in used]
 

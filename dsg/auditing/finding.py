@@ -69,6 +69,6 @@ def finding_about(
         if not about.value:
             reason = reason or f"{path or about.relation} is unknown"
         elif triple is None:
-            reason = reason or f"{path or about.relation} says otherwise"
+            reason = reason or f"{path or about.relation} {'says otherwise' if about.prose else f'is {about.value}'}"
     severity = "error" if is_error else "doubt"
     return Finding(*evidence.reading.characters(*words), kind, triple, severity=severity, path=path, reason=reason)

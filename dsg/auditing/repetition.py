@@ -36,7 +36,15 @@ def _mark_restated(reading: Reading, flags: list[bool]) -> None:
         said = reading.words.items[mention.first]
         # `the film` refers back to a film, and `she` to a woman. Neither says it again.
         refers = (not name.figure and not name.proper) or (said.key not in name.keys and not name.figure)
-        if mention.whole and not data.as_head[mention.node] and not refers and readings_at[mention.first] == 1:
+        # A small count comes again by chance: `three rooms for three nights`.
+        is_small = name.figure and all(len(each.text) < 2 for each in name.surface)
+        if (
+            mention.whole
+            and not is_small
+            and not data.as_head[mention.node]
+            and not refers
+            and readings_at[mention.first] == 1
+        ):
             seen[mention.node] = seen.get(mention.node, 0) + 1
             if seen[mention.node] > max(1, len(name.values)) * data.as_tail[mention.node].bit_count():
                 flags[mention.first : mention.stop] = [True] * (mention.stop - mention.first)

@@ -14,6 +14,8 @@ from dsg.text.words import Span, overlap, runs
 # Chances of being unsupported, chosen on the development cases. By its likeliest word, a claim is an `ERROR`, is
 # `LIKELY` enough to count as unsupported, or is a `DOUBT`. It takes in the words round it that reach `_PART`.
 ERROR, LIKELY, DOUBT, _PART = 0.7, 0.4, 0.25, 0.15
+# A claim is an error too from this chance of being contradicted, which is seldom a false alarm.
+_DENIED = 0.5
 # A figure that nothing equals or yields is an error from this chance on, and below it still a doubt.
 _UNBACKED_ERROR = 0.2
 
@@ -47,7 +49,11 @@ class Verified:
             if is_open and chance < DOUBT:
                 continue
             meant = None if is_open else meant_fact(self.evidence, figure)
-            is_error = figure.certain or meant is not None or chance >= (ERROR if is_open else _UNBACKED_ERROR)
+            is_error = (
+                figure.certain
+                or meant is not None
+                or (self._is_error(*figure[:2]) if is_open else chance >= _UNBACKED_ERROR)
+            )
             fact = self._contradicted(figure.first, figure.stop) if figure.near is None else figure.near
             fact = (
                 meant
@@ -59,8 +65,8 @@ class Verified:
     def _of_names(self) -> Iterator[Finding]:
         """Those that are a word off one of the data's. Any other capital may be a heading's, or a fair addition."""
         for first, stop, fact in self.evidence.wrong_names:
-            if fact is not None:
-                yield finding_about(self.evidence, (first, stop), "name", fact, max(self.chances[first:stop]) >= _PART)
+            if fact is not None and self.evidence.words.items[stop - 1].capital:
+                yield finding_about(self.evidence, (first, stop), "name", fact, True)
 
     def _claims(self) -> Iterator[Span]:
         """The runs of doubtful words within a sentence. One word that is less so does not end a run."""
@@ -78,7 +84,7 @@ class Verified:
         peak = max((self.chances[at] for at in own), default=0)
         core = [at for at in own if self.chances[at] >= max(DOUBT, peak / 2)]
         is_beside = len(own) < stop - first
-        if not core:
+        if peak < ERROR and all(items[at].function and not items[at].negator for at in core):
             return
         is_name = any(overlap(name[:2], (core[0], core[-1] + 1)) for name in self.evidence.wrong_names)
         is_slight = not is_name and sum(not items[at].function for at in core) < 3
@@ -86,7 +92,12 @@ class Verified:
             return
         first, stop = core[0], core[-1] + 1
         fact = None if is_beside else self._contradicted(first, stop)
-        yield finding_about(self.evidence, (first, stop), self._kind(first, stop, fact), fact, peak >= ERROR)
+        yield finding_about(
+            self.evidence, (first, stop), self._kind(first, stop, fact), fact, self._is_error(first, stop)
+        )
+
+    def _is_error(self, first: int, stop: int) -> bool:
+        return max(self.chances[first:stop]) >= ERROR or max(self.opinion.contradicted[first:stop]) >= _DENIED
 
     def _has_error(self, first: int, stop: int) -> bool:
         span = self.evidence.words.span(first, stop)

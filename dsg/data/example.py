@@ -75,6 +75,8 @@ class Example:
     heads: Mapping[str, FieldPath] = field(default_factory=dict, repr=False)
     unknown: tuple[Unknown, ...] = field(default=(), repr=False)
     prose: tuple[Passage, ...] = field(default=(), repr=False)
+    #: The column or key whose value was taken for the subject.
+    subject_field: str = field(default="", repr=False, compare=False)
 
     def label(self, key: str) -> str:
         """The wording of a node."""

@@ -3,7 +3,9 @@
 import pytest
 
 import dsg
+from dsg.auditing.evidence import Evidence
 from dsg.auditing.facts import facts_of
+from dsg.auditing.verifier.prompts import lines_of
 
 
 def check(data, text, **options):
@@ -69,3 +71,18 @@ def test_a_price_for_no_period_is_not_multiplied_by_twelve():
 def test_a_figure_that_may_be_of_something_else_is_not_corrected(data, text):
     pair = check({"name": "Orra", **data}, text)
     assert pair.errors and pair.corrected is None
+
+
+def test_the_verifier_is_shown_the_same_whichever_column_was_taken_for_the_subject():
+    row = {"Seller": "Ann Rey", "Buyer": "Bo Tam", "Price": "$49", "text": "Ann Rey sold it to Bo Tam."}
+    shown = []
+    for subject in ("Seller", "Buyer"):
+        [example] = dsg.read_examples([row], dsg.Columns(subject=subject))
+        shown.append([line.text for line in lines_of(Evidence(facts_of(example), row["text"]))])
+    assert shown == [["buyer: Bo Tam;", "seller: Ann Rey;", "price: $49;"]] * 2
+
+
+@pytest.mark.parametrize("text", ["Hi Owen, it costs $49.", "Dear Mr Pargeter, it costs $49."])
+def test_a_greeting_or_a_title_is_no_part_of_a_name(text):
+    pair = check({"name": "Orra", "customer": "Owen Pargeter", "price": "$49"}, text, verify=False)
+    assert [finding for finding in pair.errors if finding.triple is not None] == []

@@ -43,6 +43,8 @@ def lines_of(evidence: Evidence) -> list[Line]:
         subject = facts[own[0]].subject
         numbers[subject] += 1
         heading = spelled(subject)[: 2 * _LONGEST_NAME] + (f" {numbers[subject]}" if alike[subject] > 1 else "")
+        if not head:  # Any of these names may have been taken for the subject, and so stand last among the facts.
+            own = sorted(own, key=lambda at: (0, facts[at].field) if facts[at].value[:1].isupper() else (1, ""))
         for at in sorted(own, key=lambda at: (facts[at].prose, not facts[at].value)):
             note = f" ({notes[at]})" if at in notes else ""
             for part in _parts(value_of(facts[at])):

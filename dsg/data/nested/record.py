@@ -106,6 +106,7 @@ class Nested:
             heads=facts.heads,
             unknown=tuple(facts.unknown),
             prose=tuple(facts.prose),
+            subject_field=leaf.name if leaf and subject and len(facts.heads) == 1 else "",
         )
 
 

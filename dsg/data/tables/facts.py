@@ -120,6 +120,7 @@ def _to_example(row: Row, screen: Screen, default_id: str) -> tuple[Example, lis
         labels={subject: subject} if subject and not triples else {},
         extra=row,
         unknown=tuple(Unknown(subject, leaf.relation) for leaf in fields if leaf.relation and not leaf.text),
+        subject_field=str(roles.subject) if subject and roles.subject and not stated else "",
     )
     numbered = enumerate(known, len(stated))
     return example, [(index, leaf.relation, leaf.text) for index, leaf in numbered if isinstance(leaf.value, str)]

@@ -8,6 +8,7 @@ from dsg.text.words import COLON, JOINED, SEMICOLON, SENTENCE, SPACE, WORD_LISTS
 
 _NO_NAME_ENDINGS = ("ing", "ed", "ly", "able", "ible", "ful", "ous", "ive", "less")
 _COMMON = keys_of(WORD_LISTS["common"])
+_TITLES = keys_of(WORD_LISTS["dispensable"])
 _SUBJECT_VERBS = ("is", "was", "has", "s")
 
 
@@ -41,6 +42,8 @@ def check_names(reading: Reading) -> None:
     for mention in mentions:
         left = mention.first > 0 and roles[mention.first - 1] == WRONG and words.breaks[mention.first] <= SPACE
         right = words.breaks[mention.stop] <= SPACE and roles[mention.stop] == WRONG
+        # A word before a name's start is no part of it, as in `Hi Alan`, and neither is a title.
+        left = left and not mention.bits & 1 and words.items[mention.first - 1].key not in _TITLES
         if not mention.whole and (left or right) and words.items[mention.first].capital:
             reading.fault(mention.first, mention.stop, "name", min(members(mention.tails), default=None))
 
@@ -77,7 +80,9 @@ def _check_partial(reading: Reading, mention: Mention, before: Mention | None) -
         sides.append(mention.stop)
     for index in sides:
         item = words.items[index]
-        if index == mention.stop and _is_other_model(reading, mention):
+        if index < mention.first and item.key in _TITLES:
+            reading.back(index, index + 1, FRAMING)
+        elif index == mention.stop and _is_other_model(reading, mention):
             reading.fault(index, index + 1, "name", min(members(mention.tails), default=None))
         elif roles[index] == VALUE:
             # Halves of two names: `Alan Borman`, from Alan Bean and Frank Borman.
