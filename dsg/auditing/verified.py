@@ -13,11 +13,9 @@ from dsg.text.words import Span, overlap, runs
 
 # Chances of being unsupported, chosen on the development cases. By its likeliest word, a claim is an `ERROR`, is
 # `LIKELY` enough to count as unsupported, or is a `DOUBT`. It takes in the words round it that reach `_PART`.
-ERROR, LIKELY, DOUBT, _PART = 0.7, 0.4, 0.25, 0.15
-# A claim is an error too from this chance of being contradicted, which is seldom a false alarm.
-_DENIED = 0.5
+ERROR, LIKELY, DOUBT, _PART = 0.75, 0.4, 0.3, 0.15
 # A figure that nothing equals or yields is an error from this chance on, and below it still a doubt.
-_UNBACKED_ERROR = 0.2
+_UNBACKED_ERROR = 0.4
 
 
 class Verified:
@@ -49,11 +47,7 @@ class Verified:
             if is_open and chance < DOUBT:
                 continue
             meant = None if is_open else meant_fact(self.evidence, figure)
-            is_error = (
-                figure.certain
-                or meant is not None
-                or (self._is_error(*figure[:2]) if is_open else chance >= _UNBACKED_ERROR)
-            )
+            is_error = figure.certain or meant is not None or chance >= (ERROR if is_open else _UNBACKED_ERROR)
             fact = self._contradicted(figure.first, figure.stop) if figure.near is None else figure.near
             fact = (
                 meant
@@ -92,12 +86,7 @@ class Verified:
             return
         first, stop = core[0], core[-1] + 1
         fact = None if is_beside else self._contradicted(first, stop)
-        yield finding_about(
-            self.evidence, (first, stop), self._kind(first, stop, fact), fact, self._is_error(first, stop)
-        )
-
-    def _is_error(self, first: int, stop: int) -> bool:
-        return max(self.chances[first:stop]) >= ERROR or max(self.opinion.contradicted[first:stop]) >= _DENIED
+        yield finding_about(self.evidence, (first, stop), self._kind(first, stop, fact), fact, peak >= ERROR)
 
     def _has_error(self, first: int, stop: int) -> bool:
         span = self.evidence.words.span(first, stop)

@@ -1,5 +1,6 @@
 """Chooses what a verifier is shown of a record that is too long to be shown whole."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -53,6 +54,7 @@ def excerpt(
             score = near[line.fact] + 0.3 * best[line.head] + 0.3 * top + (count == 1) * min(1, 10 / size)
             score += 0.5 * line.text.endswith(("highest);", "lowest);"))
         scores.append(score)
+    scores[0] = math.inf  # Its heading names the record's subject.
     chosen, opened = [], set()
     for at in sorted(range(len(lines)), key=lambda at: -scores[at]):
         size = min(sizes[at], _LONGEST_LINE) + (lines[at].head not in opened) * headings[lines[at].head]
