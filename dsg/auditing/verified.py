@@ -78,7 +78,7 @@ class Verified:
         peak = max((self.chances[at] for at in own), default=0)
         core = [at for at in own if self.chances[at] >= max(DOUBT, peak / 2)]
         is_beside = len(own) < stop - first
-        if peak < ERROR and all(items[at].function and not items[at].negator for at in core):
+        if not core or (peak < LIKELY and all(items[at].function and not items[at].negator for at in core)):
             return
         is_name = any(overlap(name[:2], (core[0], core[-1] + 1)) for name in self.evidence.wrong_names)
         is_slight = not is_name and sum(not items[at].function for at in core) < 3

@@ -15,6 +15,7 @@ from dsg.text.values.clock import find_times
 from dsg.text.words import Words
 
 _ISO_DAY = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-([0-2]\d|3[01])(?:[T ](\d\d:\d\d)(?::[\d.]+)?(?:Z|[+-][\d:]{4,5})?)?")
+_BEFORE_CHRIST = re.compile(r"^-0*(\d+)-00-00.*")
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 # A passage is cut into lines of about so many words, and none is longer than twice that.
 _LINE_WORDS = 30
@@ -64,6 +65,7 @@ def value_of(fact: Fact) -> str:
 
 def spelled(value: str) -> str:
     """A value without underscores, and with its dates and times as texts write them."""
+    value = _BEFORE_CHRIST.sub(r"\1 BC", value)
     value = " ".join(_ISO_DAY.sub(_day, value).replace("_", " ").strip('"').split())
     for time in reversed(find_times(value)) if ":" in value else ():
         if value[time.start : time.end].endswith(":0"):
