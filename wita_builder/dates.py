@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dsg.text.locales import spell_day
 
 CENTURY, DECADE, YEAR, MONTH, DAY = 7, 8, 9, 10, 11  # Wikidata's own numbers
+UNKNOWN_TIME = "?"
 
 _TIME = re.compile(r"([+-]?[0-9]{1,16})-(0[0-9]|1[0-2])-([0-3][0-9])")
 
@@ -25,6 +26,12 @@ class Date(NamedTuple):
             return None
         year, month, day = map(int, match.groups())
         return cls(year, month, day, min(precision, YEAR if not month else MONTH if not day else DAY))
+
+    @classmethod
+    def from_qualifier(cls, time: str) -> "Date | None":
+        """Read a claim's start, end or point in time, `+1952-03-11/11`. None if it has none, or an unknown one."""
+        day, _, precision = time.partition("/")
+        return cls.from_wikidata(day, int(precision)) if precision else None
 
     def _parts(self, precision: int) -> tuple[int, ...]:
         if precision == CENTURY:

@@ -171,8 +171,8 @@ def test_a_knowledge_base_of_version_1_gives_the_same_corpus(tmp_path, records):
 def test_a_newer_or_damaged_knowledge_base_is_refused(tmp_path):
     kb = Path(shutil.copy(VERSION_1 / "kb.sqlite", tmp_path))
     with closing(sqlite3.connect(kb)) as database, database:
-        database.execute("UPDATE info SET json = json_set(json, '$.format_version', 2)")
-    with pytest.raises(DSGError, match=r"format version 2.*Upgrade"):
+        database.execute("UPDATE info SET json = json_set(json, '$.format_version', 3)")
+    with pytest.raises(DSGError, match=r"format version 3.*Upgrade"):
         build_corpus([VERSION_1 / "wikipedia.xml.bz2"], kb, tmp_path / "corpus")
     kb.write_bytes(kb.read_bytes()[:5000])
     with pytest.raises(DSGError, match="is damaged"):

@@ -100,7 +100,7 @@ class GraphCollector:
             for topic in topics
         }
         wanted = {(middle, end) for topic in topics for middle in middles[topic] for end in (main, topic)}
-        into = self._store.properties_between(wanted)
+        into = {pair: [own[0].property] for pair, own in self._store.claims_between(wanted).items()}
 
         def joins(end: str, middle: str) -> list[_Edge]:
             forward = [_edge(end, out[end][middle], middle)] if middle in out[end] else []

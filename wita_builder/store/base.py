@@ -9,7 +9,10 @@ import msgspec
 
 from dsg.errors import DSGError
 
-FORMAT_VERSION = 1
+# Version 1 has no ranks and no times, and its claims are read with the defaults.
+FORMAT_VERSION = 2
+# A claim of normal rank is outranked where another value of its property is preferred.
+OUTRANKED, NORMAL, PREFERRED = -1, 0, 1
 
 
 class Entity(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
@@ -26,13 +29,20 @@ class Entity(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
 
 
 class Claim(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
-    """`value` is an item's id, a date such as `+1952-03-11`, a decimal amount or a text. `unit` is an item's id."""
+    """`value` is an item's id, a date such as `+1952-03-11`, a decimal amount or a text. `unit` is an item's id.
+
+    `start`, `end` and `point` (in time) are dates with their precision, `+1974-00-00/9`, or `?` for an unknown one.
+    """
 
     property: str
     value: str
     kind: Literal["item", "time", "quantity", "text"] = "item"
     precision: int = 0
     unit: str = ""
+    rank: int = NORMAL
+    end: str = ""
+    start: str = ""
+    point: str = ""
 
 
 # id, key of the label, title, then as JSON: the Entity, its Claims, and the ids of the items that those point at
@@ -77,8 +87,8 @@ class Store(ABC):
         """All the claims of entities, in dump order."""
 
     @abstractmethod
-    def properties_between(self, pairs: Collection[tuple[str, str]]) -> dict[tuple[str, str], list[str]]:
-        """The properties that lead from a head to a tail."""
+    def claims_between(self, pairs: Collection[tuple[str, str]]) -> dict[tuple[str, str], list[Claim]]:
+        """The claims that lead from a head to a tail."""
 
     @abstractmethod
     def ids_by(
@@ -101,12 +111,21 @@ class Store(ABC):
                 f"There is no finished knowledge base at {self.location}. "
                 f"Make one, or finish it, with `wita index WIKIDATA --kb {self.location}`."
             )
-        if info["format_version"] != FORMAT_VERSION:
+        if info["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise DSGError(
-                f"{self.location} has format version {info['format_version']}, and this DSG reads version "
-                f"{FORMAT_VERSION}. Upgrade DSG, or run `wita index` again."
+                f"{self.location} has format version {info['format_version']}, and this DSG reads versions "
+                f"1 to {FORMAT_VERSION}. Upgrade DSG, or run `wita index` again."
             )
         return info
+
+
+def claims_by_tail(claims: Iterable[Claim]) -> dict[str, list[Claim]]:
+    """For each item that some claims point at, those claims."""
+    found: dict[str, list[Claim]] = {}
+    for claim in claims:
+        if claim.kind == "item":
+            found.setdefault(claim.value, []).append(claim)
+    return found
 
 
 def properties_by_tail(claims: Iterable[Claim]) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from dsg.errors import DSGError
 from dsg.files import StrPath
 from dsg.files.modes import settle_access
-from wita_builder.store.base import Claim, Entity, RowShard, Store, decode_claims, decode_entity, properties_by_tail
+from wita_builder.store.base import Claim, Entity, RowShard, Store, claims_by_tail, decode_claims, decode_entity
 
 logger = logging.getLogger(__name__)
 
@@ -108,10 +108,10 @@ class EmbeddedStore(Store):
     def claims(self, heads: Collection[str]) -> dict[str, list[Claim]]:
         return {key: decode_claims(data) for key, data in self._column("claims", heads)}
 
-    def properties_between(self, pairs: Collection[tuple[str, str]]) -> dict[tuple[str, str], list[str]]:
+    def claims_between(self, pairs: Collection[tuple[str, str]]) -> dict[tuple[str, str], list[Claim]]:
         query = "SELECT 1 FROM edges WHERE head = ? AND tail = ?"
         linked = [pair for pair in pairs if self._select(query, *pair)]
-        by_head = {head: properties_by_tail(claims) for head, claims in self.claims({h for h, _ in linked}).items()}
+        by_head = {head: claims_by_tail(claims) for head, claims in self.claims({h for h, _ in linked}).items()}
         return {(head, tail): by_head[head][tail] for head, tail in linked}
 
     def ids_by(

@@ -6,8 +6,11 @@ NAME-info has one that says how far loading has come.
 
 import hashlib
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
+
+import msgspec
 
 from wita_builder.pipeline.batching import batched
 from wita_builder.store.base import (
@@ -16,9 +19,9 @@ from wita_builder.store.base import (
     Row,
     RowShard,
     Store,
+    claims_by_tail,
     decode_claims,
     decode_entity,
-    properties_by_tail,
 )
 from wita_builder.store.connection import Connection, Json
 
@@ -87,9 +90,9 @@ class ServerStore(Store):
                 query = {"query": {"terms": {"id": heads}}}
                 self._server.call("POST", f"{self._index['triples']}/_delete_by_query", query)
         triples = {
-            f"{row[0]}|{tail}": {"id": row[0], "tail": tail, "properties": properties}
+            f"{row[0]}|{tail}": {"id": row[0], "tail": tail, "claims": msgspec.json.encode(claims).decode()}
             for row in rows
-            for tail, properties in properties_by_tail(decode_claims(row[4])).items()
+            for tail, claims in claims_by_tail(decode_claims(row[4])).items()
         }
         self._put("triples", triples)
 
@@ -115,9 +118,16 @@ class ServerStore(Store):
     def claims(self, heads: Collection[str]) -> dict[str, list[Claim]]:
         return {key: decode_claims(data) for key, data in self._get("entities", heads, "claims").items()}
 
-    def properties_between(self, pairs: Collection[tuple[str, str]]) -> dict[tuple[str, str], list[str]]:
+    def claims_between(self, pairs: Collection[tuple[str, str]]) -> dict[tuple[str, str], list[Claim]]:
         keys = {f"{head}|{tail}": (head, tail) for head, tail in pairs}
-        return {keys[key]: properties for key, properties in self._get("triples", keys, "properties").items()}
+        if self._holds_only_properties:
+            found = self._get("triples", keys, "properties")
+            return {keys[key]: [Claim(prop, keys[key][1]) for prop in own] for key, own in found.items()}
+        return {keys[key]: decode_claims(data) for key, data in self._get("triples", keys, "claims").items()}
+
+    @cached_property
+    def _holds_only_properties(self) -> bool:
+        return self.info()["format_version"] == 1
 
     def ids_by(
         self, key: Literal["title", "name", "tail"], values: Collection[str], limit: int

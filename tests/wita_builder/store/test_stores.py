@@ -41,7 +41,8 @@ def test_look_ups_are_exact_and_never_cut(kb, tmp_path):
         assert store.ids_by("title", [ODD, ODD.lower(), "*", "Ørra"], 5) == {ODD: ["Q1"]}
         assert sorted(store.entities([*everyone, "Q9999"])) == everyone
         pairs = [("Q1", "Q2"), ("Q2", "Q1"), ("Q1", "Q3")]
-        assert store.properties_between(pairs) == {("Q1", "Q2"): ["P1", "P2"], ("Q2", "Q1"): ["P1"]}
+        between = {("Q1", "Q2"): [Claim("P1", "Q2"), Claim("P2", "Q2")], ("Q2", "Q1"): [Claim("P1", "Q1")]}
+        assert store.claims_between(pairs) == between
         assert store.entities([]) == store.claims([]) == store.ids_by("name", [], 1) == {}
 
 
