@@ -11,7 +11,7 @@ from wita_builder.index import index_wikidata
 from wita_builder.invented.dumps import entity, item_value, quantity_value, time_value
 from wita_builder.pipeline.dump_file import MAX_RECORD_BYTES
 from wita_builder.store import open_store
-from wita_builder.store.base import Claim, Entity
+from wita_builder.store.base import PREFERRED, Claim, Entity
 
 TWO = [entity("Q1", "Orra", [("P31", item_value("Q2"))], title="Lake Orra"), entity("Q2", "lake", aliases=["tarn"])]
 LINES = [json.dumps(each) for each in TWO]
@@ -171,4 +171,4 @@ def test_real_dumps(index, shared_data, name, entities, key, label):
 
 def test_a_julian_date_stays_in_its_calendar(index, shared_data):
     claims = index(shared_data / "wiki/wikidata-json/entitydata/Q8413.json.gz").claims(["Q8413"])["Q8413"]
-    assert Claim("P570", "+0337-05-22", "time", 11) in claims
+    assert Claim("P570", "+0337-05-22", "time", 11, rank=PREFERRED) in claims
