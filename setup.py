@@ -14,4 +14,5 @@ class BuildWithHook(build_py):
         Path(root, "dsg_fairseq_hook.pth").write_text("import dsg_fairseq_hook; dsg_fairseq_hook.install()\n")
 
 
-setup(cmdclass={"build_py": BuildWithHook})
+if __name__ == "__main__":  # slim/setup.py takes the class from here.
+    setup(cmdclass={"build_py": BuildWithHook})

@@ -4,7 +4,7 @@ Each name is imported when it is first used, so auditing and scoring never load 
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
     from dsg.analysis.audit import audit
@@ -55,4 +55,17 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'dsg' has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name]), name)
+    from dsg.errors import NotInstalled, naming_the_install
+
+    try:
+        with naming_the_install():
+            return getattr(import_module(_MODULES[name]), name)
+    except NotInstalled as error:
+        message = f"dsg.{name}: {error}"
+
+    # Only a call fails, so `help(dsg)` and `from dsg import *` work in the slim install.
+    def unavailable(*args: Any, **kwargs: Any) -> NoReturn:
+        raise NotInstalled(message)
+
+    unavailable.__doc__ = message
+    return unavailable

@@ -1,10 +1,10 @@
-"""The one exception that stands for a user's mistake, and the check that raises it for a wrong argument."""
+"""The one exception that stands for a user's mistake, and the checks for a wrong argument or a missing package."""
 
 import inspect
 import os
 import reprlib
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from functools import cache, wraps
 from importlib import import_module
@@ -13,8 +13,12 @@ from typing import Any, ParamSpec, TypeVar, Union, get_args, get_origin, get_typ
 
 import msgspec
 
+from dsg.installs import FULL_ONLY, SLIM_EXTRAS, is_slim
+
 P = ParamSpec("P")
 R = TypeVar("R")
+
+FULL_INSTALL = "The full install has it: run `pip install .` in your clone of DSG."
 
 _SCALARS = {bool: "True or False", int: "a whole number", float: "a number", str: "a string"}
 _KINDS = _SCALARS | {NoneType: "None", os.PathLike: "a path", Iterable: "a list", Mapping: "a dict", tuple: "a tuple"}
@@ -25,13 +29,29 @@ class DSGError(Exception):
     """Bad input or settings. The message names the file, line and value where they are known, and the remedy."""
 
 
+class NotInstalled(DSGError, ImportError):
+    """A package is missing. The message names the install that has it."""
+
+
+@contextmanager
+def naming_the_install() -> Iterator[None]:
+    """Turn the failed import of a package that the slim install leaves out into `NotInstalled`."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (package := (error.name or "").partition(".")[0]) not in FULL_ONLY.values():
+            raise
+        raise NotInstalled(f"This needs {package}, which is not installed. {FULL_INSTALL}") from error
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
-    """Import an optional dependency, or say which extra brings it."""
+    """Import an optional dependency, or say which install brings it."""
     try:
         return import_module(module)
     except ImportError as error:
-        raise DSGError(
-            f'{module} is not installed. Run `pip install ".[{extra}]"` in your clone of DSG. ({error})'
+        target = "./slim" if extra in SLIM_EXTRAS and is_slim() else "."
+        raise NotInstalled(
+            f'{module} is not installed. Run `pip install "{target}[{extra}]"` in your clone of DSG. ({error})'
         ) from error
 
 
@@ -58,7 +78,8 @@ def checked(*, passes_on: Iterable[str] = ()) -> Callable[[Callable[P, R]], Call
                     bound.arguments[name] = named[name].default
                 else:
                     bound.arguments[name] = conform(value, kind, f"`{name}`")
-            return function(*bound.args, **bound.kwargs)
+            with naming_the_install():
+                return function(*bound.args, **bound.kwargs)
 
         return call
 

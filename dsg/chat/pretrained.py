@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from dsg.errors import DSGError, import_extra
+from dsg.errors import DSGError
 from dsg.files.hub import import_transformers
 
 logger = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ class Pretrained:
             raise DSGError(f"{name} is no model. Give a folder with a config.json, a name on the hub, or a URL.")
         # For a model that has only `.bin` weights, transformers would ask the hub to convert it, in public.
         os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
-        self._transformers = import_transformers("nli")
+        self._transformers = import_transformers()
         self._transformers.logging.disable_progress_bar()
         self.name, self._revision = name, revision
         self._options = {"trust_remote_code": False, "revision": revision or "main"}
@@ -50,7 +50,8 @@ class Pretrained:
         """Say how large a download is before it starts."""
         if os.path.isdir(self.name):
             return
-        hub = import_extra("huggingface_hub", "nli")
+        import huggingface_hub as hub
+
         files = [name + index for name in ("model.safetensors", "pytorch_model.bin") for index in ("", ".index.json")]
         if any(isinstance(hub.try_to_load_from_cache(self.name, file, revision=self._revision), str) for file in files):
             return
@@ -58,7 +59,7 @@ class Pretrained:
         with suppress(Exception):  # If the hub cannot be asked, the download will say so.
             listed = hub.model_info(self.name, revision=self._revision, files_metadata=True, timeout=10).siblings
             for weights in (r"model[^/]*\.safetensors", r"pytorch_model[^/]*\.bin"):
-                size = size or sum(file.size for file in listed if re.fullmatch(weights, file.rfilename))
+                size = size or sum(file.size or 0 for file in listed or () if re.fullmatch(weights, file.rfilename))
         logger.warning("Downloading %s%s, once.", self.name, f" ({size / 1e6:,.0f} MB)" if size else "")
 
     @contextmanager

@@ -6,6 +6,9 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dsg.errors import FULL_INSTALL
+from dsg.installs import is_slim
+
 _FAIRSEQ = """
 import fairseq, fairseq_plugins
 from fairseq.data import data_utils_fast
@@ -54,12 +57,21 @@ class Finding(NamedTuple):
 
 def examine(kb: str | None = None) -> Iterator[Finding]:
     """Check fairseq, the spaCy model, the verifier, the GPU and a store. Nothing is downloaded."""
-    remedy = "Training needs it. With a C++ compiler at hand, run `pip install --force-reinstall --no-deps"
-    yield Finding("fairseq", *_attempt(_FAIRSEQ), f"{remedy} --no-cache-dir fairseq==0.10.0`, then install DSG again.")
-    remedy = "`wita build` needs it. Run `python -m wita_builder.spacy_model`."
-    yield Finding("spaCy model", *_attempt(_SPACY), remedy)
+    if slim := is_slim():
+        for name, job in {"fairseq": "Training", "spaCy": "`wita build`"}.items():
+            yield Finding(name, False, "this is the slim install", f"{job} needs it. {FULL_INSTALL}", needed=False)
+    else:
+        remedy = "Training needs it. With a C++ compiler at hand, run `pip install --force-reinstall --no-deps"
+        remedy += " --no-cache-dir fairseq==0.10.0`, then install DSG again."
+        yield Finding("fairseq", *_attempt(_FAIRSEQ), remedy)
+        remedy = "`wita build` needs it. Run `python -m wita_builder.spacy_model`."
+        yield Finding("spaCy model", *_attempt(_SPACY), remedy)
     remedy = "The first audit downloads the encoder. Offline, set DSG_ENCODER to a copy of it, or give --no-verify."
     yield Finding("verifier", *_attempt(_VERIFIER), remedy, needed=False)
+    if slim:
+        if kb is not None:
+            yield Finding("store", False, "this is the slim install", f"A store needs `wita`. {FULL_INSTALL}")
+        return
     remedy = "Everything runs without one. To use an NVIDIA card, install its driver and a CUDA build of torch."
     yield Finding("GPU", *_attempt(_GPU), remedy, needed=False)
     if kb is None:

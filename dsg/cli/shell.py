@@ -12,7 +12,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from importlib import import_module
 
 from dsg import __version__
-from dsg.errors import DSGError
+from dsg.errors import DSGError, NotInstalled, naming_the_install
 from dsg.files.display import for_people, for_results
 
 
@@ -30,8 +30,13 @@ def run_program(
     for command, summary in commands.items():
         subparser = subparsers.add_parser(command, help=summary, description=summary)
         if argv[:1] == [command]:
-            module = import_module(f"{package}.{command.replace('-', '_')}")
-            module.configure(subparser)
+            try:
+                with naming_the_install():
+                    module = import_module(f"{package}.{command.replace('-', '_')}")
+                    module.configure(subparser)
+            except NotInstalled as error:
+                print(f"{name}: error: {error}", file=sys.stderr)
+                return 2
             subparser.set_defaults(run=module.run)
 
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -46,7 +51,7 @@ def _run(name: str, args: argparse.Namespace) -> int:
     for logger in ("dsg", "wita_builder"):
         logging.getLogger(logger).setLevel(logging.INFO)
     try:
-        with _unwinding_when_killed():
+        with _unwinding_when_killed(), naming_the_install():
             return args.run(args) or 0
     except BrokenPipeError:
         _drop_output()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dsg.errors import DSGError, import_extra
+from dsg.errors import DSGError
 from dsg.files.hub import fetched_folder, import_transformers
 
 logger = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ class Backbone:
     def build(self, vocabulary: int, dropout: float) -> Any:
         """The model without its output matrix, and without its trained weights."""
         _check_family(self.name, self.config.get("model_type"))
-        transformers = import_transformers("pretrained")
+        transformers = import_transformers()
         config = {
             key: dropout if "dropout" in key else value
             for key, value in self.config.items()
@@ -74,7 +74,7 @@ class Backbone:
         shape = transformers.AutoConfig.for_model(**config | {"vocab_size": vocabulary})
         # Only eager attention gives its weights.
         options = {"attn_implementation": "eager", "trust_remote_code": False, "dtype": "float32"}
-        with import_extra("transformers.initialization", "pretrained").no_init_weights():
+        with transformers.initialization.no_init_weights():
             return transformers.AutoModel.from_config(shape, **options)
 
 
@@ -112,7 +112,7 @@ def _load(kind: str, name: str, revision: str | None, **options: Any) -> Any:
 @contextmanager
 def _loading(name: str) -> Iterator[Any]:
     """Yield transformers, and tell its failures as the user's mistake."""
-    transformers = import_transformers("pretrained")
+    transformers = import_transformers()
     transformers.logging.set_verbosity_error()  # It warns of Flan-T5's own configuration, which a user cannot mend.
     try:
         yield transformers

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from dsg.errors import import_extra
+from tokenizers import Tokenizer
+
 from dsg.features.backbone import Backbone
 from dsg.features.spelling import SpelledTokenizer
 
@@ -17,7 +18,7 @@ class BackbonePieces(SpelledTokenizer):
 
     def __init__(self, model: bytes, backbone: Backbone) -> None:
         """`model` is a `tokenizer.json`."""
-        self._own = import_extra("tokenizers", "pretrained").Tokenizer.from_buffer(model)
+        self._own = Tokenizer.from_buffer(model)
         self._own.no_truncation()
         self._own.no_padding()
         self.start, self.eos = backbone.start, backbone.eos

@@ -3,15 +3,14 @@
 import os
 from types import ModuleType
 
-from dsg.errors import import_extra
 
-
-def import_transformers(extra: str) -> ModuleType:
-    """transformers, for loading a model. `extra` is the one to name if it is not installed."""
+def import_transformers() -> ModuleType:
+    """transformers, for loading a model."""
     # On loading a model that has only `.bin` weights, it would ask a service of the hub to convert them and to open a
     # pull request on the model's repository. This variable is its one switch for that.
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
-    transformers = import_extra("transformers", extra)
+    import transformers.initialization
+
     transformers.logging.disable_progress_bar()
     return transformers
 

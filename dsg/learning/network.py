@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from dsg.auditing.verifier.adapter import Adapter, Encoder
 from dsg.auditing.verifier.trained import OUTPUTS
 from dsg.auditing.verifier.windows import TAGS
-from dsg.errors import import_extra
 from dsg.files.hub import import_transformers
 
 _ADAPTED = r"encoder\.layer\.\d+\..*(_proj|dense)"
@@ -24,7 +23,7 @@ class Network(nn.Module):
     def __init__(self, encoder: Encoder, layers: int | None = None, dropout: float = 0.0) -> None:
         """`layers` keeps only so many of the encoder's."""
         super().__init__()
-        transformers = import_transformers("pretrained")
+        transformers = import_transformers()
         transformers.logging.set_verbosity_error()  # It would report that the entailment head goes unused.
         options = {"hidden_dropout_prob": dropout, "attention_probs_dropout_prob": 0.0, "dtype": torch.float32}
         self.encoder = encoder
@@ -46,7 +45,8 @@ class Network(nn.Module):
 
     def adapted(self, rank: int) -> "Network":
         """With a low-rank adapter on each linear layer."""
-        peft = import_extra("peft", "pretrained")
+        import peft  # It is slow to import.
+
         peft.inject_adapter_in_model(peft.LoraConfig(r=rank, lora_alpha=rank, target_modules=_ADAPTED), self.deberta)
         return self
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from dsg.errors import import_extra
 from dsg.models.network import Network
 
 # The attention's query, value and output matrices, as T5 and BART name them.
@@ -11,7 +10,8 @@ _CORRECTED = r"(en|de)coder\..*\.(q|v|o|q_proj|v_proj|out_proj)"
 
 def add_lora(network: Network, rank: int) -> Any:
     """Change `network` in place. `merge_and_unload()` on the result folds the corrections into plain layers again."""
-    peft = import_extra("peft", "pretrained")
+    import peft  # It is slow to import.
+
     tuner = peft.LoraModel(network, peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=_CORRECTED), "default")
     if network.pointer:
         network.pointer.requires_grad_(True)

@@ -299,6 +299,6 @@ def test_the_hub_is_not_asked_to_convert_a_bin_model(hub, toy, tmp_path, monkeyp
 
 
 def test_every_loader_gets_transformers_with_conversion_off():
-    imports = re.compile(r'import_extra\("transformers"|^\s*(import|from) transformers\b', re.MULTILINE)
+    imports = re.compile(r"^\s*(import|from) transformers\b", re.MULTILINE)
     files = [file for file in Path(dsg.__file__).parent.rglob("*.py") if imports.search(file.read_text("utf-8"))]
     assert [file.name for file in files] == ["hub.py"], "Use dsg.files.hub.import_transformers."
