@@ -29,6 +29,8 @@ _REMEDIES = {
     "e2e": "Save cleaned-data/devel-fixed.no-ol.csv of https://github.com/tuetschek/e2e-cleaning in {data}/e2e.",
     "rel2text": "Save data/full/rel2text/train.json and dev.json of https://github.com/kasnerz/rel2text in "
     "{data}/rel2text.",
+    "gem24": "Write it from https://github.com/DCU-NLG/GEM24-DCU-NLG-Small, as "
+    "`python benchmarks/gem24.py --help` says.",
     "amr": "Save amr-bank-struct-v1.6-training.txt, -dev.txt and -test.txt, from data/reference_amrs of "
     "https://github.com/flipz357/AMR-World, in {data}/amr.",
     "numeric/dataset": "Copy the folder `dataset` of https://github.com/JasonObeid/Chart2Text into {data}/numeric.",

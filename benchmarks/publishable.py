@@ -5,10 +5,11 @@
     python benchmarks/publishable.py figures [RATINGS ...]
 
 sheet    mixes all systems' texts for some random inputs, without names or verdicts. Write yes or no under
-         `publishable`, and a short `reason`. Only those columns and `item` are read back
+         `right`, `complete` and `natural`, and a short `reason`. Only those columns and `item` are read back
 record   joins a filled sheet to the same outputs. The result holds no triples or references, so it can be committed
 figures  reads recorded ratings, by default all of benchmarks/ratings. It needs no data
 
+A text is publishable if it is right and natural. benchmarks/README.md gives the rule.
 The inputs are the test pairs of wita_quality.py, unless --inputs names a file. Outputs in a .jsonl file bring their
 `verdict`, if they have one.
 """
@@ -25,7 +26,7 @@ from command import run
 from corpora import add_data_argument, for_revised, wita_revised
 from tabulate import tabulate
 
-from dsg.analysis.report.ratings import Rating, _code, _read_answers, write_rating_sheet
+from dsg.analysis.report.ratings import Rating, _code, write_rating_sheet
 from dsg.cli.scoring import named_outputs
 from dsg.data import read_examples, read_outputs
 from dsg.errors import DSGError
@@ -33,6 +34,7 @@ from dsg.files import atomic_text
 from dsg.metrics import Comparison, compare
 
 RATINGS = Path(__file__).with_name("ratings")
+QUESTIONS = ("right", "complete", "natural")
 
 
 class Rated(NamedTuple):
@@ -44,6 +46,8 @@ class Rated(NamedTuple):
     verdict: str
     publishable: str
     reason: str
+    right: str = ""
+    complete: str = ""
 
 
 def read_tsv(path: Path, *needed: str) -> list[dict[str, str]]:
@@ -83,7 +87,9 @@ def sheet(args: argparse.Namespace) -> None:
         raise DSGError(f"{args.sheet}: the sheet's name must end in .tsv.")
     count = write_rating_sheet(read_systems(args)[0], args.sheet, args.size, args.seed)
     rows = read_tsv(args.sheet)
-    write_tsv(args.sheet, [[*rows[0], "reason"], *([*row.values(), ""] for row in rows)])
+    shown = ("item", "data", "text")
+    blanks = [""] * (len(QUESTIONS) + 1)
+    write_tsv(args.sheet, [[*shown, *QUESTIONS, "reason"], *([*map(row.__getitem__, shown), *blanks] for row in rows)])
     print(f"{args.sheet}: {count} texts to rate")
 
 
@@ -91,8 +97,7 @@ def record(args: argparse.Namespace) -> None:
     if args.output.exists():
         raise DSGError(f"{args.output} exists, and may hold ratings. Choose another name, or remove it.")
     comparison, verdicts = read_systems(args)
-    reasons = {row["item"].strip().lower(): row["reason"].strip() for row in read_tsv(args.sheet, "item", "reason")}
-    answers = _read_answers(args.sheet)
+    answers = {row["item"].strip().lower(): row for row in read_tsv(args.sheet, "item", *QUESTIONS, "reason")}
     sampled = {code.partition("-")[0] for code in answers}
     rated, used = [], set()
     for row, example in enumerate(comparison.examples):
@@ -100,52 +105,62 @@ def record(args: argparse.Namespace) -> None:
             code = _code(row, example, text := scores.runs[0].texts[row] or "")
             if code.partition("-")[0] not in sampled:
                 continue
-            if (answer := answers.get(code)) is None:
+            right, complete, natural = (answers.get(code, {}).get(each, "").strip().lower() for each in QUESTIONS)
+            if not {right, complete, natural} <= {"yes", "no"}:
                 raise DSGError(
                     f"{args.sheet} does not rate the text of {name} for the input {example.id} (item {code}). "
-                    "Rate every item, and give the outputs that the sheet was made from."
+                    "Answer each question with yes or no, and give the outputs that the sheet was made from."
                 )
-            rated.append(Rated(example.id, name, text, verdicts[name][row], "yes" if answer else "no", reasons[code]))
+            publishable, reason = "yes" if right == natural == "yes" else "no", answers[code]["reason"].strip()
+            rated.append(Rated(example.id, name, text, verdicts[name][row], publishable, reason, right, complete))
             used.add(code)
     if strays := sorted(answers.keys() - used):
         raise DSGError(f"{args.sheet}: {len(strays)} items, such as {strays[0]}, belong to none of these outputs.")
     write_tsv(args.output, [Rated._fields, *rated])
-    print(table(args.output))
+    print(table(recorded(args.output)))
 
 
-def share(rows: Sequence[Rated]) -> str:
-    if not rows:
+def share(answers: Iterable[str]) -> str:
+    if not (given := list(filter(None, answers))):
         return ""
-    rating = Rating.of(sum(row.publishable == "yes" for row in rows), len(rows))
+    rating = Rating.of(given.count("yes"), len(given))
     interval = f"{100 * rating.low:.0f} to {100 * rating.high:.0f}"
     return f"{rating.publishable} of {rating.rated}: {rating.share:.0%} ({interval})"
 
 
-def table(path: Path) -> str:
-    """A row for each system, with 95% Wilson intervals."""
-    systems: dict[str, list[Rated]] = defaultdict(list)
-    for cells in read_tsv(path, *Rated._fields):
-        row = Rated(*(cells[name] for name in Rated._fields))
+def recorded(path: Path) -> list[Rated]:
+    needed = [name for name in Rated._fields if name not in QUESTIONS]
+    rows = [Rated(*(cells.get(name, "") for name in Rated._fields)) for cells in read_tsv(path, *needed)]
+    for row in rows:
         if row.publishable not in ("yes", "no"):
             raise DSGError(f"{path}: {row.system} has {row.publishable!r} for the input {row.id}. Write yes or no.")
+    return rows
+
+
+def table(rated: Sequence[Rated]) -> str:
+    """A row for each system, with 95% Wilson intervals."""
+    systems: dict[str, list[Rated]] = defaultdict(list)
+    for row in rated:
         systems[row.system].append(row)
     body = [
         [
             name,
-            share(rows),
-            share([row for row in rows if row.verdict == "pass"]),
-            share([row for row in rows if row.verdict not in ("pass", "")]),
+            share(row.right for row in rows),
+            share(row.publishable for row in rows),
+            share(row.complete for row in rows),
+            share(row.right for row in rows if row.verdict == "pass"),
+            share(row.publishable for row in rows if row.verdict == "pass"),
         ]
         for name, rows in systems.items()
     ]
-    headers = ["System", "Publishable (95% interval)", "Among the verdict `pass`", "Among other verdicts"]
+    headers = ["System", "Right", "Publishable", "Complete", "Right among `pass`", "Publishable among `pass`"]
     return tabulate(body, headers, "github", disable_numparse=True)
 
 
 def figures(args: argparse.Namespace) -> None:
     if not (paths := args.ratings or sorted(RATINGS.glob("*.tsv"))):
         raise DSGError(f"{RATINGS} holds no ratings. Make some with `sheet` and `record`.")
-    print("\n\n".join(f"{path.name}\n\n{table(path)}" for path in paths))
+    print("\n\n".join(f"{path.name}\n\n{table(recorded(path))}" for path in paths))
 
 
 def main() -> None:
