@@ -25,6 +25,14 @@ _OPENERS = word_set(
     "Other Over Several She Since Some Such That The Their There Thereafter These They This Those Though Through "
     "Throughout Today Together Two Unlike Until Upon When While With Within"
 )
+# A letter after one of these is its label, and no initial.
+_LETTERED = word_set(
+    "Annex Appendix Area Band Battery Block Building Category Channel Class Company Concourse Conference Course "
+    "Division Dock Exit Form Formula Gate Generation Grade Group Hall Hepatitis League Level Liga Line List Model Part "
+    "Phase Pier Plan Platform Pool Reactor Ring Room Route Schedule Section Sector Serie Série Series Side Site Stage "
+    "Station Studio Team Terminal Tier Tower Track Type Unit Version Vitamin Wing Zone grade hepatitis influenza "
+    "platform type vitamin"
+)
 _AUXILIARY = r"(?:is|was|are|were|has|have|had)\b"
 # A clause that has had its verb, and has not just begun another, of which a name could be the subject
 _HAS_VERB = re.compile(rf"\b{_AUXILIARY}")
@@ -36,6 +44,9 @@ _AWAITS_VERB = re.compile(
 _CLAUSE_GOES_ON = re.compile(rf"\s+(?:[A-Z][\w'’-]+ ){{1,3}}(?:(?P<verb>(?:also )?{_AUXILIARY})|(?P<word>[a-z]+))")
 # "a novel by the writer J. Orl published in"
 _PARTICIPLE = re.compile(r"\w+(?:ed|ing|en|wn|rn|lt)|set|made|held")
+# "at Wharf B. Ferries leave" and "in Lot C. Construction began", but not "in Edgar R. Burroughs novels"
+_OBJECT = re.compile(r"\b(?:as|at|for|from|in|into|near|of|on|to|with)(?: [A-Z]\w*){2,4}$")
+_COMMON_SUBJECT = re.compile(rf"\s+[A-Z][a-z]+(?:s (?!(?:{_PARTICIPLE.pattern}|\w+s|\w+ly)\b)|[st]ions? |ity )")
 _DEGREES = re.compile(r"\d ?[°′″] ?[A-Z]$")
 _LAST_TWO = re.compile(r"(\S*)\s\w$")
 _CONTEXT_CHARACTERS = 300
@@ -103,10 +114,12 @@ def _ends_here(paragraph: str, start: int, stop: int, end: int, in_name: bool, l
 def _ends_clause(marked: str, after: str) -> bool:
     """Whether an English sentence ends in a letter or an abbreviation: "Charles I. Fire took it", not "I. M. Pei"."""
     before = ANY_MARK.sub("", marked)
-    if not re.match(r"\s+[\"“]?[A-Z](?!\.)", after):
-        return False
     letter = _LAST_TWO.search(before)
     previous = letter[1] if letter else ""
+    if previous in _LETTERED and re.match(r"\s+[\"“]?\w(?!\.)", after):
+        return True
+    if not re.match(r"\s+[\"“]?[A-Z](?!\.)", after):
+        return False
     if previous[-1:].isalnum() and (before[-1].islower() or re.search(f"\\s\\w[{LINK_END}{BOLD}]+$", marked)):
         return True  # An initial is a capital, and a link does not stop in the middle of a name.
     if _DEGREES.search(before):
@@ -120,4 +133,5 @@ def _ends_clause(marked: str, after: str) -> bool:
     is_label = previous.isalnum() and not previous[0].isupper() and previous not in FUNCTION_WORDS  # "vitamin C"
     if (is_label or " by " in before[-40:]) and _PARTICIPLE.fullmatch(clause["word"]):
         return False
-    return (is_numeral or is_label) and (clause["word"] not in FUNCTION_WORDS or clause["word"] == "also")
+    is_object = bool(letter and _OBJECT.search(before) and _COMMON_SUBJECT.match(after))
+    return (is_numeral or is_label or is_object) and (clause["word"] not in FUNCTION_WORDS or clause["word"] == "also")
