@@ -77,6 +77,8 @@ def test_what_only_looks_like_a_unit(text):
         ("spend_musd_to_date", Heading(UNITS["usd"], scale=1e6)),
         ("revenue_m", Heading(UNITS["m"], other_scale=1e6)),
         ("depth_m_2025", Heading(UNITS["m"])),
+        ("area (in 2021)", Heading()),
+        ("depth_m (from 44 BC to the 1950s)", Heading(UNITS["m"])),
         ("fee_hour", Heading(per=UNITS["hour"])),
         ("max_kg", Heading(UNITS["kg"])),
         ("Km/Year Max", Heading(UNITS["km"], UNITS["year"])),

@@ -252,7 +252,7 @@ def field_of(relation: str) -> Field:
         units=heading.units,
         dimension=dimensions.pop() if len(dimensions) == 1 else "",
         scale=heading.scale,
-        values=tuple(find_values(words)),
+        values=tuple(with_eras(words, find_values(words))),
         surface=surface,
         per=heading.per,
         other_scale=heading.other_scale,

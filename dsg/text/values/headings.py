@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dsg.text.values.numerals import SCALES
 from dsg.text.values.rates import PERIOD_NOUNS, PERIOD_WORDS, rate, times
-from dsg.text.values.units import UNITS, Units, unit_in_name, units_named
+from dsg.text.values.units import UNITS, Units, unit_in_name, units_named, without_time
 from dsg.text.words import spaced
 
 _TOKEN = re.compile(r"[$€£¥₹%/()\[\]]|°?[^\W_]+")
@@ -47,6 +47,7 @@ class Heading(NamedTuple):
 
 def read_heading(name: str) -> Heading:
     """Read a field's name."""
+    name = without_time(name)
     tokens, per = _without_per(_tokens(name))
     while len(tokens) > 1 and _QUALIFIER.fullmatch(tokens[-1]):
         tokens.pop()

@@ -60,6 +60,9 @@ _BEFORE = re.compile(
     re.IGNORECASE,
 )
 _NAMES = "|".join(re.escape(name).replace(r"\ ", r"[\s-]") for name in sorted(UNITS, key=len, reverse=True))
+_TIME_IN_NAME = re.compile(
+    r" \((?:formerly|(?:in|until|from) (?:the \d[^()]*|(?!0|10*\b)\d{1,4}(?: BC)?(?: to [^()]+)?))\)$"
+)
 _ANYWHERE = re.compile(rf"(?<![a-z])({_NAMES})(?![a-z])")
 _MEASURED = re.compile("width|height|depth|length|size|diameter|screen|display|time|duration")
 _AFTER_INCHES = re.compile(r"\s*(?:$|[^\w\s]|(?:wide|high|tall|deep|long|thick|across|in|x|by|and)\b)")
@@ -124,8 +127,14 @@ def currency_before(text: str, position: int) -> tuple[Units, int]:
     return (_lookup(match[1]), match.start()) if match else ((), position)
 
 
+def without_time(name: str) -> str:
+    """A field's name without the bracket that says when its value held: `area (in 2021)` is not in inches."""
+    return _TIME_IN_NAME.sub("", name)
+
+
 def unit_in_name(name: str) -> Units:
     """The unit that a column's name gives, as in `width_cm`, `Price ($)` or `elevation (in feet)`."""
+    name = without_time(name)
     whole = name.lower().replace("_", " ")
     for text in (whole, spaced(name).lower()):
         for match in reversed(list(_ANYWHERE.finditer(text))):
