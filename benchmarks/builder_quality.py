@@ -22,9 +22,10 @@ from command import run
 from corpora import add_data_argument, find
 from scipy.stats import binomtest
 
-from wita_builder.align.verification import is_reworded
+from dsg.text.stems import stem
 from wita_builder.build import build_corpus
 from wita_builder.index import index_wikidata
+from wita_builder.names import name_key
 from wita_builder.sentences import extract_sentences
 from wita_builder.settings import PairSettings, Selection
 from wita_builder.splits import SPLITS
@@ -68,6 +69,11 @@ class Triple(NamedTuple):
     labels: list[str]
     text: str
     renamed: bool
+
+
+def is_reworded(said: str, label: str) -> bool:
+    """Whether a mention differs from a label by more than case, punctuation and endings."""
+    return [*map(stem, name_key(said).split())] != [*map(stem, name_key(label).split())]
 
 
 def triples(name: str, corpus: Path) -> Iterator[Triple]:

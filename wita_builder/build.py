@@ -89,8 +89,10 @@ def build_corpus(
             software["spacy_model"] = model_version(model)
             task = replace(task, spacy_model=model)
             if task.verify or task.verifier:
-                task = _with_verifier(task, kb_info["language"])
-                software |= versions("torch", "transformers")
+                from wita_builder.align.verification import tried_verifier
+
+                task = replace(task, verify=True, verifier=os.fspath(task.verifier) if task.verifier else None)
+                software["verifier"] = tried_verifier(task.verifier, kb_info["language"])
         exclude = Inputs(selection.exclude, "examples", None) if selection.exclude else None
         _check_output(folder, [kb, *(file.path for each in (leads.inputs, exclude) if each for file in each.files)])
         excluded = excluded_subjects(selection.exclude)
@@ -108,20 +110,6 @@ def build_corpus(
             settings["exclude"] = exclude.descriptions if exclude else []
             entries = {"settings": settings, "inputs": leads.inputs.report(), "kb": kb_info, "versions": software}
             return _finish(folder, leads, splitter, counts, entries)
-
-
-def _with_verifier(task: PairSettings, language: str) -> PairSettings:
-    """Name the model, and try it: it is then fetched once and not by each worker, and fails before any work is done."""
-    from wita_builder.align.verification import DEFAULT_VERIFIER, open_verifier
-
-    name = os.fspath(task.verifier or DEFAULT_VERIFIER)
-    if name == DEFAULT_VERIFIER and language.partition("-")[0] != "en":
-        raise DSGError(
-            f"The default verifier reads only English, and the knowledge base is in {language!r}. "
-            "Name a multilingual entailment model with --verifier, or leave --verify out."
-        )
-    open_verifier(name, "cpu")
-    return replace(task, verify=True, verifier=name)
 
 
 def _check_output(folder: Path, inputs: Sequence[StrPath]) -> None:

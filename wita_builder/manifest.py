@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import json
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,15 @@ from dsg.files import atomic_text
 from wita_builder.pipeline.counts import reasons
 from wita_builder.wikipedia.site import Site
 
+logger = logging.getLogger(__name__)
+
 FORMAT_VERSION = 1
 MANIFEST, ATTRIBUTION = "manifest.json", "ATTRIBUTION.txt"
 
+_UNDATED = (
+    "The knowledge base is of version 1, without ranks or times, so it cannot tell former facts from present ones. "
+    "Run `wita index` again to get those."
+)
 _ATTRIBUTION = """\
 The texts of this corpus are adapted from Wikipedia ({wiki}): they are the openings of its articles, without markup,
 footnotes and pronunciations. They were written by Wikipedia's contributors and are licensed under the Creative Commons
@@ -40,7 +47,12 @@ def write_manifest(folder: Path, site: Site, entries: Mapping[str, Any]) -> dict
     with atomic_text(folder / ATTRIBUTION) as file:
         file.write(_ATTRIBUTION.format(wiki=site.name or url, url=url))
     licence = {"texts": "CC BY-SA 4.0", "triples": "CC0 1.0", "attribution": ATTRIBUTION}
-    text = json.dumps({"format_version": FORMAT_VERSION, **entries, "licence": licence}, indent=2, ensure_ascii=False)
+    manifest = {"format_version": FORMAT_VERSION, **entries, "licence": licence}
+    manifest["tells_former_facts"] = entries["kb"]["format_version"] > 1
+    if not manifest["tells_former_facts"]:
+        manifest["warning"] = _UNDATED
+        logger.warning("warning: %s", _UNDATED)
+    text = json.dumps(manifest, indent=2, ensure_ascii=False)
     with atomic_text(folder / MANIFEST) as file:
         file.write(text + "\n")
     return json.loads(text)

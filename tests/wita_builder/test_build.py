@@ -163,7 +163,8 @@ def test_a_corpus_of_version_1_opens(capsys):
 
 def test_a_knowledge_base_of_version_1_gives_the_same_corpus(tmp_path, records):
     before = (VERSION_1 / "kb.sqlite").read_bytes()
-    build_corpus([VERSION_1 / "wikipedia.xml.bz2"], VERSION_1 / "kb.sqlite", tmp_path)
+    manifest = build_corpus([VERSION_1 / "wikipedia.xml.bz2"], VERSION_1 / "kb.sqlite", tmp_path)
+    assert not manifest["tells_former_facts"] and "cannot tell former facts" in manifest["warning"]
     built, stored = ([(r["text"], r["triples"]) for r in records(path)] for path in (tmp_path, VERSION_1 / "corpus"))
     assert built == stored and (VERSION_1 / "kb.sqlite").read_bytes() == before
 

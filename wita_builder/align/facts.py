@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from wita_builder.names import name_key
-from wita_builder.store.base import Claim, Entity, Store, properties_by_tail
+from wita_builder.store.base import Claim, Entity, Store, claims_by_tail
+from wita_builder.wikidata.validity import with_implied_end
 
 # Entities and names held before the cache is emptied: about 200 MB.
 _CACHE_SIZE = 600_000
@@ -17,7 +18,7 @@ class Head:
     """An entity with its claims, arranged for look-up by a tail's id or by the key of one of a tail's names."""
 
     entity: Entity
-    properties: dict[str, list[str]]
+    claims: dict[str, list[Claim]]
     names: dict[str, list[tuple[str, str]]]  # key to (tail, name as spelled)
     literals: list[Claim]
 
@@ -68,11 +69,13 @@ class ClaimCache:
         return self._keys[entity.id]
 
     def _arrange(self, entity: Entity, claims: list[Claim]) -> Head:
-        head = Head(entity, properties_by_tail(claims), {}, [claim for claim in claims if claim.kind != "item"])
-        for tail, properties in head.properties.items():
+        claims = [with_implied_end(claim, entity, self.entities.get(claim.value)) for claim in claims]
+        head = Head(entity, claims_by_tail(claims), {}, [claim for claim in claims if claim.kind != "item"])
+        for tail, own in head.claims.items():
+            is_genre = any(claim.property == GENRE for claim in own)
             for key, name in self.keys(self.entities[tail]) if tail in self.entities else ():
                 head.names.setdefault(key, []).append((tail, name))
-                if GENRE in properties and (noun := next(filter(key.endswith, _GENRE_NOUNS), None)):
+                if is_genre and (noun := next(filter(key.endswith, _GENRE_NOUNS), None)):
                     head.names.setdefault(key.removesuffix(noun), []).append((tail, name))
         self._size += len(head.names) + len(claims)
         return head

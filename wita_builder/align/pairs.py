@@ -5,18 +5,20 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from dsg.auditing.opening import open_verifier
 from wita_builder.align.facts import ClaimCache, Head, resolve_titles
 from wita_builder.align.mentions import Mention, load_model, overlap, without_nested
 from wita_builder.align.relations import RelationCheck
 from wita_builder.align.sentence import Sentence, similar_keys
 from wita_builder.align.tails import Tail, item_tails, literal_tails, says_more
-from wita_builder.align.verification import Found, open_verifier, verified
+from wita_builder.align.verification import Found, verified
 from wita_builder.names import WORD
 from wita_builder.records import Fact, Node, Pair, PairShard, make_pair
 from wita_builder.settings import PairSettings
 from wita_builder.store import Store
-from wita_builder.store.base import Entity
+from wita_builder.store.base import Claim, Entity
 from wita_builder.wikidata.housekeeping import index_reason
+from wita_builder.wikidata.validity import best_first, holds_if_stated, is_dated, relation_name, years_of
 from wita_builder.wikipedia.lead import Lead
 from wita_builder.wikipedia.marks import Span
 
@@ -41,6 +43,17 @@ def _with_fullest_dates(found: Sequence[Found], sentence: Sentence) -> Iterator[
         yield each._replace(fact=max(fuller, key=lambda fact: len(fields[fact]), default=each.fact))
 
 
+def _year_spans(claim: Claim, sentence: Sentence) -> tuple[Span, ...]:
+    """Where a sentence gives the time of an ended or dated claim."""
+    years = list(filter(None, years_of(claim))) if is_dated(claim) else []
+    return tuple(each[:2] for each in sentence.dates if any(year.stated_by(each.date) for year in years))
+
+
+def _meant(claims: list[Claim], sentence: Sentence) -> Claim:
+    """Of the claims of one triple, as for two terms of an office: that whose years the sentence has, or the best."""
+    return max(best_first(filter(holds_if_stated, claims)), key=lambda claim: len(_year_spans(claim, sentence)))
+
+
 class Aligner:
     """Heads are the article's own item and the items that it links to, so no name is ever searched for at large."""
 
@@ -48,7 +61,7 @@ class Aligner:
         assert settings.spacy_model
         self._facts, self._language, self._settings = ClaimCache(store), language, settings
         self._nlp = load_model(settings.spacy_model)
-        self._verifier = open_verifier(settings.verifier) if settings.verifier else None
+        self._verifier = open_verifier(settings.verifier, threads=1) if settings.verify else None
         self._counts = Counter[str]()
 
     def __call__(self, leads: Sequence[Lead]) -> PairShard:
@@ -59,7 +72,7 @@ class Aligner:
         anchored = []
         for lead in leads:
             subject = self._facts.heads.get(items.get(lead.title, ""))
-            if subject and (reason := index_reason(subject.properties)):
+            if subject and (reason := index_reason(subject.claims)):
                 counts[f"pages.{reason}"] += 1
             elif subject or any(link.target in items for link in lead.links):
                 anchored.append(lead)
@@ -75,7 +88,7 @@ class Aligner:
                 logger.exception("The page %r could not be aligned and is left out.", lead.title)
                 counts["pages.error"] += 1
         if self._verifier:
-            kept = verified([(each.sentence, each.found) for each in matched], self._verifier)
+            kept = verified([(each.sentence.text, each.found) for each in matched], self._verifier)
             counts["triples.not_verified"] = sum(len(each.found) for each in matched) - sum(map(len, kept))
             matched = [each._replace(found=found) for each, found in zip(matched, kept, strict=True)]
         pairs = [pair for each in matched if (pair := self._pair(*each))]
@@ -104,7 +117,8 @@ class Aligner:
         matched = {each.head_span: each.fact.head for each in found} | {
             each.tail_span: each.fact.tail for each in found
         }
-        covered = sum(any(overlap(entity, span) for span in matched) for entity in entities)
+        spans = [*matched, *(span for each in found for span in each.year_spans)]
+        covered = sum(any(overlap(entity, span) for span in spans) for entity in entities)
         self._counts["mentions.no_triple"] += len(entities) - covered
         facts = list(dict.fromkeys(each.fact for each in sorted(found)))
         self._counts["triples.duplicate"] += len(found) - len(facts)
@@ -129,15 +143,21 @@ class Aligner:
             if overlap(tail.span, span) or (not tail.item and tail.span in answered):
                 continue
             if self._settings.check_relations and says_more(sentence, tail):
-                self._counts.update({"triples": len(tail.properties), "triples.tail_says_more": len(tail.properties)})
+                count = len({claim.property for claim in tail.claims})
+                self._counts.update({"triples": count, "triples.tail_says_more": count})
             elif relation := self._relation(sentence, span, tail, is_subject):
                 answered.add(tail.span)
+                claim = _meant([each for each in tail.claims if each.property == relation.id], sentence)
+                name = relation_name(relation.label, claim, self._language, [each.date for each in sentence.dates])
                 ends = Node(head.entity.label, head.entity.id), Node(tail.label, tail.item)
-                yield Found(span, tail.span, Fact(ends[0], Node(relation.label, relation.id), ends[1]))
+                fact = Fact(ends[0], Node(name, relation.id), ends[1])
+                yield Found(span, tail.span, fact, _year_spans(claim, sentence))
 
     def _relation(self, sentence: Sentence, head_span: Span, tail: Tail, is_subject: bool) -> Entity | None:
         """The one relation that is kept for an ordered pair of mentions."""
-        properties = dict.fromkeys(tail.properties)
+        properties = dict.fromkeys(claim.property for claim in tail.claims if holds_if_stated(claim))
+        if outranked := len({claim.property for claim in tail.claims}) - len(properties):
+            self._counts.update({"triples": outranked, "triples.outranked": outranked})
         relations = [self._facts.entities[prop] for prop in properties if prop in self._facts.entities]
         lowest = min(relations, key=lambda relation: (len(relation.id), relation.id), default=None)
         best = lowest

@@ -21,11 +21,11 @@ _SHORT_NAMED = {GENRE, "P17", "P27", "P495"}
 
 
 class Tail(NamedTuple):
-    """A span, what it stands for, and the properties that lead there. `item` is empty for a literal."""
+    """A span, what it stands for, and the claims that lead there. `item` is empty for a literal."""
 
     span: Span
     label: str
-    properties: list[str]
+    claims: list[Claim]
     item: str = ""
     has_unit: bool = False
 
@@ -38,7 +38,7 @@ class _Candidate(NamedTuple):
 
 def item_tails(sentence: Sentence, head: Head, facts: ClaimCache, threshold: float | None) -> list[Tail]:
     """Tails that are linked, named exactly or, with a `threshold`, named nearly. Longer and surer matches win."""
-    found = [_Candidate(span, item, 2) for span, item in sentence.links.items() if item in head.properties]
+    found = [_Candidate(span, item, 2) for span, item in sentence.links.items() if item in head.claims]
     for key, span in sentence.runs:
         if key in head.names and not sentence.cuts_a_name(span):
             found += _named(sentence, head, facts, span, key, 1)
@@ -51,7 +51,7 @@ def item_tails(sentence: Sentence, head: Head, facts: ClaimCache, threshold: flo
         if all(_can_share(sentence, each, other) for other in kept):
             kept.append(each)
     labelled = (each for each in kept if each.item in facts.entities)
-    return [Tail(span, facts.entities[item].label, head.properties[item], item) for span, item, _ in labelled]
+    return [Tail(span, facts.entities[item].label, head.claims[item], item) for span, item, _ in labelled]
 
 
 def _named(
@@ -88,7 +88,7 @@ def _can_share(sentence: Sentence, one: _Candidate, other: _Candidate) -> bool:
 def says_more(sentence: Sentence, tail: Tail) -> bool:
     """Whether a tail is a narrower thing than the text names, as a film producer is than a "producer"."""
     is_name = sentence.is_proper(tail.span) and not sentence.is_adjective(tail.span)
-    if not tail.item or is_name or _SHORT_NAMED.intersection(tail.properties):
+    if not tail.item or is_name or any(claim.property in _SHORT_NAMED for claim in tail.claims):
         return False
     said, label = sentence.key(tail.span).split(), name_key(tail.label).split()
     is_shortened = all(any(word.endswith((each, each.removesuffix("s"))) for word in label) for each in said)
@@ -102,7 +102,7 @@ def literal_tails(sentence: Sentence, head: Head, facts: ClaimCache, language: s
     for claim in head.literals:
         for span, label in _matches(sentence, claim, facts, language):
             tail = tails.setdefault((span, label), Tail(span, label, [], has_unit=bool(claim.unit)))
-            tail.properties.append(claim.property)
+            tail.claims.append(claim)
     # Of "1761" and "4 May 1761" for one mention, the fuller comes first.
     return sorted(tails.values(), key=lambda tail: -len(tail.label))
 

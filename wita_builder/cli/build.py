@@ -35,8 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--spacy-model", metavar="NAME", help="a model's name or folder (default: the language's small model)")
     add("--similarity", type=float, default=PairSettings.similarity, metavar="K", help="for near names" + _DEFAULT)
     add("--any-relation", action="store_true", help="as in the paper, do not ask whether the text states the relation")
-    add("--verify", action="store_true", help="drop the triples that the verifier does not find stated (295 MB, once)")
-    add("--verifier", metavar="MODEL", help="verify with this entailment model: a folder, or a name on the hub")
+    add("--verify", action="store_true", help="drop the triples that the verifier does not find stated (750 MB, once)")
+    add("--verifier", metavar="MODEL", help="verify with this one, as in dsg audit: a folder, or a name on the hub")
 
     add = parser.add_argument_group("--task entdesc").add_argument
     add("--top-pages", type=int, default=EntDescSettings.top_pages, metavar="N", help="by PageRank" + _DEFAULT)

@@ -11,7 +11,8 @@ from wita_builder.entdesc.main_entities import MainEntity
 from wita_builder.records import Fact, Node, Pair, PairShard, make_pair
 from wita_builder.settings import EntDescSettings
 from wita_builder.store import Store
-from wita_builder.store.base import Claim, Entity, properties_by_tail
+from wita_builder.store.base import OUTRANKED, Claim, Entity, claims_by_tail
+from wita_builder.wikidata.validity import best_first, holds_if_stated, relation_name, with_implied_end
 
 # Two-hop paths kept for each topic. Two countries share hundreds of neighbours.
 PATHS_PER_TOPIC = 3
@@ -27,8 +28,15 @@ class _Edge(NamedTuple):
 _Path = list[_Edge]
 
 
-def _edge(head: str, properties: list[str], tail: str) -> _Edge:
-    return _Edge(head, Claim(properties[0], tail))
+def _of_best_rank(claims: Sequence[Claim]) -> list[Claim]:
+    """What Wikidata calls truthy. Of an amount that was measured again and again, only the latest counts."""
+    kept: dict[str, list[Claim]] = {claim.property: [] for claim in claims}
+    for claim in best_first(claims):
+        better = kept[claim.property]
+        is_older = claim.kind == "quantity" and claim.point and any(each.point for each in better)
+        if claim.rank != OUTRANKED and not is_older:
+            better.append(claim)
+    return list(chain.from_iterable(kept.values()))
 
 
 class GraphCollector:
@@ -49,11 +57,15 @@ class GraphCollector:
         linked = {(link.start, link.end): items[link.target] for link in main.lead.links if link.target in items}
         topics = [item for item in dict.fromkeys(linked.values()) if item != main.item]
         claims = self._store.claims([main.item, *topics])
-        neighbours = [[_Edge(main.item, claim)] for claim in claims[main.item]]
+        neighbours = [[_Edge(main.item, claim)] for claim in _of_best_rank(claims[main.item])]
         direct, indirect = self._paths(main.item, topics, claims)
         edges = list(chain.from_iterable(chain(neighbours, direct, *indirect)))
         ids = {key for head, claim in edges for key in (head, claim.property, claim.unit or _item_of(claim))}
         entities = self._store.entities(ids - {""} | {main.item})
+
+        def present_first(paths: list[_Path]) -> list[_Path]:
+            ended = ([_with_implied_end(edge, entities) for edge in path] for path in paths)
+            return sorted(ended, key=lambda path: any(edge.claim.end for edge in path))
 
         def first_labelled(paths: Iterable[_Path], limit: int | None) -> Iterator[Fact]:
             spelled = [[self._fact(edge, entities) for edge in path] for path in paths]
@@ -62,10 +74,15 @@ class GraphCollector:
             self._counts["triples.hub_limit"] += sum(map(len, whole[limit:])) if limit else 0
             return filter(None, chain.from_iterable(whole[:limit]))
 
-        found = [*first_labelled(direct, None), *first_labelled(_by_turns(neighbours), self._limit)]
-        found += [fact for paths in indirect for fact in first_labelled(paths, PATHS_PER_TOPIC)]
+        # A paragraph that links to a former country speaks of it, so that claim counts even if it is outranked.
+        stated = [path for path in present_first(direct) if holds_if_stated(path[0].claim)]
+        found = [*first_labelled(stated, None), *first_labelled(_by_turns(present_first(neighbours)), self._limit)]
+        found += [fact for paths in indirect for fact in first_labelled(present_first(paths), PATHS_PER_TOPIC)]
         facts = list(dict.fromkeys(found))
-        self._counts.update({"triples": len(edges), "triples.duplicate": len(found) - len(facts)})
+        passed_over = len(claims[main.item]) - len(neighbours)
+        self._counts["triples"] += len(edges) + passed_over
+        self._counts["triples.outranked"] += passed_over + len(direct) - len(stated)
+        self._counts["triples.duplicate"] += len(found) - len(facts)
         nodes = {node.id: node for fact in facts for node in (fact.head, fact.tail)}
         mentions = {span: nodes[item] for span, item in linked.items() if item in nodes}
         links = len(main.lead.links)
@@ -87,7 +104,7 @@ class GraphCollector:
     ) -> tuple[list[_Path], list[list[_Path]]]:
         """The one-hop paths, and for each topic its two-hop paths, with edges in either direction."""
         ends = [main, *topics]
-        out = {end: properties_by_tail(claims[end]) for end in ends}
+        out = {end: claims_by_tail(claims[end]) for end in ends}
         sources = self._store.ids_by("tail", ends, MAX_INCOMING + 1)
         # Who points at a hub is found from the other end instead. Two hubs have no such path.
         sources = {end: heads for end, heads in sources.items() if len(heads) <= MAX_INCOMING}
@@ -100,17 +117,17 @@ class GraphCollector:
             for topic in topics
         }
         wanted = {(middle, end) for topic in topics for middle in middles[topic] for end in (main, topic)}
-        into = {pair: [own[0].property] for pair, own in self._store.claims_between(wanted).items()}
+        into = self._store.claims_between(wanted)
 
         def joins(end: str, middle: str) -> list[_Edge]:
-            forward = [_edge(end, out[end][middle], middle)] if middle in out[end] else []
-            return forward + ([_edge(middle, into[middle, end], end)] if (middle, end) in into else [])
+            ways = (end, out[end].get(middle)), (middle, into.get((middle, end)))
+            return [_Edge(head, claim) for head, own in ways if own for claim in _of_best_rank(own)[:1]]
 
         direct = [
-            [_Edge(head, Claim(prop, tail))]
+            [_Edge(head, claim)]
             for topic in topics
             for head, tail in ((main, topic), (topic, main))
-            for prop in out[head].get(tail, ())
+            for claim in best_first(out[head].get(tail, ()))
         ]
         indirect = [
             [[one, two] for middle in middles[topic] for one in joins(main, middle) for two in joins(topic, middle)]
@@ -131,7 +148,13 @@ class GraphCollector:
             label = name and (f"{label} {name}" if claim.unit else name)
         if not (head and relation and label):
             return None
-        return Fact(Node(head.label, head.id), Node(relation.label, relation.id), Node(label, _item_of(claim)))
+        name = relation_name(relation.label, claim, self._language)
+        return Fact(Node(head.label, head.id), Node(name, relation.id), Node(label, _item_of(claim)))
+
+
+def _with_implied_end(edge: _Edge, entities: dict[str, Entity]) -> _Edge:
+    head, tail = entities.get(edge.head), entities.get(_item_of(edge.claim))
+    return edge._replace(claim=with_implied_end(edge.claim, head, tail)) if head else edge
 
 
 def _item_of(claim: Claim) -> str:

@@ -13,7 +13,7 @@ from wita_builder.entdesc.pagerank import LinkGraph
 from wita_builder.pipeline.batching import batched
 from wita_builder.settings import EntDescSettings
 from wita_builder.store import Store
-from wita_builder.store.base import properties_by_tail
+from wita_builder.store.base import claims_by_tail
 from wita_builder.wikidata.housekeeping import INSTANCE_OF, index_reason
 from wita_builder.wikipedia.lead import Lead
 from wita_builder.wikipedia.leads import Leads, title_key
@@ -43,11 +43,12 @@ def main_entities(
         items = resolve_titles(store, {lead.title for _, lead in batch})
         claims = store.claims(set(items.values()))
         for number, lead in batch:
-            tails = properties_by_tail(claims[items[lead.title]]) if lead.title in items else None
+            tails = claims_by_tail(claims[items[lead.title]]) if lead.title in items else None
             if reason := "no_item" if tails is None else index_reason(tails):
                 counts[f"pages.{reason}"] += 1
             elif tails is not None:
-                typed[number] = items[lead.title], {tail for tail, props in tails.items() if INSTANCE_OF in props}
+                item = items[lead.title]
+                typed[number] = item, {claim.value for claim in claims[item] if claim.property == INSTANCE_OF}
     counts["anchored_pages"] = len(typed)
     frequency = Counter(kind for _, kinds in typed.values() for kind in kinds)
     wanted = set(settings.types or sorted(frequency, key=lambda kind: (-frequency[kind], kind))[: settings.top_types])

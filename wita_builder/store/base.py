@@ -16,12 +16,13 @@ OUTRANKED, NORMAL, PREFERRED = -1, 0, 1
 
 
 class Entity(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
-    """An item or a property. `title` is that of its article, if it has one."""
+    """An item or a property. `title` is that of its article, and `end` the time of its death or dissolution."""
 
     id: str
     label: str
     title: str = ""
     aliases: list[str] = []
+    end: str = ""
 
     def names(self) -> list[str]:
         """The label, the aliases, and the title without its bracket."""
@@ -126,12 +127,3 @@ def claims_by_tail(claims: Iterable[Claim]) -> dict[str, list[Claim]]:
         if claim.kind == "item":
             found.setdefault(claim.value, []).append(claim)
     return found
-
-
-def properties_by_tail(claims: Iterable[Claim]) -> dict[str, list[str]]:
-    """For each item that some claims point at, their properties."""
-    properties: dict[str, list[str]] = {}
-    for claim in claims:
-        if claim.kind == "item":
-            properties.setdefault(claim.value, []).append(claim.property)
-    return properties

@@ -14,6 +14,7 @@ from wita_builder.names import name_key
 from wita_builder.store.base import NORMAL, OUTRANKED, PREFERRED, Claim, Entity, Row, RowShard
 from wita_builder.wikidata import housekeeping
 from wita_builder.wikidata.dump import entity_lines
+from wita_builder.wikidata.validity import end_of
 
 _DEMONYM = "P1549"
 _ID_PREFIXES = {"item": "Q", "property": "P"}
@@ -110,7 +111,7 @@ def read_entities(batch: bytes, language: str, wiki: str) -> RowShard:
             continue
         claims, demonyms = _claims(raw.id, raw.claims, language, counts) if raw.claims else ([], [])
         aliases = [alias.value for alias in raw.aliases.own + raw.aliases.mul] if raw.aliases else []
-        entity = Entity(raw.id, label, title, list(dict.fromkeys(aliases + demonyms)))
+        entity = Entity(raw.id, label, title, list(dict.fromkeys(aliases + demonyms)), end_of(claims))
         tails = [claim.value for claim in claims if claim.kind == "item"]
         rows.append((raw.id, name_key(label), title or None, encode(entity), encode(claims), encode(tails).decode()))
         counts["kept_claims"] += len(claims)

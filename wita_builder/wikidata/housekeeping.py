@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from wita_builder.names import word_set
+from wita_builder.store.base import Claim
 
 PROPERTIES = word_set(
     # Categories, templates, portals and lists
@@ -21,8 +22,9 @@ _INDEX_TYPES = {
 }
 
 
-def index_reason(properties_by_tail: Mapping[str, list[str]]) -> str | None:
-    """Why an item with these claims is a page of Wikipedia's own and no subject, if it is one."""
-    return next(
-        (reason for kind, reason in _INDEX_TYPES.items() if INSTANCE_OF in properties_by_tail.get(kind, ())), None
-    )
+def index_reason(claims: Mapping[str, list[Claim]]) -> str | None:
+    """Why an item with these claims, by their tails, is a page of Wikipedia's own and no subject, if it is one."""
+    for kind, reason in _INDEX_TYPES.items():
+        if any(claim.property == INSTANCE_OF for claim in claims.get(kind, ())):
+            return reason
+    return None

@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from dsg.auditing.verifier.questions import Questioner
 from dsg.errors import DSGError
-from wita_builder.align import pairs, verification
+from wita_builder.align import pairs
 from wita_builder.align.sentence import similar_keys
 from wita_builder.cli import main
 from wita_builder.invented.dumps import WikiPage, entity, item_value, quantity_value, time_value
@@ -115,29 +114,19 @@ def test_the_papers_matching_asks_nothing_of_the_relation(align):
     assert record["triples"] == [["Orra", "twin town", "Athens"]]
 
 
-def test_verifying_drops_triples_before_recall_is_counted(align, monkeypatch, tmp_path):
-    chances = {
-        "Orra is French.": 0.06,
-        "Orra is an atoll.": 1,
-        "Orra is a French coral reef and lake near Athens.": 0.9,
-        "Orra is a lake.": None,
-        "The twin town of Orra is Athens.": 0.01,
-        "Tolby is a town.": 1,
-    }
-    answering = Questioner(lambda questions: [chances[each.claim] for each in questions])
-    for module in (verification, pairs):
-        monkeypatch.setattr(module, "open_verifier", lambda *arguments: answering)
-    facts = [*claims(P17="France", P31="coral reef", P190="Athens"), *claims(P31="lake")]
-    arguments = "is a French atoll and lake near Athens.", facts
+def test_verifying_drops_triples_before_recall_is_counted(align, stand_in, tmp_path):
+    stand_in.says("country").says("instance of").says("twin town", 0.01)
+    arguments = "is a French lake near Athens.", claims(P17="France", P31="lake", P190="Athens")
     plain, checked = (align(*arguments, task=PairSettings(check_relations=False, verify=on)) for on in (False, True))
-    assert len(plain["triples"]) == 4 and [tail for *_, tail in checked["triples"]] == ["France", "lake"]
+    assert len(plain["triples"]) == 3 and [tail for *_, tail in checked["triples"]] == ["France", "lake"]
     assert [each["text"] for each in checked["mentions"]] == ["Orra", "French", "lake"]
     assert checked["entity_recall"] < plain["entity_recall"]
     manifest = json.loads((tmp_path / "corpus/manifest.json").read_bytes())
-    assert manifest["dropped"]["triples"]["not_verified"] == 2
-    assert manifest["settings"]["verifier"] == verification.DEFAULT_VERIFIER
+    assert manifest["dropped"]["triples"]["not_verified"] == 1
+    assert stand_in.name in manifest["versions"].values()
 
 
+@pytest.mark.real_verifier
 def test_the_real_verifier_refuses_a_relation_that_is_not_stated(align, tmp_path):
     align("is a lake that lies far from [[Athens]].", claims(P31="lake", P131="Athens"))
     build = ["build", str(tmp_path / "pages.xml.bz2"), "--kb", str(tmp_path / "kb"), "-o", str(tmp_path / "checked")]
