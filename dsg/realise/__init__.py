@@ -1,7 +1,8 @@
 """Words triples as English, by rule.
 
 `frames` chooses each fact's wording, from `relations.txt` or by the `shapes` of its relation's name. `facts` gathers
-the facts of each head, `referents` finds its pronouns, `opening` says what it is, and `sentences` joins the rest.
+the facts of each head, `referents` finds its pronouns, and `recasting` fits the wordings to it. `opening` says what it
+is, `predicates` and `attributes` say the rest, and `sentences` joins them.
 """
 
 from dsg.realise.sentences import Subject, realise

@@ -3,10 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from anyascii import anyascii
 
 from dsg.realise.wording import article_before
 from dsg.text.lexicon import rows
+from dsg.text.values.date_forms import is_decade
+
+if TYPE_CHECKING:
+    import inflect
 
 
 def table(name: str) -> list[list[str]]:
@@ -36,10 +44,11 @@ WORDS = _word_lists()
 DEMONYMS = _demonyms()
 #: The names of countries, continents and large states.
 LANDS = frozenset(re.split(", | > ", line)[0] for line in rows("places.txt"))
-_PLURALS = {"child": "children", "person": "people", "foot": "feet", "wife": "wives", "shelf": "shelves"}
-_SINGULARS = {many: one for one, many in _PLURALS.items()} | {"movies": "movie", "calories": "calorie"}
-_PAST = {"is": "was", "are": "were", "has": "had", "does": "did", "can": "could", "comes": "came", "speaks": "spoke"}
-_PAST |= {"writes": "wrote", "produces": "produced", "has received": "received"}
+_PAST = {"is": "was", "are": "were", "has": "had", "does": "did", "can": "could", "include": "included"}
+_PAST |= dict(pair.split(">") for pair in WORDS["past"])
+SMALL_NUMBERS = dict(
+    zip("0123456789", ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"], strict=True)
+)
 _ARTICLES = ("a ", "an ", "the ")
 _ADJECTIVE = re.compile(r".{2,}(?:[ai]ble|proof|less|ous|ful)$")
 _TRADE = re.compile(r".{2,}(?:[eo]r|ist|ian|man|ant|ess)$")
@@ -47,7 +56,14 @@ _NUMBERED = re.compile(
     r"(?:\d+(?:st|nd|rd|th)|(?:18|19|20)\d\d(?:[-–]\d\d+)?) [A-Z][A-Za-z]+ (?!Street|Avenue|Road)[A-Z]"
 )
 _OF_ONE = re.compile("of (?:the |[A-Z])")
-_SPELLED = re.compile(r"[A-Z]{1,3}(?![A-Za-z])|[B-DF-HJ-NP-TV-Z]{2}")
+_SPELLED = re.compile(r"[A-Z]{1,3}(?![A-Za-z])|[B-DF-HJ-NP-TV-Z]{2}|[a-z][A-Z]{2}")
+
+
+@cache
+def _inflector() -> "inflect.engine":
+    import inflect  # It takes a second to import, and most texts need none of it.
+
+    return inflect.engine()
 
 
 def head_of(phrase: str) -> tuple[list[str], int]:
@@ -68,13 +84,17 @@ def is_plural(phrase: str) -> bool:
     words, at = head_of(phrase)
     word = words[at].lower()
     regular = len(word) > 3 and words[at].endswith("s") and not word.endswith(("ss", "us", "is", "ics", "'s"))
-    return word in _SINGULARS or (regular and word not in WORDS["singular"])
+    return word in WORDS["plural"] or (regular and word not in WORDS["singular"])
 
 
 def is_uncountable(phrase: str) -> bool:
     """Whether a noun phrase names a stuff or an activity."""
     word = head_noun(phrase)
-    return word in WORDS["uncountable"] or (word.endswith("ing") and word not in WORDS["countable"])
+    return (
+        word in WORDS["uncountable"]
+        or word in WORDS["goods"]
+        or (word.endswith(("ing", "ware", "wear")) and word not in WORDS["countable"])
+    )
 
 
 def is_participle(word: str) -> bool:
@@ -108,17 +128,16 @@ VERBS = {_with_s(verb): verb for verb in WORDS["verb"]}
 def plural(phrase: str) -> str:
     """A noun phrase in the plural."""
     words, at = head_of(phrase)
-    if not (is_plural(phrase) or is_uncountable(phrase) or words[at] in WORDS["singular"]):
-        words[at] = _PLURALS.get(words[at]) or _with_s(words[at])
+    if words[at].isalpha() and not (is_plural(phrase) or is_uncountable(phrase) or words[at] in WORDS["singular"]):
+        words[at] = f"{words[at]}s" if words[at].isupper() else _inflector().plural_noun(words[at])
     return " ".join(words)
 
 
 def singular(phrase: str) -> str:
     """A noun phrase in the singular."""
     words, at = head_of(phrase)
-    if is_plural(phrase):
-        word = re.sub("(?<=..)ies$", "ys", words[at])
-        words[at] = _SINGULARS.get(words[at]) or re.sub("(?:(?<=ss|ch|sh)|(?<=x))es$|s$", "", word)
+    if words[at].isalpha() and is_plural(phrase):
+        words[at] = _inflector().singular_noun(words[at]) or words[at]
     return " ".join(words)
 
 
@@ -130,14 +149,16 @@ def present_of(participle: str) -> str:
 
 def past(phrase: str) -> str:
     """A verb phrase in the past tense."""
-    verb, space, rest = (phrase, "", "") if phrase in _PAST else phrase.partition(" ")
+    verb, space, rest = phrase.partition(" ")
     second, _, after = rest.partition(" ")
-    if verb == "has" and is_participle(second) and after:
+    if verb == "has" and is_participle(second) and (after or second in ("received", "worked")):
         return rest
+    if phrase.startswith("is not to be "):
+        return phrase
     if verb in _PAST:
         return _PAST[verb] + space + rest
-    if verb in ("plays", "works", "lives", "serves", "weighs", "includes", "contains", "borders", "owns", "include"):
-        return f"{verb.removesuffix('s').removesuffix('e')}ed{space}{rest}"
+    if base := VERBS.get(verb):
+        return re.sub("(?<=[^aeiou])y$", "i", base).removesuffix("e") + f"ed{space}{rest}"
     return phrase
 
 
@@ -153,11 +174,13 @@ def with_article(phrase: str) -> str:
     if not phrase:
         return phrase
     if _SPELLED.match(phrase):
-        return f"{'an' if phrase[0] in 'AEFHILMNORSX' else 'a'} {phrase}"
+        return f"{'an' if phrase[0].upper() in 'AEFHILMNORSX' else 'a'} {phrase}"
     if re.match(r"1[18](?:\d\d|\d{3})?(?!\d)", phrase):
         return f"an {phrase}"
-    guess = "an" if phrase[0].lower() in "aeiouàáâäåéèêíóö" else "a"
-    return f"{article_before(phrase) or guess} {phrase}"
+    word = anyascii(phrase).strip() or phrase
+    if not (article := article_before(word)) and (letters := re.match("[A-Za-z][A-Za-z-]*", word)):
+        article = _inflector().a(letters[0]).partition(" ")[0]
+    return f"{article or 'a'} {phrase}"
 
 
 def indefinite(phrase: str) -> str:
@@ -170,7 +193,7 @@ def kind(phrase: str) -> str:
     """The same for what a thing is. There, `etching` and `killing` count."""
     if is_plural(phrase) and phrase[0].isupper():
         return f"one of the {phrase.removeprefix('The ')}"
-    counted = head_noun(phrase).endswith("ing") and head_noun(phrase) not in WORDS["uncountable"]
+    counted = head_noun(phrase).endswith("ing") and head_noun(phrase) not in WORDS["uncountable"] | WORDS["goods"]
     return with_article(phrase) if counted and not phrase.lower().startswith(_ARTICLES) else indefinite(phrase)
 
 
@@ -180,24 +203,24 @@ def definite(name: str) -> str:
     first, head = words[0], words[at].lower()
     if first.lower() in ("the", "a", "an") or (first.endswith(("'s", "’s")) and head != "republic"):
         return name
-    if _NUMBERED.match(name):
+    if _NUMBERED.match(name) or is_decade(name):
         return f"the {name}"
     if first.islower():
         rest = name.partition(" ")[2]  # "the former Soviet Union"
-        needed = _OF_ONE.match(" ".join(words[at + 1 :])) or (rest[:1].isupper() and definite(rest) != rest)
+        needed = (
+            first == "list"
+            or _OF_ONE.match(" ".join(words[at + 1 :]))
+            or (rest[:1].isupper() and definite(rest) != rest)
+        )
         return f"the {name}" if first.isalpha() and needed else name
     if len(words) == 1:
         return f"the {name}" if head in WORDS["definite name"] else name
-    of = words[at + 1 : at + 2] == ["of"]
+    of = words[at + 1 : at + 2] in (["of"], ["for"], ["on"])
     described = at > 0 and words[at].islower() and any(head in WORDS[name] for name in ("event", "definite of", "area"))
-    described |= (first[:4].isdecimal() and head in WORDS["event"]) or (
+    described |= (first[:4].isdecimal() and (head in WORDS["event"] or (at > 1 and words[at].islower()))) or (
         first in ("National", "Royal") and head in WORDS["site"]
     )
-    takes = (
-        described
-        or (head in WORDS["definite"] and (at or of or words[1] == "for"))
-        or (of and head in WORDS["definite of"])
-    )
+    takes = described or (head in WORDS["definite"] and (at or of)) or (of and head in WORDS["definite of"])
     return f"the {name}" if takes else name
 
 
@@ -209,8 +232,17 @@ def determined(name: str) -> str:
 
 
 def listed(items: Sequence[str], conjunction: str = "and") -> str:
-    """`a, b and c`. A comma comes before the conjunction where an item has one of its own."""
+    """`a, b and c`. A comma comes before the conjunction where an item has either of its own."""
     if len(items) < 2:
         return "".join(items)
     nested = any(f" {conjunction} " in item for item in (items if len(items) > 2 else items[:1]))
+    nested |= ", " in items[-2]
     return f"{', '.join(items[:-1])}{',' if nested else ''} {conjunction} {items[-1]}"
+
+
+def series(values: Sequence[str]) -> str:
+    """A list of values. Where they hold commas, semicolons part them: `Tolm, Ohio; Brell, Texas; and Oske, Maine`."""
+    if len(values) < 2 or not any(", " in value for value in values):
+        return listed(values)
+    mark = ";" if len(values) > 2 else ","
+    return f"{'; '.join(values[:-1])}{mark} and {values[-1]}"

@@ -10,7 +10,7 @@ from dsg.realise import english
 from dsg.realise.english import DEMONYMS, WORDS
 from dsg.realise.frames import Frame, frame_for, frame_named
 from dsg.realise.shapes import ATTRIBUTE
-from dsg.realise.values import name_of
+from dsg.realise.values import in_words, name_of
 from dsg.realise.wording import Wording
 
 # The marks of relations that can be said from their other end: the mark of that relation, and its name.
@@ -21,6 +21,8 @@ _INVERSES = {
     "owner": ("owned", "owned by"),
     "next": ("previous", "follows"),
 }
+# The marks of relations that say the same from the other end.
+_MIRRORS = {"spouse": ["spouse"], "sibling": ["sibling"], "child": ["parent"], "pupil": ["teacher"]}
 _ADDRESS = re.compile(r"://|@|\bwww\.|\w\.[a-z]{2,4}$")
 _LISTLIKE = re.compile(", | and ")
 _PLACED_CLASS = re.compile(r"(.+?) (in|of) (?:the )?([A-Z].*)")
@@ -34,6 +36,8 @@ class Entity:
     facts: dict[Frame, dict[str, str]] = field(default_factory=dict)
     #: Whether it has made a work, or played in one.
     agent: bool = False
+    #: Whether it is someone's relative, teacher or the like.
+    kin: bool = False
     #: The names of other heads of which the data says just the same.
     alike: list[str] = field(default_factory=list)
 
@@ -70,14 +74,15 @@ def entities_of(example: Example, wording: Wording) -> dict[str, Entity]:
             frame, value = frame_for(relation, words[tail], bool(words[head]))
             facts.append(_Fact(head, frame, tail, value))
     said = {key for fact in facts for key in (fact.head, fact.tail)}
-    facts = _turned(facts, words, example.root)
+    facts = _said_once(_turned(facts, words, example.root))
     tails = {fact.tail for fact in facts if fact.tail != fact.head}
     places = {fact.tail for fact in facts if "place" in fact.frame.marks}
     agents = {fact.tail for fact in facts if "agent" in fact.frame.marks and fact.tail != fact.head}
+    kin = {fact.tail for fact in facts if "kin" in fact.frame.marks}
     entities: dict[str, Entity] = {}
     for head, frame, tail, value in facts:
         if not (head == tail and head in tails and "place" in frame.marks):
-            entity = entities.setdefault(head, Entity(words[head], agent=head in agents))
+            entity = entities.setdefault(head, Entity(words[head], agent=head in agents, kin=head in kin))
             entity.facts.setdefault(frame, {})[tail] = value
     for key, entity in entities.items():
         if key in places or entity.marked("place"):
@@ -102,7 +107,8 @@ def _spelt(label: str, wording: Wording, is_code: bool) -> str:
     """A name or value on one line. Codes and addresses keep their underscores."""
     if "_" in label and (is_code or _ADDRESS.search(label)):
         wording = replace(wording, keeps_underscores=True)
-    return " ".join(wording.node(label).split())
+    words = " ".join(wording.node(label).split())
+    return words if is_code else in_words(words, wording.dates)
 
 
 def _joined(entities: dict[str, Entity], tails: set[str]) -> dict[str, Entity]:
@@ -143,6 +149,27 @@ def _turned(facts: list[_Fact], words: dict[str, str], root: str | None) -> list
     return turned
 
 
+def _said_once(facts: list[_Fact]) -> list[_Fact]:
+    """The facts without those that others give: a marriage from its other end, or the country of a thing's river."""
+    places = {(fact.head, fact.tail) for fact in facts if "place" in fact.frame.marks}
+    within: dict[str, set[str]] = defaultdict(set)
+    for head, frame, tail, _ in facts:
+        if "within" in frame.marks and head != tail:
+            within[tail].add(head)
+    seen: set[tuple[str, str, str]] = set()
+    kept = []
+    for fact in facts:
+        head, frame, tail, _ = fact
+        mirrored = any((tail, mark, head) in seen for own in frame.marks for mark in _MIRRORS.get(own, ()))
+        placed = "place" in frame.marks and any(
+            (inner, tail) in places and inner not in within for inner in within.get(head, ())
+        )
+        if not (mirrored or placed):
+            kept.append(fact)
+            seen.update((head, mark, tail) for mark in frame.marks)
+    return kept
+
+
 def _part_class_from_place(entity: Entity, is_place: bool) -> None:
     """`a village of Peru in Puno` as `a village in Puno, Peru`, and `a village of Peru in Peru` without its end."""
     places = set(entity.values("place"))
@@ -168,7 +195,7 @@ def _drop_what_the_name_says(entity: Entity) -> None:
     name = f" {entity.name.lower()} "
     words, at = english.head_of(entity.name)
     noun = f" {' '.join(words[: at + 1]).lower()}"
-    common = entity.name[:1].islower() or noun == " member"
+    common = entity.name[:1].islower() or noun == " member" or words[at + 1 : at + 2] == ["of"]
     for frame, values in list(entity.facts.items()):
         if "class" in frame.marks:
             said = all(noun.endswith(f" {value}") for value in values.values())

@@ -8,21 +8,27 @@ from typing import NamedTuple
 from dsg.realise import english, shapes
 from dsg.realise.english import DEMONYMS, WORDS
 from dsg.realise.shapes import ATTRIBUTE
-from dsg.realise.values import answer_of, kinds_of, name_of, with_unit
+from dsg.realise.values import answer_of, kinds_of, name_of, time_of, with_unit
 
 SLOT = re.compile(r"\{(\w*)\}")
 _PLACES = WORDS["settlement"] | WORDS["area"]
+# The marks that ask for a value with a certain ending.
+_ENDINGS = {"hall": " Hall of Fame", "ceremony": " Awards", "church": " Church", "architecture": " architecture"}
 _CUES = frozenset(["person", "thing", "work", "titled", "maybe"])
 
 
 class Frame(NamedTuple):
-    """A wording, as `relations.txt` describes it. `noun` is the relation's name, where the wording needs it."""
+    """A wording, as `relations.txt` describes it. `noun` is the relation's name, where the wording needs it.
+
+    `time` says when a fact held, if it has ended or is dated: `until 1990`, `in 2021`, `formerly`.
+    """
 
     rank: int
     pattern: str
     attached: str = ""
     marks: frozenset[str] = frozenset()
     noun: str = ""
+    time: str = ""
 
 
 def _load() -> dict[str, list[Frame]]:
@@ -48,7 +54,7 @@ _CODE = re.compile(r"[A-Za-z]?\d+|[a-z]+ ?\d+|\W*|[a-zA-Z]")
 @lru_cache(maxsize=1 << 12)
 def _known(name: str) -> list[Frame]:
     name = name.lower()
-    forms = [name]
+    forms = [name, *([name[4:]] if name.startswith("has ") and name[4:] in WORDS["kin"] else [])]
     for shape, noun in ((_WHEN, "date"), (_WHERE, "place")):
         if match := shape.fullmatch(name):
             forms.append(f"{match[1] or match[2]} {noun}")
@@ -66,6 +72,17 @@ def _known(name: str) -> list[Frame]:
 @lru_cache(maxsize=1 << 14)
 def frame_for(relation: str, value: str, named: bool = True) -> tuple[Frame, str]:
     """A fact's wording, and its value with the unit. A head that is not `named` is spoken of as little as can be."""
+    relation, time = time_of(relation, value)
+    frame, value = _timeless(relation, value, named)
+    if not time or (time.startswith("in ") and "{when}" in frame.pattern):
+        return frame, value
+    # Without its marks, a fact is said apart: it joins no fact of today, and tells nothing of what the head is now.
+    if frame.marks & {"film", "personal"} and "person" not in frame.marks:
+        frame = attribute(name_of(relation).words)
+    return frame._replace(attached="", marks=frame.marks & _CUES, time=time), value
+
+
+def _timeless(relation: str, value: str, named: bool) -> tuple[Frame, str]:
     name, unit, whole = name_of(relation)
     value = with_unit(value, unit)
     kinds = kinds_of(value)
@@ -74,18 +91,24 @@ def frame_for(relation: str, value: str, named: bool = True) -> tuple[Frame, str
     known = _known(name)
     cues = _CUES.intersection(mark for frame in known[:1] for mark in frame.marks)
     # `Yes` is also a band, and `NO` a country.
-    if not unit and (yes := answer_of(name, value)) is not None and not any(frame.attached for frame in known):
+    takes_a_name = name.endswith((" of", " by", " after", " as")) or name.startswith("member of ")
+    takes_a_name |= any(frame.attached or frame.marks & {"whole", "maker", "previous", "next"} for frame in known)
+    if not unit and (yes := answer_of(name, value)) is not None and not takes_a_name:
         if _CODE.fullmatch(name):
             return attribute(name), value
         return Frame(_ANSWER + (not yes), shapes.yes_or_no(_literal(name), yes), marks=cues | {"answer"}), ""
-    if name.endswith(" type") and english.head_noun(value) in WORDS["venue"]:
+    if (of := shapes.type_of(name)) and (of in WORDS["whole"] or english.head_noun(value) in WORDS["venue"]):
         known = _known("instance of")
     for frame in known:
         if frame.pattern == ATTRIBUTE and "text" in kinds and (frame.attached or frame.marks - _CUES):
-            return frame._replace(noun=name.partition(" of ")[0]), value
+            return frame._replace(
+                noun=name.partition(" of ")[0] if "language" in frame.marks else name.removeprefix("has ")
+            ), value
         if frame.pattern != ATTRIBUTE and _fits(frame, value, kinds) and (named or frame.marks & {"class", "person"}):
-            frame = frame._replace(noun=name) if frame.marks & {"served", "colour"} else frame
+            frame = frame._replace(noun=name) if frame.marks & {"served", "colour", "personal"} else frame
             return frame, value.lower() if "class" in frame.marks and _is_common(value) else value
+    if named and (feature := shapes.feature(_literal(name), _literal(value), kinds)):
+        return Frame(_SHAPED, feature, marks=cues), ""
     pattern = shapes.pattern_for(_literal(name), _literal(value), kinds)
     if pattern == ATTRIBUTE or (not named and pattern.startswith("has|")):
         return Frame(_LAST, ATTRIBUTE, marks=cues, noun=name), value
@@ -95,7 +118,11 @@ def frame_for(relation: str, value: str, named: bool = True) -> tuple[Frame, str
 def is_exclusive(relation: str, value: str) -> bool:
     """Whether a fact's wording makes its value the only one: `its capital is`, `has a population of`."""
     frame = frame_for(relation, value)[0]
-    return (frame.pattern == ATTRIBUTE and frame.marks <= _CUES) or frame.pattern.startswith("has|a ")
+    return (
+        (frame.pattern == ATTRIBUTE and frame.marks <= _CUES)
+        or "only" in frame.marks
+        or frame.pattern.startswith("has|a ")
+    )
 
 
 def frame_named(name: str) -> Frame:
@@ -110,7 +137,16 @@ def attribute(noun: str) -> Frame:
 
 def _is_common(value: str) -> bool:
     """Whether a class has its capital only because it begins a cell."""
-    return value.istitle() and " " not in value and (english.may_be_person(value) or value.lower() in WORDS["venue"])
+    return (
+        value.istitle()
+        and " " not in value
+        and (english.may_be_person(value) or _is_goods(value.lower()) or value.lower() in WORDS["venue"])
+    )
+
+
+def _is_goods(noun: str) -> bool:
+    """A thing can be `cookware`, where its type can only be `water`."""
+    return noun.endswith(("ware", "wear")) or noun in WORDS["goods"]
 
 
 def _literal(text: str) -> str:
@@ -120,30 +156,36 @@ def _literal(text: str) -> str:
 
 def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
     slot, marks = SLOT.findall(frame.pattern)[0], frame.marks
-    if slot in ("when", "year"):
-        return "past" in kinds and (slot == "when" or "year" in kinds)
+    if slot in ("when", "date", "year"):
+        if "future" in marks:
+            return "past" not in kinds and not kinds.isdisjoint(("day", "month"))
+        return "past" in kinds and (slot != "year" or "year" in kinds)
     if slot in ("amount", "count", "measure", "clock"):
         return ("bare" if "bare" in marks else slot) in kinds
     if "text" not in kinds or (value.lower() in WORDS["adjective"] and "class" not in marks):
         return False
     if "award" in marks:  # A name without a category, such as "Orra Award", is given many times over.
         return value.endswith(" Award") and english.head_noun(value) == "award"
-    if "hall" in marks:
-        return value.endswith(" Hall of Fame")
-    if "ceremony" in marks:
-        return value.endswith(" Awards") and english.head_noun(value) == "awards"
+    if ending := next((_ENDINGS[mark] for mark in marks if mark in _ENDINGS), ""):
+        return value.endswith(ending) and (ending != " Awards" or english.head_noun(value) == "awards")
     if slot == "a":
         head = english.head_noun(value)
         if "kind" in marks:
             return head not in WORDS["adjective"] and not english.is_participle(head)
+        if _is_goods(head):
+            return True
         noun = not (english.is_plural(value) or english.is_uncountable(value) or english.is_adjective(head))
-        return noun and (value.islower() or head in WORDS["venue"])
+        return noun and (head in value.split() or head in WORDS["venue"])
     if "title" in marks:
         return english.head_noun(value) in WORDS["person"] and " of " in value
     if "region" in marks:
         return not english.LANDS.isdisjoint((value, value.partition(" ")[2])) or value.lower() in WORDS["definite name"]
     if "discipline" in marks:
         return english.head_noun(value) in WORDS["discipline"]
+    if "institution" in marks:
+        return english.definite(value) != value
+    if "played" in marks:
+        return value.lower() not in ("voice", "vocals", "singing")
     if "gender" in marks:
         return value.lower() in GENDERS
     if "nation" in marks:

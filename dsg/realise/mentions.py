@@ -3,7 +3,7 @@
 import re
 
 from dsg.realise import english
-from dsg.realise.english import DEMONYMS, WORDS
+from dsg.realise.english import DEMONYMS, SMALL_NUMBERS, WORDS
 from dsg.realise.facts import Entity
 from dsg.realise.frames import SLOT
 from dsg.realise.values import kinds_of
@@ -27,10 +27,13 @@ class Mentions:
             said = list(map(_when, values.values()))
         elif slot[1] == "a":
             said = list(map(english.kind, values.values()))
+        elif slot[1] == "an":
+            said = list(map(english.with_article, values.values()))
         elif slot[1] == "count":
-            said = [f"{int(value):,}" if _LONG_NUMBER.fullmatch(value) else value for value in values.values()]
+            said = [_count(value, bool(after) and len(values) == 1) for value in values.values()]
         elif slot[1] == "post":
             said = list(map(_post, values.values()))
+            said[1:] = [f"as {each}" for each in said[1:]]
         elif slot[1] == "many":
             said = [english.plural(value) if value[0].islower() else value for value in values.values()]
         elif slot[1]:
@@ -38,7 +41,7 @@ class Mentions:
         elif f" {before}".endswith(" in ") and len(values) == 1:
             said = [self.places([values])]
         else:
-            said = [self._described(key, value) for key, value in values.items()]
+            said = [self._described(key, value, before) for key, value in values.items()]
         # A value may bring the pattern's own words: `The Dusk series`.
         if f" {before}".endswith(" the ") and not after:  # Each name has its own.
             before = before.removesuffix("the ")
@@ -49,7 +52,7 @@ class Mentions:
             after = ""
         if said == ["1"]:
             after = after.replace(" years ", " year ")
-        return before + english.listed(list(dict.fromkeys(said))) + after
+        return before + english.series(list(dict.fromkeys(said))) + after
 
     def places(self, levels: list[dict[str, str]]) -> str:
         """Places from the smallest to the largest: `Leith, Edinburgh, Scotland`."""
@@ -65,7 +68,7 @@ class Mentions:
             first, *others = reversed(dict.fromkeys(reversed(names)))
             return ", ".join([self._described(keys.get(first, first), first), *others])
         return ", in ".join(
-            english.listed([", ".join([english.definite(chain[0]), *chain[1:]]) for chain in level]) for level in kept
+            english.series([", ".join([english.definite(chain[0]), *chain[1:]]) for chain in level]) for level in kept
         )
 
     def _chain(self, key: str, value: str, depth: int) -> list[str]:
@@ -81,7 +84,7 @@ class Mentions:
             self._waiting.pop(key, None)
         return [value, *(name for name in reversed(dict.fromkeys(reversed(names))) if name not in inner)]
 
-    def _described(self, key: str, value: str) -> str:
+    def _described(self, key: str, value: str, verb: str = "") -> str:
         """A name after its kind, if that is all there is to say of it: `the novel Dusk`."""
         entity = self._waiting.get(key)
         if entity and not value[0].islower() and all(frame.marks & {"class", "nation"} for frame in entity.facts):
@@ -92,6 +95,8 @@ class Mentions:
             apt = apt and not (entity.agent and noun in WORDS["work"]) and not english.is_plural(kinds[0])
             if apt and len(adjectives) == len(nations) < 2 and english.definite(value) == value:
                 del self._waiting[key]
+                if not adjectives and len(noun) > 5 and f" {noun[:-2]}" in f" {verb}":  # A director has directed.
+                    return value
                 return " ".join(["the", *adjectives, kinds[0], *(["of"] * (noun in WORDS["settlement"])), value])
         return english.determined(value)
 
@@ -107,6 +112,12 @@ def _nested(level: list[list[str]]) -> list[list[list[str]]]:
     return [level]
 
 
+def _count(number: str, before_noun: bool) -> str:
+    if before_noun and number in SMALL_NUMBERS:
+        return SMALL_NUMBERS[number]
+    return f"{int(number):,}" if _LONG_NUMBER.fullmatch(number) else number
+
+
 def _when(date: str) -> str:
     kinds = kinds_of(date)
     return f"{'on' if 'day' in kinds else 'in the' if 'century' in kinds else 'in'} {date}"
@@ -114,4 +125,7 @@ def _when(date: str) -> str:
 
 def _post(name: str) -> str:
     """An office, with an article if many hold it: `a bishop`, but `Mayor of Tolby`."""
-    return english.indefinite(name) if name.islower() or english.head_noun(name) == "member" else name
+    if english.head_noun(name) == "member":
+        return english.indefinite(name[0].lower() + name[1:] if name.startswith("Member of the ") else name)
+    shared = english.head_noun(name) in name.split() and " of " not in name
+    return english.indefinite(name) if name.islower() or shared else name

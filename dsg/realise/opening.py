@@ -23,10 +23,11 @@ def kind_of(entity: Entity, referent: Referent) -> str:
             own = nouns[0].split()
             styles = [" ".join(word for word in genre.split() if word not in own) for genre in named]
             nouns, named = [f"{english.listed(list(filter(None, styles)))} {nouns[0]}".strip()], []
-    if referent.work:
+    # Only a work has such a genre, unless the head is one who makes works.
+    if referent.work or not (nouns or referent.person or entity.agent):
         nouns += named
         nouns = nouns or [genre for genre in genres if english.head_noun(genre).split("-")[-1] in WORDS["genre"]]
-    if not nouns:
+    if not (nouns := nouns or _implied(entity, referent)):
         return ""
     nouns = _most_specific(nouns)
     before: list[str] = []
@@ -41,6 +42,7 @@ def kind_of(entity: Entity, referent: Referent) -> str:
         before += [f"{language}-language" for language in entity.take("language")]
     if len(entity.facts) == len(entity.marked("gender")) or referent.pronoun not in ("he", "she"):
         before += [GENDERS[value.lower()][0] for value in entity.take("gender")]
+    before += _adjective(entity)
     said = set(" ".join(nouns).split())
     styles = [] if genres and not referent.work and (named or referent.person) else entity.take("genre")
     if english.head_noun(nouns[0]) in WORDS["sporting"] or said.issuperset(" ".join(entity.values("sport")).split()):
@@ -49,7 +51,32 @@ def kind_of(entity: Entity, referent: Referent) -> str:
     # `association football` and `football club` share a word.
     noun = nouns[0].removeprefix(f"{style.rpartition(' ')[2]} ")
     first = " ".join(filter(None, [*before, style, noun]))
+    if referent.person and referent.many and all(map(english.may_be_person, nouns)):
+        return english.listed(list(map(english.plural, [first, *nouns[1:]])))
     return english.listed([english.kind(first), *nouns[1:]])
+
+
+def _implied(entity: Entity, referent: Referent) -> list[str]:
+    """A noun for a head that the data gives no class: `a work of science fiction`, `a rugby union competition`."""
+    genres, languages, noun = entity.values("genre"), entity.values("language"), english.head_noun(entity.name)
+    if referent.person:
+        return []
+    if referent.work and len(genres) == 1 and english.head_noun(genres[0]) in WORDS["writing"]:
+        return [f"work of {entity.take('genre')[0]}"]
+    if entity.marked("sport") and noun in WORDS["sporting"]:
+        return ["competition" if noun in ("cup", "championship") else noun]
+    return ["production"] if entity.marked("screen") and len(languages) == 1 and " " not in languages[0] else []
+
+
+def _adjective(entity: Entity) -> list[str]:
+    """A yes or no that can go before the noun: `a furnished flat`, `an unfurnished flat`."""
+    for frame in entity.marked("answer"):
+        verb, _, word = frame.pattern.partition("|")
+        word = word if verb == "is" else f"un{word}" if verb == "is not" else ""
+        if word in WORDS["attributive"] or (verb == "is" and word.isalpha() and word.endswith(("proof", "less"))):
+            del entity.facts[frame]
+            return [word]
+    return []
 
 
 def _most_specific(nouns: list[str]) -> list[str]:
@@ -64,12 +91,12 @@ def _most_specific(nouns: list[str]) -> list[str]:
     return nouns
 
 
-def lifetime(entity: Entity) -> str:
+def lifetime(entity: Entity, referent: Referent) -> str:
     """The dates that follow a person's name, unless places go with them."""
     born, died = entity.values("birth"), entity.values("death")
     dates = {*entity.marked("birth"), *entity.marked("death")}
     placed = any(frame.pattern.startswith(("was born|", "died|")) for frame in entity.facts if frame not in dates)
-    if placed or len(born) != 1 or len(died) > 1:
+    if placed or len(born) != 1 or len(died) > 1 or (not died and referent.ended):
         return ""
     entity.take("birth")
     return f" ({born[0]} – {died[0]})" if entity.take("death") else f" (born {born[0]})"

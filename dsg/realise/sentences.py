@@ -1,27 +1,25 @@
 """Joins each head's facts into a few sentences."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import NamedTuple, TypeVar
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
 from dsg.data import Example
 from dsg.realise import english, opening
-from dsg.realise.english import DEMONYMS, WORDS, is_participle
+from dsg.realise.attributes import attribute_clause, attribute_sentences
 from dsg.realise.facts import Entity, entities_of
-from dsg.realise.frames import GENDERS, Frame
+from dsg.realise.frames import GENDERS, frame_named
 from dsg.realise.mentions import Mentions
-from dsg.realise.referents import Referent, recast, referent_of
+from dsg.realise.predicates import packed, sharing_was, verb_phrases
+from dsg.realise.recasting import recast
+from dsg.realise.referents import Referent, referent_of
 from dsg.realise.shapes import ATTRIBUTE
-from dsg.realise.values import kinds_of
 from dsg.realise.wording import Wording
 
-_Item = TypeVar("_Item")
-# The verbs whose complements make a list, and its conjunction. Those of any other verb follow each other.
-_CONJUNCTIONS = dict.fromkeys(("is", "has", "works", "has received"), "and") | {"is not": "or", "does not have": "or"}
 _CLASSED = re.compile(r" (?:is|was) an? (?!(?:type|member|subsidiary) of )")
 _CLAUSES = re.compile(r" (?:who|that|and) ")
-_LONGEST_LIST = 4
 _WORDS_IN_A_SENTENCE = 22
 
 
@@ -40,17 +38,20 @@ def realise(example: Example, wording: Wording, subject: Subject | None = None) 
     mentions, keys = Mentions(waiting), list(reversed(waiting))
     sentences: list[str] = []
     named: dict[str, str] = {}
+    words = Counter(word for key in example.nodes() for word in wording.node(example.label(key)).split())
     while keys:
         if entity := waiting.pop(key := keys.pop(), None):
             _, referent, introduced = subject if subject and subject.key == key else Subject(key, referent_of(entity))
+            if subject or words[referent.short] > 1:  # A relative has the same surname, or may in the text before.
+                referent = replace(referent, short="")
             tails = {tail: name for values in entity.facts.values() for tail, name in values.items()}
-            said = _describe(entity, referent, mentions, introduced and not sentences)
+            said = _describe(entity, referent, mentions, introduced and not sentences, not (sentences or introduced))
             if key in named and _ends_in(sentences[-1], referent.name):
                 if len(said) == 1 and (clause := _relative(sentences[-1], said[0], referent, entity.agent)):
                     sentences[-1] += clause
                     said, tails = [], {}
                 elif said[0].startswith(f"{referent.name} ") and said[0][len(referent.name) + 1].isalpha():
-                    said[0] = "the latter" + said[0].removeprefix(referent.name)
+                    said[0] = (referent.short or "the latter") + said[0].removeprefix(referent.name)
             sentences += said
             named = tails
             # The heads that were just named come next, and first the one that ends the sentence.
@@ -78,173 +79,70 @@ def _relative(before: str, sentence: str, referent: Referent, agent: bool) -> st
         return f", {rest.split(' ', 2)[2]}"
     if not rest[1:2].isalpha() or " who " in rest:
         return ""
-    if referent.pronoun in ("it", "they"):
+    if referent.pronoun in ("it", "they") or (rest.startswith(" is in ") and not (referent.person or agent)):
         return f", which{rest}"
     return f", who{rest}" if referent.person or referent.pronoun or agent else ""
 
 
-def _describe(entity: Entity, referent: Referent, mentions: Mentions, introduced: bool) -> list[str]:
+def _describe(entity: Entity, referent: Referent, mentions: Mentions, introduced: bool, first: bool) -> list[str]:
     if not entity.facts:
         return [entity.name]
     recast(entity, referent)
     sentences, after = [], ""
     if kind := opening.kind_of(entity, referent):
-        subject = (referent.pronoun or referent.name) if introduced else referent.name + opening.lifetime(entity)
+        subject = (
+            (referent.pronoun or referent.name) if introduced else referent.name + opening.lifetime(entity, referent)
+        )
         after = opening.modifiers(entity, referent, mentions)
         # A band and its album can share a name, and no album has made anything.
         namesake = "also the name of " * (referent.work and entity.agent)
         sentences.append(f"{subject} {referent.verb('is')} {namesake}{kind}{after}")
+    if len(entity.values("genre")) == 1 == len(entity.marked("genre")):  # The opening had no noun for it to go before.
+        entity.facts[frame_named("in the genre")] = entity.facts.pop(entity.marked("genre")[0])
     gender = entity.take("gender")
-    attributes = {frame: entity.facts.pop(frame) for frame in list(entity.facts) if frame.pattern == ATTRIBUTE}
-    groups = _packed(_predicates(entity, referent, mentions), _WORDS_IN_A_SENTENCE + 10 * (not referent.pronoun))
+    attributes = {
+        frame: entity.facts.pop(frame)
+        for frame in sorted(entity.facts, key=lambda frame: frame.time)
+        if frame.pattern == ATTRIBUTE
+    }
+    phrases = verb_phrases(entity, referent, mentions)
+    if first and sentences and len(phrases) > (0 if after else 1) and phrases[0].startswith("was born "):
+        sentences[0] = f"{phrases.pop(0).removeprefix('was ')}, {sentences[0]}"
+    again = referent.pronoun or referent.short
+    groups = packed(sharing_was(phrases), _WORDS_IN_A_SENTENCE + 10 * (not referent.pronoun), 3 if again else 4)
     if gender and (referent.pronoun not in ("he", "she") or len(sentences) + len(groups) + bool(attributes) < 2):
         # No pronoun will say it.
         said = f"{referent.verb('is')} {english.listed([GENDERS[value.lower()][0] for value in gender])}"
         groups = [[said, *(groups[0] if groups else [])], *groups[1:]]
-    if sentences and groups and (not referent.pronoun or (len(groups) == len(groups[0]) == 1 and not gender)):
-        if after:
-            link = "," if len(groups[0]) > 1 else ", and" if " and " in after or "," in after else " and"
-        else:
-            link = " who" if referent.person else " that"
-        sentences[0] += f"{link} {english.listed(groups.pop(0))}"
-    for group in groups:
-        subject = referent.pronoun if (sentences or introduced) and referent.pronoun else referent.name
-        sentences.append(f"{subject} {english.listed(group)}")
-    for frames in _evenly(list(attributes), 3):
-        clauses: list[str] = []
-        for frame in frames:
-            noun, rest = _attribute(frame, attributes[frame], referent)
-            qualified = " " in noun and is_participle(noun.split()[-1])  # Nothing has `its language used`.
-            if not entity.name or (clauses and not referent.possessive) or (qualified and (sentences or introduced)):
-                clauses.append(f"the {noun} {rest}")
-            elif (sentences or clauses or introduced) and referent.possessive:
-                clauses.append(f"{referent.possessive} {noun} {rest}")
-            else:
-                clauses.append(f"{_owned(noun, referent)} {rest}")
-        sentences.append(", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]])))
-    return sentences
-
-
-def _predicates(entity: Entity, referent: Referent, mentions: Mentions) -> list[str]:
-    """The verb phrases for a head's facts. Those that begin alike are one."""
-    shared: dict[tuple[str, bool], list[str]] = {}
-    for frame in sorted(entity.facts, key=_order):
-        if frame not in entity.facts:
-            continue
-        verb, bar, rest = frame.pattern.partition("|")
-        if verb == "is located":
-            verb = _is_where(entity.name, referent)
-        if not bar:
-            verb, _, rest = verb.partition(" ")
-        if "place" in frame.marks:
-            places = mentions.places([entity.facts.pop(place) for place in entity.marked("place")])
-            rest = rest.replace("{}", places)
-        elif "nation" in frame.marks and all(DEMONYMS.get(value) == value for value in entity.facts[frame].values()):
-            verb, rest = "is", english.listed(list(entity.facts[frame].values()))
-        elif verb == "has received":  # One list, whatever their articles.
-            prizes = [mentions.fill(rest, {key: value}) for key, value in entity.facts[frame].items()]
-            shared.setdefault((verb, False), []).extend(prizes)
-            continue
-        else:
-            rest = mentions.fill(rest, entity.facts[frame])
-        shared.setdefault(
-            (verb, verb != "has" and "answer" in frame.marks) if bar else (f"{verb} {rest}".strip(), False), []
-        ).extend([rest] * len(bar))
-    if 0 < len(shared.get(("is", True), ())) < 4 and 0 < len(shared.get(("is not", True), ())) < 4:
-        both = f"{english.listed(shared['is', True])} but not {english.listed(shared.pop(('is not', True)), 'or')}"
-        shared["is", True] = [both]
-    phrases = []
-    for (verb, _), parts in shared.items():
-        if verb == "does not have" and len(parts) > 1:
-            verb, parts = "has", [f"no {re.sub('^an? ', '', part)}" for part in parts]
-        lead = referent.verb(verb)
-        if verb in _CONJUNCTIONS:
-            phrases += [f"{lead} {english.listed(run, _CONJUNCTIONS[verb])}" for run in _evenly(parts, _LONGEST_LIST)]
-        else:
-            phrases.append(" ".join([lead, *parts]))
-    return _sharing_was(phrases)
-
-
-def _is_where(name: str, referent: Referent) -> str:
-    noun = english.head_noun(name)
-    if referent.person or noun in WORDS["body"]:
-        return "is based"
-    return "is held" if noun in WORDS["event"] else "is located"
-
-
-def _order(frame: Frame) -> float:
-    """Features come before amounts, since `a deposit of £5 and parking` can be misread."""
-    return frame.rank - 1.5 * ("answer" in frame.marks and frame.pattern.startswith("has|"))
-
-
-def _sharing_was(phrases: list[str]) -> list[str]:
-    """Neighbouring passives as one: `was written by Bo Li and published in 1950`."""
-    joined = []
-    for passive, run in groupby(phrases, lambda phrase: phrase.startswith("was ") and is_participle(phrase.split()[1])):
-        if passive:
-            runs = _evenly([phrase.removeprefix("was ") for phrase in run], 3)
-            joined += [f"was {english.listed(participles)}" for participles in runs]
-        else:
-            joined += run
-    return joined
-
-
-def _attribute(frame: Frame, values: dict[str, str], referent: Referent) -> tuple[str, str]:
-    """A relation's noun, and what follows it: `colours`, `are red and blue`."""
-    said = [_quoted(value) or english.definite(value) for value in dict.fromkeys(values.values())]
-    noun = english.plural(frame.noun) if len(said) > 1 else frame.noun
-    verb = "is"
-    *before, last = noun.split()
-    if english.is_plural(noun) or (is_participle(last) and any(map(english.is_plural, before))):
-        verb = (
-            "include"
-            if (len(said) == 1 or noun == "works") and "text" in kinds_of(said[0]) and not said[0][0].isdigit()
-            else "are"
+    alone = len(groups) == 1 == len(groups[0]) and len(groups[0][0].split()) < 12 and not gender
+    if sentences and groups and (alone or not again or not (referent.pronoun or after)):
+        sentences[0] = _continued(sentences[0], after, groups.pop(0), referent)
+    elif sentences and len(attributes) == 1 and referent.person and not (referent.pronoun or after or groups):
+        sentences[0] += " whose {} {}".format(*attribute_clause(*attributes.popitem(), referent))
+    for before, group in pairwise([[""], *groups]):
+        subject = again if (sentences or introduced) and again else referent.name
+        also = "also " * (
+            group[0].split()[0] == before[0].partition(" ")[0] == referent.verb("has") and " no " not in group[0]
         )
-    return noun, f"{english.past(verb) if referent.ended else verb} {english.listed(said)}"
+        sentences.append(f"{subject} {also}{english.listed(group)}")
+    # Where it saves naming a person again: `Bo Li, whose father is Di Li, was born in Tolby`.
+    if referent.person and len(attributes) > bool(again) and sentences and not (referent.pronoun or introduced):
+        before, name, rest = sentences[0].partition(f"{referent.name} ")
+        if name and not (before or rest.startswith("(") or " whose " in rest):
+            noun, said = attribute_clause(*attributes.popitem(), referent)
+            sentences[0] = f"{referent.name}, whose {noun} {said}, {rest}"
+    return sentences + attribute_sentences(attributes, referent, bool(entity.name), bool(sentences) or introduced)
 
 
-def _quoted(value: str) -> str:
-    """A value that is a sentence of its own, in quotation marks."""
-    is_prose = value.endswith((".", "!", "?")) and sum(word.islower() for word in value.split()) > 2
-    return f"“{value}”" if is_prose else ""
-
-
-def _owned(noun: str, referent: Referent) -> str:
-    words = noun.split()
-    if len(words) > 1 and is_participle(words[-1]):
-        return f"the {noun} for {referent.name}"
-    if words[-1] in WORDS["beside"]:
-        return f"the {noun} {referent.name}"
-    # `Orra's source of income` has one `of`.
-    if referent.person or words[-1] in WORDS["preposition"] or ("of" in words and _is_plain(referent.name)):
-        return referent.name + ("' " if referent.many and referent.name.endswith("s") else "'s ") + noun
-    return f"the {noun} of {referent.name}"
-
-
-def _is_plain(name: str) -> bool:
-    return name[-1:].isalnum() and "," not in name and WORDS["preposition"].isdisjoint(name.split())
-
-
-def _packed(phrases: list[str], longest: int) -> list[list[str]]:
-    """Verb phrases in runs that each fill a sentence."""
-    groups: list[list[str]] = []
-    size = 0
-    for phrase in phrases:
-        words = phrase.count(" ") + 1
-        full = not groups or len(groups[-1]) == _LONGEST_LIST or size + words > longest
-        if full or (" and " in phrase and any(" and " in said for said in groups[-1]) and size > 8):
-            groups.append([])
-            size = 0
-        groups[-1].append(phrase)
-        size += words
-    return groups
-
-
-def _evenly(items: Sequence[_Item], most: int) -> Iterator[Sequence[_Item]]:
-    """The fewest runs of at most `most` items, alike in length."""
-    runs = -(-len(items) // most)
-    return (items[len(items) * run // runs : len(items) * (run + 1) // runs] for run in range(runs))
+def _continued(sentence: str, after: str, phrases: list[str], referent: Referent) -> str:
+    """The opening with more verb phrases. `after` is what already follows its noun."""
+    verb = referent.verb("is")
+    if referent.person and len(phrases) == 1 and re.match(f"{verb} (?:an?|the) ", phrases[0]):
+        return f"{sentence}{',' * (' and ' in sentence)} and{phrases[0].removeprefix(verb)}"
+    if not after:
+        return f"{sentence} {'who' if referent.person else 'that'} {english.listed(phrases)}"
+    link = "," if len(phrases) > 1 else ", and" if " and " in after or "," in after else " and"
+    return f"{sentence}{link} {english.listed(phrases)}"
 
 
 def _finished(sentence: str) -> str:

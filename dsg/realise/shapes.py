@@ -12,6 +12,7 @@ from dsg.text.values.units import UNITS
 ATTRIBUTE = "="
 _PREPOSITIONS = WORDS["preposition"]
 _COUNTED = re.compile(r"(?:(?:total )?number of|num(?: of)?|no\.? of|n|#(?: of)?) (.+)|(.+) count")
+_TYPE = re.compile(r"(.+) (?:type|kind)|(?:type|kind) of (.+)")
 _LIKELY_ADJECTIVE = re.compile(r".{3,}(?:[ao]ry|ic|ive|al|ish)$")
 _VERB = re.compile(r".{3,}(?:izes|ifies|[^d]ates)$")
 
@@ -62,6 +63,38 @@ def _feature(phrase: str) -> str:
     return phrase if words[at].isupper() else english.indefinite(phrase)
 
 
+def type_of(name: str) -> str:
+    """`roof` for `roof type` or `type of roof`."""
+    return "".join(match.groups("")) if (match := _TYPE.fullmatch(name)) else ""
+
+
+def feature(name: str, value: str, kinds: frozenset[str]) -> str:
+    """The pattern for a value that says what sort of something the head has: `has|garage parking`, `has|no garden`."""
+    noun = type_of(name) or name
+    words, head = noun.split(), english.head_noun(noun)
+    if not _PREPOSITIONS.isdisjoint(words) or _is_verbal(words) or _describes(words) or head in WORDS["code"]:
+        return ""
+    if value.lower() == "none":
+        return f"has|no {noun}"
+    if value.istitle() and (is_adjective(value) or value.lower() in WORDS["common"]):
+        value = value.lower()
+    parts = value.split()
+    if "text" not in kinds or not value.islower() or len(parts) > 3 or not re.fullmatch(r"[\w -]+", value):
+        return ""
+    if (
+        parts[0] in _PREPOSITIONS
+        or parts[0] in ("no", "not")
+        or parts[-1] in WORDS["permits"]
+        or value in WORDS["degree"]
+    ):
+        return ""
+    if is_adjective(parts[-1]) and head in WORDS["equipment"]:
+        return f"has|{english.indefinite(f'{value} {noun}')}"
+    if (parts[-1] == head and len(parts) > 1) or head in WORDS["extra"]:
+        return "" if is_adjective(parts[-1]) else f"has|{english.indefinite(value)}"
+    return f"has|{english.indefinite(f'{value} {noun}')}" if head in WORDS["equipment"] else ""
+
+
 def pattern_for(name: str, value: str, kinds: frozenset[str]) -> str:
     """The pattern for a fact that is no yes or no."""
     words = name.split()
@@ -70,7 +103,11 @@ def pattern_for(name: str, value: str, kinds: frozenset[str]) -> str:
         words = words[words.index("is") :]
     if "unknown" in kinds and not _is_verbal(words) and words[-1] not in _PREPOSITIONS:
         return ATTRIBUTE
-    if "count" in kinds and (counted := _counted(name)) and not ("year" in kinds and _is_verbal(words)):
+    if (
+        ("count" in kinds or re.fullmatch(r"\d+\.\d", value))
+        and (counted := _counted(name))
+        and not ("year" in kinds and _is_verbal(words))
+    ):
         if value == "1" and english.singular(counted) == counted:
             return ATTRIBUTE
         return f"has|{{count}} {english.singular(counted) if value == '1' else counted}"
@@ -195,6 +232,8 @@ def _nominal(name: str, value: str, kinds: frozenset[str]) -> str:
     if "amount" in kinds and _PREPOSITIONS.isdisjoint(name.split()) and not is_participle(noun):
         if "measure" in kinds and (english.is_uncountable(name) or noun in ("ram", "memory")):
             return f"has|{{bare}} of {name}"
+        if "measure" in kinds and name in WORDS["equipment"] and not (value.endswith("s") or is_plural(name)):
+            return "has|{an} " + name
         if not (label or "year" in kinds):
             return f"has|{name if is_plural(name) else english.with_article(name)} of {{bare}}"
     return ATTRIBUTE

@@ -5,9 +5,20 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from dsg.realise.english import DEMONYMS, WORDS, head_noun, is_adjective, singular
+from dsg.realise.english import DEMONYMS, WORDS, head_noun, is_adjective, plural, singular
+from dsg.realise.wording import DateStyle, spell_date
+from dsg.text.locales import spell_day
 from dsg.text.values import Date, find_values
-from dsg.text.values.date_forms import has_era, is_clock_time, is_early_century, is_plausible_year
+from dsg.text.values.date_forms import (
+    has_era,
+    is_clock_time,
+    is_decade,
+    is_early_century,
+    is_plausible_year,
+    iso_parts,
+    parts_before_christ,
+    timestamp_parts,
+)
 from dsg.text.values.units import UNITS, unit_in_name
 from dsg.text.words import Words
 
@@ -30,7 +41,13 @@ _SPELLINGS = {symbol.lower(): symbol for symbol in _SYMBOLS.split()} | {
     **{"inch": "inches", '"': "inches", "min": "minutes", "mins": "minutes", "hrs": "hours", "h": "hours"},
 }
 _WRITTEN_OUT = {"wifi": "WiFi", "wi-fi": "Wi-Fi", "bluetooth": "Bluetooth", "avg": "average", "avg.": "average"}
+_WRITTEN_OUT |= {"qty": "quantity"}
 _ANSWERS = {"yes": True, "true": True, "✓": True, "✔": True, "no": False, "false": False, "✗": False, "✘": False}
+_MEASURE = re.compile(rf"({_NUMBER}) ((?:[A-Za-z]+ ){{0,2}}?[a-z]{{3,}})((?: per [a-z ]+| Celsius| Fahrenheit)?)")
+_MOMENT = r"(?:\d{1,4}(?:-\d\d){0,2}|\d+ (?:BCE?|AD|CE)|AD \d+|the \d+(?:0s|\w\w (?:century|millennium))(?: BCE?)?)"
+_TIME = re.compile(rf"(.+) \((formerly|(?:in|until|since|from) {_MOMENT}(?: (?:to|until) {_MOMENT})?)\)")
+# Of a number, `(in 1000)` gives the unit, and `(from 1 to 5)` the scale.
+_NO_TIME = re.compile(r"in 10+|from \d\d? to \d+")
 _UNKNOWN = frozenset(["unknown", "none", "n/a", "null", "-", "–", "?", "tbd", "tba", "various", "other"])
 
 
@@ -75,6 +92,32 @@ def _cased(word: str, keeps_capital: bool) -> str:
     return lower if word.istitle() and not is_name else word
 
 
+def time_of(relation: str, value: str) -> tuple[str, str]:
+    """A relation without the brackets that say when it held, and their words: `country`, `until 1990`."""
+    if not (match := _TIME.fullmatch(relation)) or (_NO_TIME.fullmatch(match[2]) and "amount" in kinds_of(value)):
+        return relation, ""
+    return match[1], match[2]
+
+
+def is_over(time: str) -> bool:
+    """Whether what held at such a time is past."""
+    year = re.findall(r" (\d+)", time)[-1:]
+    lasts = time.startswith("since ") or (time.startswith("from ") and not re.search(" (?:to|until) ", time))
+    return not lasts and (not year or "BC" in time or (len(year[0]) < 5 and int(year[0]) <= date.today().year))
+
+
+def in_words(value: str, style: DateStyle) -> str:
+    """A timestamp, a date before Christ or Wikidata's `6210 foot`, as prose has it."""
+    if style != "iso" and (parts := parts_before_christ(value)):
+        year, month, day = parts
+        return f"{spell_day(year, month, day, month_first=style == 'month-first') if month else year} BC"
+    if style != "iso" and (stamp := timestamp_parts(value)) and iso_parts(stamp[0]):
+        return f"{spell_date(stamp[0], style)} at {stamp[1]}"
+    if (match := _MEASURE.fullmatch(value)) and match[1] != "1" and match[2].split()[-1] in WORDS["unit"]:
+        return f"{match[1]} {plural(match[2])}{match[3]}"
+    return value
+
+
 def with_unit(value: str, unit: str) -> str:
     """A number with the unit of its column."""
     if not unit or not _BARE.fullmatch(value):
@@ -108,7 +151,7 @@ def kinds_of(value: str) -> frozenset[str]:
     """A value's kinds: `text`, `unknown`, `count`, `bare`, `amount`, `measure`, `clock`, `year`, `month` or `day`.
 
     A date has the kind `past` too, unless it is still to come. One with an era, and a `century` before the 20th, are
-    also `ancient`.
+    also `ancient`. A decade counts as a `century`, since both take `the`.
     """
     if value.lower() in _UNKNOWN:
         return frozenset(["unknown"])
@@ -119,6 +162,10 @@ def kinds_of(value: str) -> frozenset[str]:
         if is_plausible_year(value):
             kinds |= {"year", *(["past"] if int(value) <= date.today().year else [])}
         return frozenset(kinds)
+    if is_decade(value):
+        return frozenset(["century", "past"])
+    if (stamp := re.fullmatch(r"(.+) at \d\d:\d\d\S*(?: UTC\S*)?", value)) and "day" in kinds_of(stamp[1]):
+        return kinds_of(stamp[1])
     if is_early_century(value):
         return frozenset(["century", "past", "ancient"])
     if has_era(value):
@@ -126,7 +173,10 @@ def kinds_of(value: str) -> frozenset[str]:
     if is_clock_time(value):
         return frozenset(["clock"])
     if (match := _AMOUNT.fullmatch(value)) and (
-        not match[1] or match[1].lower() in UNITS or _SCALE.fullmatch(match[1])
+        not match[1]
+        or match[1].lower() in UNITS
+        or match[1].split()[-1].removesuffix("s") in WORDS["unit"]
+        or _SCALE.fullmatch(match[1])
     ):
         return frozenset(["amount", "measure"])
     words = Words(value)

@@ -68,10 +68,10 @@ GROUPED = {
     ),
     "Orra | part of = former Soviet Union": "Orra is part of the former Soviet Union.",
     "Bo Li | occupation = singer; genre = jazz; field of work = film; award = Orra Award": (
-        "Bo Li is a singer who works in film and in the jazz genre, and has received an Orra Award."
+        "Bo Li is a singer who works in the field of film and in the jazz genre, and has received an Orra Award."
     ),
     "Bo Li | died = 1950; writing language = Welsh; award = Golden Leek": (
-        "Bo Li died in 1950, wrote in Welsh and received the Golden Leek."
+        "Bo Li wrote in Welsh, received the Golden Leek and died in 1950."
     ),
     "Orran | subclass of = Tolby languages": "Orran is one of the Tolby languages.",
     "Orran | part of = Tolby dialects; part of = Dusk Studios": (
@@ -97,9 +97,9 @@ GROUPED = {
 }
 
 PRONOUNS = {
-    "Ana Rey | occupation = judge; mother = Di Rey": "Ana Rey is a judge. Ana Rey's mother is Di Rey.",
+    "Ana Rey | occupation = judge; mother = Di Rey": "Ana Rey is a judge whose mother is Di Rey.",
     "Ana Rey | occupation = judge; mother = Di Rey; gender = F": "Ana Rey is a judge. Her mother is Di Rey.",
-    "Bo Li | occupation = judge; gender = non-binary": "Bo Li is a judge. Bo Li's gender is non-binary.",
+    "Bo Li | occupation = judge; gender = non-binary": "Bo Li is a judge whose gender is non-binary.",
     "Bo Li | floor = 3; department = Sales": "Bo Li is on floor 3. The department of Bo Li is Sales.",
     "Runner | price = $50; gender = female": "Runner costs $50. Its gender is female.",
     "Bo Li | occupation = poet; born = 1801-02-03; died = 1870": "Bo Li (3 February 1801 – 1870) was a poet.",
@@ -114,12 +114,18 @@ HEADS = {
     "Dusk | instance of = album; performer = Orra // Orra | instance of = album": (
         "Dusk is an album by Orra, which is also the name of an album."
     ),
-    "Dusk | author = Bo Li // Bo Li | genre = novel": "Dusk was written by Bo Li, whose works include novels.",
+    "Dusk | author = Bo Li // Bo Li | genre = novel": "Dusk was written by Bo Li, who has created novels.",
     "Open Source | source of income = Acme": "Open Source's source of income is Acme.",
     "2014 Orra season | season of league = Orra": "The 2014 Orra season is a season of Orra.",
-    "Acme | director = Bo Li": "The director of Acme is Bo Li.",
+    "Acme | director = Bo Li": "Acme is directed by Bo Li.",
+    "Acme | type = bank; director = Bo Li": "Acme is a bank. Its director is Bo Li.",
+    "Acme | type = school; student = Bo Li": "Acme is a school. Its student is Bo Li.",
+    "Orra Trophy | country = Peru": "The country of the Orra Trophy is Peru.",
+    "Orra | type = fire": "The type of Orra is fire.",
+    "Marks & Spencer | type = company": "Marks & Spencer is a company.",
+    "Bo Li | occupation = judge; sport = tennis": "Bo Li is a judge who is active in tennis.",
     "Lasagne | cuisine = Italian": "The cuisine of Lasagne is Italian.",
-    "Orra | type = kettle; price = £20; country = China": "Orra is a kettle that costs £20. Its country is China.",
+    "Orra | type = kettle; price = £20; country = China": "Orra is a kettle. It is from China and costs £20.",
     "Whisk | category = kitchen": "Whisk is in the kitchen category.",
     "Tay | instance of = river; located in = Oregon; located in = Nevada": "The Tay is a river in Oregon and Nevada.",
     "Orra | instance of = embassy of Peru; city = Berlin": "Orra is an embassy of Peru in Berlin.",
@@ -139,7 +145,7 @@ FACTS = {
     "price_eur = 1,200.00": "costs €1,200.00",
     "warranty_years = 1": "has a warranty of 1 year",
     "age = 1": "is 1 year old",
-    "number of doors = 1": "has 1 door",
+    "number of doors = 1": "has one door",
     "flows into = North Sea": "flows into the North Sea",
     "evolves into = Tolby": "evolves into Tolby",
     "repealed by = Tolby": "was repealed by Tolby",
@@ -157,7 +163,67 @@ FACTS = {
     "year of birth = 1990": "was born in 1990",
 }
 
-TEXTS = GROUPED | PRONOUNS | HEADS | {f"Orra | {fact}": f"Orra {said}." for fact, said in FACTS.items()}
+FACTS |= {
+    "type = x-ray telescope": "is an x-ray telescope",
+    "type = Ugandan restaurant": "is a Ugandan restaurant",
+    "type = mRNA vaccine": "is an mRNA vaccine",
+    "type = 8-bit console": "is an 8-bit console",
+    "type = Cookware": "is cookware",
+    "type = furniture": "is furniture",
+    "number of buses = 1": "has one bus",
+    "number of shelves = 1": "has one shelf",
+    "list of = aircraft": "is a list of aircraft",
+    "bathrooms = 1.5": "has 1.5 bathrooms",
+    "elevation = 6210 foot": "is 6210 feet above sea level",
+    "depth = 1 foot": "is 1 foot deep",
+    "speed = 30 kilometre per hour": "has a speed of 30 kilometres per hour",
+    "member of = Yes": "is a member of Yes",
+    "influenced by = No": "was influenced by No",
+    "located in = Tolm, Ohio; located in = Brell, Texas": "is located in Tolm, Ohio, and Brell, Texas",
+    "serves = Tolm, Ohio; serves = Brell; serves = Oske, Maine": "serves Tolm, Ohio; Brell; and Oske, Maine",
+    "inception = 1870s": "was established in the 1870s",
+    "inception = -0340-00-00": "was established in 340 BC",
+    "born = -0044-03-15T00:00:00Z": "was born on 15 March 44 BC",
+    "start = 2025-09-17T14:00:00": "started on 17 September 2025 at 14:00",
+    "start = 2125-09-17T14:00:30+02:00": "starts on 17 September 2125 at 14:00:30 UTC+02:00",
+    "instance of = human; occupation = judge": "is a judge",
+    "parking = garage": "has garage parking",
+    "parking = none": "has no parking",
+    "outdoor space = balcony": "has a balcony",
+    "transmission = Manual": "has a manual transmission",
+    "roof type = tile": "has a tile roof",
+    "property type = loft; furnished = no": "is an unfurnished loft",
+    "monthly rent = $900; pets allowed = yes": "rents for $900 a month and allows pets",
+    # Facts that have ended, or are dated.
+    "located in (until 1990) = Gefel County": "was in Gefel County until 1990",
+    "type = town; located in = Harn; located in (formerly) = Gefel": "is a town in Harn and was formerly in Gefel",
+    "capital of (from 1933 to 1945) = Peru": "was the capital of Peru from 1933 to 1945",
+    "population (in 2021) = 3700000; population (in 1900) = 90": "had a population of 90 in 1900 and 3,700,000 in 2021",
+    "type (until the 12th century) = abbey": "was an abbey until the 12th century",
+    "award received (in 1921) = Tolby Prize": "received the Tolby Prize in 1921",
+    "position held (from 14 to 37) = Emperor of Peru": "served as Emperor of Peru from 14 to 37",
+    "carries (formerly) = Route 9": "formerly carried Route 9",
+    "owned by (until 2131) = Acme": "is owned by Acme until 2131",
+    "type = town; mayor (until 1990) = Bo; mayor = Di": "is a town. Its mayor is Di, and its mayor was Bo until 1990",
+}
+
+PEOPLE = {
+    "Ana Brell and Tom Oske | occupation = poet; birth place = Tolm": (
+        "Ana Brell and Tom Oske are poets who were born in Tolm."
+    ),
+    "Ana Rey | HasFather = Al Oske; HasMother = Di Oske": "Ana Rey is the child of Al Oske and Di Oske.",
+    "Ana Rey | number of children = 3; child = Di Oske": "Ana Rey has three children, including Di Oske.",
+    "Ana Rey | spouse = Al Oske // Al Oske | spouse = Ana Rey": "Ana Rey is married to Al Oske.",
+    "Ana Rey | occupation = judge; employer = Acme; birth place = Tolm; father = Al Oske": (
+        "Born in Tolm, Ana Rey is a judge at Acme. Rey's father is Al Oske."
+    ),
+    "Ana Rey | occupation = judge; employer = Acme; father = Al Rey": (
+        "Ana Rey, whose father is Al Rey, is a judge at Acme."
+    ),
+    "Zhao Huang | died = 1279; father = Al Oske": "Zhao Huang, whose father was Al Oske, died in 1279.",
+}
+
+TEXTS = GROUPED | PRONOUNS | PEOPLE | HEADS | {f"Orra | {fact}": f"Orra {said}." for fact, said in FACTS.items()}
 
 
 @pytest.mark.parametrize("facts", TEXTS)
@@ -180,6 +246,11 @@ def test_values_stay_whole(fact):
     assert render(example(f"iPod | {fact}")).endswith(f" of iPod is {fact.partition(' = ')[2]}.")
 
 
+@pytest.mark.parametrize("name", ["sales (in 1000)", "score (from 1 to 5)", "price (in 2020 dollars)"])
+def test_a_unit_in_brackets_is_no_time(name):
+    assert name in render(example(f"Orra | {name} = 3"))
+
+
 def test_dates_follow_the_wording():
     assert render(example("Bo Li | born = 1950-02-03"), Wording("month-first")) == "Bo Li was born on February 3, 1950."
 
@@ -190,8 +261,11 @@ KNOWN = [
     for name in row[0].split(", ")
 ]
 GRAMMAR = sorted(word for kind in ("preposition", "auxiliary", "permits", "active") for word in english.WORDS[kind])
-PIECES = st.sampled_from([*GRAMMAR, "it", "or", "owns", "accept", "colours", "kg", "(cm)", "{}", "|", "count", "safe"])
-RELATIONS = st.sampled_from(KNOWN) | st.lists(PIECES, max_size=4).map(" ".join) | st.text(max_size=8)
+PIECES = st.sampled_from(
+    [*GRAMMAR, "it", "or", "owns", "accept", "colours", "kg", "(cm)", "{}", "|", "count", "safe", "(in 1990)"]
+)
+DATED = st.sampled_from(KNOWN).map("{} (until 1990)".format)
+RELATIONS = st.sampled_from(KNOWN) | DATED | st.lists(PIECES, max_size=4).map(" ".join) | st.text(max_size=8)
 NAMES = ["Orra", "Bo Li", "Tolby County", "Peru", "novel", "1950", "12 kg", "{bare}|x", "Quiet Hall"]
 
 

@@ -1,0 +1,125 @@
+"""Changes the wordings that depend on what a head is, or on its other facts."""
+
+from dsg.realise import english
+from dsg.realise.english import SMALL_NUMBERS, WORDS
+from dsg.realise.facts import Entity
+from dsg.realise.frames import Frame, attribute, frame_named
+from dsg.realise.referents import Referent, is_site
+from dsg.realise.shapes import ATTRIBUTE
+from dsg.realise.values import kinds_of
+
+
+def recast(entity: Entity, referent: Referent) -> None:
+    """A film is directed, where a bank has a director."""
+    _drop_what_goes_without_saying(entity, referent)
+    _join_family(entity)
+    nouns = referent.nouns
+    changes = _changes(entity, referent)
+    genres = entity.values("genre")
+    maker = (entity.agent or referent.person) and not referent.work
+    if maker and genres and all(english.head_noun(one) in WORDS["work"] for one in genres):
+        entity.facts[frame_named("genre of works")] = {genre: english.plural(genre) for genre in entity.take("genre")}
+    # Where the head is a season, `season of league` names the league that it is a season of.
+    own = set() if referent.person else {*nouns, entity.name.rpartition(" ")[2]}
+    for frame in list(entity.facts):
+        noun, of, _ = frame.noun.partition(" of ")
+        if (
+            of
+            and frame.pattern == ATTRIBUTE
+            and english.head_noun(noun) in own
+            and all("text" in kinds_of(v) for v in entity.facts[frame].values())
+        ):
+            entity.facts[frame._replace(pattern=f"is {english.indefinite(noun)} of {{}}")] = entity.facts.pop(frame)
+    # `the capital of Peru` is a capital.
+    patterns = {frame.pattern: frame for frame in entity.facts if not frame.time}
+    for frame in entity.marked("class"):
+        roles = [patterns.get(f"is the {value} of {{}}") for value in entity.facts[frame].values()]
+        if all(roles):
+            del entity.facts[frame]
+            for role in [each for each in entity.facts if each in roles]:
+                entity.facts[role._replace(rank=frame.rank)] = entity.facts.pop(role)
+    # A restaurant serves its cuisine, and a recipe belongs to one.
+    if (
+        nouns.isdisjoint(WORDS["venue"])
+        and not entity.marked("sited")
+        and entity.marked("place") == entity.marked("country")
+    ):
+        for frame in entity.marked("served"):
+            entity.facts.setdefault(attribute(frame.noun), {}).update(entity.facts.pop(frame))
+    for frame in [] if referent.person else entity.marked("personal"):
+        entity.facts.setdefault(attribute(frame.noun), {}).update(entity.facts.pop(frame))
+    for mark, new in changes.items():
+        for frame in entity.marked(mark):
+            entity.facts.setdefault(new, {}).update(entity.facts.pop(frame))
+
+
+def _drop_what_goes_without_saying(entity: Entity, referent: Referent) -> None:
+    """A judge is human, a tennis player's sport is tennis, and the Bank of Peru has its country in its name."""
+    classes = " ".join(entity.values("class")).split()
+    for frame, values in list(entity.facts.items()):
+        for key, value in list(values.items()):
+            human = "class" in frame.marks and value == "human"
+            sport = "sport" in frame.marks and referent.person and set(value.split()).issubset(classes)
+            named = "class" in frame.marks and entity.name.lower().endswith(f" {value}") and len(values) == 1
+            named = named and bool(entity.marked("place")) and not (referent.person or referent.work)
+            if (human or sport or named) and sum(map(len, entity.facts.values())) > 1:
+                del values[key]
+        if not values:
+            del entity.facts[frame]
+
+
+def _join_family(entity: Entity) -> None:
+    """`is the child of A and B`, and `has three children, including C`."""
+    if len(entity.marked("parent")) == 2 == len(entity.values("parent")):
+        parents = {key: name for frame in entity.marked("parent") for key, name in entity.facts.pop(frame).items()}
+        entity.facts[frame_named("parents")] = parents
+    counts = [frame for frame in entity.facts if frame.pattern == "has|{count} children" and not frame.time]
+    if counts and (children := entity.marked("child")):
+        number = "".join(entity.facts[counts[0]].values())
+        if len(entity.facts[counts[0]]) == 1 and number in SMALL_NUMBERS and int(number) >= len(entity.values("child")):
+            some = "including " * (int(number) > len(entity.values("child")))
+            pattern = f"has {SMALL_NUMBERS[number]} children, {some}{{bare}}"
+            del entity.facts[counts[0]]
+            entity.facts[children[0]._replace(pattern=pattern, marks=frozenset(["last"]))] = entity.facts.pop(
+                children[0]
+            )
+
+
+def _changes(entity: Entity, referent: Referent) -> dict[str, Frame]:
+    """The new wording for the facts with each mark."""
+    changes: dict[str, Frame] = {}
+    nouns, marks = referent.nouns, {mark for frame in entity.facts for mark in frame.marks}
+    if referent.work or entity.marked("created"):
+        changes["inception"] = frame_named("creation date")
+    if not referent.work:
+        changes["film"] = attribute("director") if nouns or is_site(entity.name) else frame_named("is directed by")
+    if not nouns.isdisjoint(WORDS["artwork"]):
+        changes["created"] = frame_named("artist")
+    if entity.marked("released") or not nouns.isdisjoint(WORDS["released"]):
+        changes["publication"] = frame_named("release date")
+    if not nouns.isdisjoint(WORDS["music"]) and not entity.marked("lyrics"):
+        changes["music"] = frame_named("composed by")
+    if len(entity.marked("titled")) < 2 and (colours := entity.marked("colour")):
+        changes["colour"] = attribute(colours[0].noun)
+    if referent.person or (entity.agent and not referent.work):
+        changes["genre"] = frame_named("genre of work" if len(entity.values("genre")) == 1 else "genres of work")
+    if referent.person:
+        takes_part = entity.marked("took") or not nouns or not nouns.isdisjoint(WORDS["athlete"])
+        changes["sport"] = frame_named("competes in" if takes_part else "active in")
+    if entity.marked("written") and not nouns:
+        changes["language"] = frame_named("written in")
+    if referent.pronoun == "it":
+        changes["gender"] = attribute("gender")
+    else:
+        changes["year"] = attribute("year")
+    if len(entity.marked("place")) == 1 and not (entity.marked("sited") or entity.marked("container")):
+        if referent.person or referent.work or entity.marked("dish"):
+            changes["country"] = frame_named("nationality" if referent.person else "origin")
+        elif "maybe" in marks or ("titled" in marks and not is_site(entity.name)):
+            changes["country"] = frame_named("is from")
+        elif not (nouns or entity.alike or is_site(entity.name)):
+            noun = english.head_noun(entity.name)
+            placeless = any(noun in WORDS[kind] for kind in ("placeless", "work", "person", "unique"))
+            if placeless or noun not in WORDS["event"] | WORDS["body"]:
+                changes["country"] = attribute("country") if placeless else frame_named("is in")
+    return changes
