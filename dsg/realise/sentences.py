@@ -129,8 +129,8 @@ def _describe(entity: Entity, referent: Referent, mentions: Mentions, introduced
     if referent.person and len(attributes) > bool(again) and sentences and not (referent.pronoun or introduced):
         before, name, rest = sentences[0].partition(f"{referent.name} ")
         if name and not (before or rest.startswith("(") or " whose " in rest):
-            noun, said = attribute_clause(*attributes.popitem(), referent)
-            sentences[0] = f"{referent.name}, whose {noun} {said}, {rest}"
+            noun, value = attribute_clause(*attributes.popitem(), referent)
+            sentences[0] = f"{referent.name}, whose {noun} {value}, {rest}"
     return sentences + attribute_sentences(attributes, referent, bool(entity.name), bool(sentences) or introduced)
 
 
