@@ -184,6 +184,8 @@ def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
         return english.head_noun(value) in WORDS["discipline"]
     if "institution" in marks:
         return english.definite(value) != value
+    if "noun" in marks:
+        return value.islower() and not english.is_participle(value.split()[0])
     if "played" in marks:
         return value.lower() not in ("voice", "vocals", "singing")
     if "gender" in marks:

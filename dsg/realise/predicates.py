@@ -31,7 +31,7 @@ def verb_phrases(entity: Entity, referent: Referent, mentions: Mentions) -> list
             continue
         verb, bar, rest = frame.pattern.partition("|")
         if verb == "is located":
-            verb = _is_where(entity.name, referent)
+            verb = "took place" if entity.marked("happened") else _is_where(entity.name, referent)
         if not bar:
             verb, _, rest = verb.partition(" ")
         if "place" in frame.marks:

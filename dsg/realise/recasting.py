@@ -54,7 +54,7 @@ def recast(entity: Entity, referent: Referent) -> None:
 
 
 def _drop_what_goes_without_saying(entity: Entity, referent: Referent) -> None:
-    """A judge is human, a tennis player's sport is tennis, and the Bank of Peru has its country in its name."""
+    """A judge is human, a tennis player's sport is tennis, and Tolby School is a school."""
     classes = " ".join(entity.values("class")).split()
     for frame, values in list(entity.facts.items()):
         for key, value in list(values.items()):
@@ -62,7 +62,8 @@ def _drop_what_goes_without_saying(entity: Entity, referent: Referent) -> None:
             sport = "sport" in frame.marks and referent.person and set(value.split()).issubset(classes)
             named = "class" in frame.marks and entity.name.lower().endswith(f" {value}") and len(values) == 1
             named = named and bool(entity.marked("place")) and not (referent.person or referent.work)
-            if (human or sport or named) and sum(map(len, entity.facts.values())) > 1:
+            held = "rank" in frame.marks and value in entity.values("post")
+            if (human or sport or named or held) and sum(map(len, entity.facts.values())) > 1:
                 del values[key]
         if not values:
             del entity.facts[frame]

@@ -61,7 +61,9 @@ def referent_of(entity: Entity) -> Referent:
     # One team or family with a name in the plural: `the Orra Bears`, `the Tolby languages`.
     collective = at > 0 and entity.name[0].isupper() and not words[0].isupper() and english.is_plural(entity.name)
     collective = (
-        collective and not (person or work) and ("team" in nouns or (common and not nouns.isdisjoint(WORDS["group"])))
+        collective
+        and not (person or work)
+        and ("team" in nouns or "team" in marks or (common and not nouns.isdisjoint(WORDS["group"])))
     )
     couple = _COUPLE.fullmatch(entity.name) and entity.name.replace(" and ", " ").istitle()
     many |= collective or bool(entity.alike) or bool(couple and (person or nouns & {"couple", "duo", "pair"}))
@@ -73,7 +75,7 @@ def referent_of(entity: Entity) -> Referent:
     water = name.istitle() and " " not in name and nouns and nouns <= WORDS["waters"]
     if name == entity.name and (water or (collective and not with_the)):
         name = f"the {name}"
-    born = [int(year) for value in entity.values("birth") for year in _YEAR.findall(value)]
+    born = [int(year) for value in entity.values("birth") for year in re.findall(r"\b\d{3,4}\b", value)]
     year = _YEAR.match(entity.name)
     held = year and not nouns.isdisjoint(WORDS["event"]) and "past" in kinds_of(str(int(year[0]) + 2))
     ended = "ended" in marks or bool(held) or any(year < _NOBODY_ALIVE_WAS_BORN_BEFORE for year in born)

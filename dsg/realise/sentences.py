@@ -79,7 +79,8 @@ def _relative(before: str, sentence: str, referent: Referent, agent: bool) -> st
         return f", {rest.split(' ', 2)[2]}"
     if not rest[1:2].isalpha() or " who " in rest:
         return ""
-    if referent.pronoun in ("it", "they") or (rest.startswith(" is in ") and not (referent.person or agent)):
+    inanimate = rest.startswith(" is in ") or before.endswith(f" part of {referent.name}")
+    if referent.pronoun in ("it", "they") or (inanimate and not (referent.person or agent)):
         return f", which{rest}"
     return f", who{rest}" if referent.person or referent.pronoun or agent else ""
 
@@ -127,8 +128,8 @@ def _describe(entity: Entity, referent: Referent, mentions: Mentions, introduced
         sentences.append(f"{subject} {also}{english.listed(group)}")
     # Where it saves naming a person again: `Bo Li, whose father is Di Li, was born in Tolby`.
     if referent.person and len(attributes) > bool(again) and sentences and not (referent.pronoun or introduced):
-        before, name, rest = sentences[0].partition(f"{referent.name} ")
-        if name and not (before or rest.startswith("(") or " whose " in rest):
+        lead, name, rest = sentences[0].partition(f"{referent.name} ")
+        if name and not (lead or rest.startswith("(") or " whose " in rest):
             noun, value = attribute_clause(*attributes.popitem(), referent)
             sentences[0] = f"{referent.name}, whose {noun} {value}, {rest}"
     return sentences + attribute_sentences(attributes, referent, bool(entity.name), bool(sentences) or introduced)
