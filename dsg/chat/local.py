@@ -1,6 +1,9 @@
 """A chat model that runs on this machine, in transformers."""
 
 import re
+from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from jinja2 import TemplateError
@@ -9,47 +12,95 @@ from dsg.chat.base import ChatModel, Conversation, Message, Reply, Request
 from dsg.chat.pretrained import Pretrained
 from dsg.errors import DSGError
 
+# A batch's keys and values must fit in memory. This is about 10,000 tokens.
+_BATCH_CHARACTERS = 40_000
+
 
 class LocalModel(ChatModel):
-    """It answers one conversation at a time, so that no reply depends on the padding of others."""
+    """A batch is several times faster than its conversations alone, but by rounding they can change each other."""
 
-    def __init__(self, source: str | Pretrained, device: Any = "auto", threads: int | None = None) -> None:
+    def __init__(
+        self, source: str | Pretrained, device: Any = "auto", threads: int | None = None, batch_size: int = 1
+    ) -> None:
         files = source if isinstance(source, Pretrained) else Pretrained(source)
         super().__init__(files.name)
-        self._tokenizer, self._threads = files.tokenizer(), threads
+        self._tokenizer, self._threads, self._batch_size = files.tokenizer(), threads, batch_size
         if not self._tokenizer.chat_template:
             raise DSGError(
                 f"{files.name} is no chat model, since it has no chat template. "
                 "Choose one that follows instructions, such as HuggingFaceTB/SmolLM2-1.7B-Instruct."
             )
-        self._network = files.network("AutoModelForCausalLM", device)
+        self._network = files.network("AutoModelForCausalLM", device, halved=True)
         self.context = getattr(files.config.get_text_config(), "max_position_embeddings", None)
         markers = [marker for marker in self._tokenizer.get_added_vocab() if len(marker.strip()) > 2]
         self._markers = re.compile("|".join(map(re.escape, markers)) or "(?!)")
         ends = self._network.generation_config.eos_token_id
         self._ends = sorted({self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None})
 
+    @property
+    def identity(self) -> object:
+        files = sorted(filter(Path.is_file, Path(self.name).glob("*")))
+        return self.name, [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+
+    def _batches(self, conversations: Sequence[Conversation]) -> list[list[int]]:
+        """Conversations that open alike and are of like length, so that much is shared and little is padded."""
+        sizes = [sum(len(message["content"]) for message in each) for each in conversations]
+        openings = [[message["content"] for message in each[:-1][:2]] for each in conversations]
+        batches: list[list[int]] = []
+        for at in sorted(range(len(sizes)), key=lambda at: (openings[at], sizes[at])):
+            longest = max(sizes[each] for each in (at, *batches[-1])) if batches else 0
+            if not batches or len(batches[-1]) >= min(self._batch_size, _BATCH_CHARACTERS // (longest + 1)):
+                batches.append([])
+            batches[-1].append(at)
+        return batches
+
     def _reply(self, request: Request) -> Reply:
+        return self._replies([request])[0]
+
+    def _replies(self, requests: Sequence[Request]) -> list[Reply]:
+        texts, request = [self._prompt(each.messages) for each in requests], requests[0]
+        prompts = self._tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
+        room = min(request.max_tokens, self.context - max(map(len, prompts))) if self.context else request.max_tokens
+        if room < request.max_tokens and len(requests) > 1:  # One long prompt must not cut the others' replies.
+            return list(map(self._reply, requests))
+        if room < 1:
+            return [Reply("", "too long")]
+        replies = []
+        for prompt, written in zip(prompts, self._continued(prompts, request._replace(max_tokens=room)), strict=True):
+            end = next((at for at, token in enumerate(written) if token in self._ends), None)
+            text = self._tokenizer.decode(written[:end], skip_special_tokens=True)
+            count = len(written) if end is None else end + 1
+            replies.append(Reply(text, "cut" if end is None else None, len(prompt), count))
+        return replies
+
+    def _continued(self, prompts: list[list[int]], request: Request) -> list[list[int]]:
+        """The tokens that follow each prompt. A start that all share is read once, and the padding comes after it."""
         import torch
+        from transformers import DynamicCache, DynamicLayer
 
         from dsg.devices import using_threads
 
-        prompt = self._tokenizer(self._prompt(request.messages), add_special_tokens=False, verbose=False)["input_ids"]
-        room = min(request.max_tokens, self.context - len(prompt)) if self.context else request.max_tokens
-        if room < 1:
-            return Reply("", "too long")
-        ids = torch.tensor([prompt], device=self._network.device)
-        options: dict[str, Any] = {"do_sample": request.temperature > 0, "max_new_tokens": room}
+        options: dict[str, Any] = {"do_sample": request.temperature > 0, "max_new_tokens": request.max_tokens}
         options |= {"temperature": request.temperature} if request.temperature else {}
         options |= {"eos_token_id": self._ends, "pad_token_id": self._ends[0]} if self._ends else {}
-        gpus = [ids.device] if ids.is_cuda else []
-        with using_threads(self._threads), torch.random.fork_rng(gpus, enabled=request.seed is not None):
+        shared, width, device = 0, max(map(len, prompts)), self._network.device
+        # A sliding window or a recurrent state would count padding that stands inside a prompt.
+        cache = DynamicCache(config=self._network.config)
+        if len(prompts) > 1 and {type(layer) for layer in cache.layers} == {DynamicLayer}:
+            columns = zip(*(prompt[:-1] for prompt in prompts), strict=False)
+            shared = len(list(takewhile(lambda column: len(set(column)) == 1, columns)))
+        padded = [[*prompt[:shared], *[-1] * (width - len(prompt)), *prompt[shared:]] for prompt in prompts]
+        ids = torch.tensor(padded, device=device)  # [prompts, width]
+        gpus = [device] if ids.is_cuda else []
+        with using_threads(self._threads), torch.random.fork_rng(gpus, request.seed is not None), torch.no_grad():
             if request.seed is not None:
                 torch.manual_seed(request.seed)
-            written = self._network.generate(ids, attention_mask=torch.ones_like(ids), **options)[0, len(prompt) :]
-        is_whole = int(written[-1]) in self._ends
-        text = self._tokenizer.decode(written[:-1] if is_whole else written, skip_special_tokens=True)
-        return Reply(text, None if is_whole else "cut", len(prompt), len(written))
+            if shared:
+                self._network.base_model(ids[:1, :shared], cache=cache, use_cache=True)
+                cache.batch_repeat_interleave(len(prompts))
+                options |= {"cache": cache, "use_cache": True, "cache_implementation": None}
+            written = self._network.generate(ids.clamp(min=0), attention_mask=(ids >= 0).long(), **options)
+        return written[:, width:].tolist()
 
     def _prompt(self, conversation: Conversation) -> str:
         messages = [Message(role=each["role"], content=self._as_text(each["content"])) for each in conversation]

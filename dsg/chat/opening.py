@@ -14,11 +14,12 @@ def is_url(source: object) -> bool:
 
 
 def open_chat(
-    source: Any, *, model_name: str | None = None, device: Any = "auto", threads: int | None = None
+    source: Any, *, model_name: str | None = None, device: Any = "auto", threads: int | None = None, batch_size: int = 1
 ) -> ChatModel:
     """A chat model's hub name or folder, the URL of an OpenAI-compatible server with a `model_name`, or a function.
 
     `threads` is the number of requests side by side for a server or a function, and else torch's CPU threads.
+    A model on this machine answers up to `batch_size` conversations together.
     """
     check_options(source, model_name, threads)
     if isinstance(source, ChatModel):
@@ -33,7 +34,7 @@ def open_chat(
         raise DSGError(f"A language model cannot be a {type(source).__name__}. Give a name, folder, URL or function.")
     from dsg.chat.local import LocalModel
 
-    return LocalModel(os.fspath(source), device, threads)
+    return LocalModel(os.fspath(source), device, threads, batch_size)
 
 
 def check_options(source: Any, model_name: str | None, threads: int | None) -> None:

@@ -36,15 +36,21 @@ class Pretrained:
         with self._loading():
             return self._transformers.AutoTokenizer.from_pretrained(self.name, **self._options)
 
-    def network(self, auto_class: str, device: Any) -> Any:
-        """On a CPU it is float32, whatever its weights were saved as: 16 bits are slow there, or fail."""
-        from dsg.devices import choose_device  # It imports torch.
+    def network(self, auto_class: str, device: Any, halved: bool = False) -> Any:
+        """On a CPU it is float32, since 16 bits are slow there, or fail.
+
+        If it may be `halved`, weights that were saved in bfloat16 stay so on a CPU with instructions for that.
+        """
+        import torch
+
+        from dsg.devices import choose_device, has_bfloat16
 
         chosen = choose_device(device)
         self._announce()
         with self._loading():
             network = getattr(self._transformers, auto_class).from_pretrained(self.name, **self._options)
-        return (network.float() if chosen.type == "cpu" else network).to(chosen).eval()
+        stays = chosen.type != "cpu" or (halved and network.dtype == torch.bfloat16 and has_bfloat16(chosen))
+        return (network if stays else network.float()).to(chosen).eval()
 
     def _announce(self) -> None:
         """Say how large a download is before it starts."""

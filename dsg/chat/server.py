@@ -14,7 +14,7 @@ import requests
 import tenacity
 from requests.adapters import HTTPAdapter, Retry
 
-from dsg.chat.base import ChatModel, Problem, Reply, Request
+from dsg.chat.base import ChatModel, Problem, Reply, Request, ServerError
 from dsg.errors import DSGError
 from dsg.files import printable
 
@@ -66,7 +66,7 @@ class _Busy(_Failed):
 
 
 class ServerModel(ChatModel):
-    """A server that cannot be used raises `DSGError`. One that fails on a lone request gives a `failed` reply."""
+    """A server that cannot be used raises `ServerError`. One that fails on a lone request gives a `failed` reply."""
 
     def __init__(self, url: str, model_name: str | None, side_by_side: int) -> None:
         self._key = os.environ.get(KEY, "").strip()
@@ -80,7 +80,7 @@ class ServerModel(ChatModel):
         self._model, self._seconds, self._session = model_name, _reply_seconds(), requests.Session()
         for scheme in ("http://", "https://"):
             self._session.mount(scheme, HTTPAdapter(pool_maxsize=side_by_side))
-        self._limit_name, self._takes_temperature = "max_tokens", True
+        self._limit_name, self._takes_temperature, self._takes_seed = "max_tokens", True, True
         self._resume_at, self._has_answered, self._failures = 0.0, False, 0
 
     def _reply(self, request: Request) -> Reply:
@@ -99,7 +99,7 @@ class ServerModel(ChatModel):
             with self._counting:
                 self._failures += 1
                 if not self._has_answered or self._failures >= _MOST_FAILURES:
-                    raise DSGError(f"{self._shown} {failure}") from None
+                    raise ServerError(f"{self._shown} {failure}") from None
             logger.warning("warning: for one request, %s %s", self._shown, failure)
             return Reply("", "failed")
         self._has_answered, self._failures = True, 0
@@ -120,7 +120,7 @@ class ServerModel(ChatModel):
         body: dict[str, Any] = {"model": self._model, "messages": list(request.messages)}
         body[self._limit_name] = request.max_tokens
         body |= {"temperature": request.temperature} if self._takes_temperature else {}
-        body |= {} if request.seed is None else {"seed": request.seed}
+        body |= {"seed": request.seed} if self._takes_seed and request.seed is not None else {}
         response = self._post(body)
         if response.status_code == 200:
             return self._read(response, request.max_tokens)
@@ -131,6 +131,8 @@ class ServerModel(ChatModel):
             self._limit_name = "max_completion_tokens"
         elif "temperature" in body and re.search(r"(?i)unsupported.{0,20}temperature", response.text):
             self._takes_temperature = False
+        elif "seed" in body and re.search(r"\bseed\b", response.text):
+            self._takes_seed = False
         elif response.status_code == 413 or _TOO_LONG.search(response.text):
             return Reply("", "too long")
         elif "content_filter" in response.text:
@@ -174,14 +176,14 @@ class ServerModel(ChatModel):
         status, said = response.status_code, self._quoted(response)
         if status in (401, 403):  # Its message may show a part of the key.
             remedy = f"Check {KEY}" if self._key else f"Put your key in {KEY}"
-            return DSGError(f"{self._shown} does not let us in (HTTP {status}). {remedy}.")
+            return ServerError(f"{self._shown} does not let us in (HTTP {status}). {remedy}.")
         if 300 <= status < 400:
             place = printable(self._without_key(response.headers.get("Location", "")).partition("?")[0][:200])
-            return DSGError(f"{self._shown} redirects to {place}. If your data may go there, give that URL.")
+            return ServerError(f"{self._shown} redirects to {place}. If your data may go there, give that URL.")
         if status < 500 and status not in (408, 409, 429):
-            return DSGError(f"{self._shown} answered {said}. Check --model-name, and the URL: most end in /v1.")
+            return ServerError(f"{self._shown} answered {said}. Check --model-name, and the URL: most end in /v1.")
         if (wait := _retry_after(response)) > _LONGEST_WAIT:
-            return DSGError(f"{self._shown} asks for a pause of {wait:,.0f} seconds: {said}. Try again later.")
+            return ServerError(f"{self._shown} asks for a pause of {wait:,.0f} seconds: {said}. Try again later.")
         with self._counting:
             self._resume_at = max(self._resume_at, time.monotonic() + wait)
         return _Busy(f"answered {said}. Try again later, or with fewer --threads.")

@@ -2,6 +2,7 @@
 
 import argparse
 
+from dsg.cli.asking import add_asking_flags
 from dsg.cli.columns import add_column_flags
 from dsg.cli.keywords import keywords
 from dsg.settings import GROUPS
@@ -13,9 +14,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the model folder to write")
     parser.add_argument("--valid", metavar="DATA", help="validation pairs (default: 3%% of DATA is held out)")
     parser.add_argument("--preset", choices=PRESETS, default=DEFAULT, help="the defaults of the settings below")
-    parser.add_argument("--teacher", metavar="MODEL", help="also learn this model's verified text for each input")
+    parser.add_argument("--teacher", metavar="MODEL", help="also learn this model's or language model's verified texts")
     parser.add_argument("--verifier", metavar="MODEL", help="clean with another verifier, as dsg audit takes one")
-    parser.add_argument("--model-name", metavar="NAME", help="the model to ask for, if --verifier is a server's URL")
+    parser.add_argument("--model-name", metavar="NAME", help="the model to ask for, at a --teacher or --verifier URL")
     length = parser.add_mutually_exclusive_group()
     length.add_argument("--updates", type=int, metavar="N", help="train the generator for this many updates")
     length.add_argument("--minutes", type=float, metavar="N", help="fit the whole run into this time")
@@ -23,6 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", default="auto", help="auto (a GPU if there is one), cpu, cuda or cuda:N")
     parser.add_argument("--threads", type=int, metavar="N", help="CPU threads (default: one a core)")
     parser.add_argument("--overwrite", action="store_true", help="replace a finished model or another unfinished run")
+    add_asking_flags(parser, "the pairs in DATA")
     add_column_flags(parser)
     for group in GROUPS.values():
         group.add_flags(parser)

@@ -14,7 +14,7 @@ def add_judging_flags(parser: argparse.ArgumentParser, verify: str | None) -> ar
         help="another verifier: a folder from dsg learn, a chat or entailment model, or a server's URL",
     )
     group.add_argument(
-        "--model-name", metavar="NAME", help="the model to ask for at that URL; its key is in DSG_API_KEY"
+        "--model-name", metavar="NAME", help="the model to ask for at a server's URL; its key is in DSG_API_KEY"
     )
     group.add_argument("--glossary", metavar="FILE", help="TOML: aliases, allowed and banned phrases, required fields")
     group.add_argument("--required", type=_names, metavar="FIELD,...", help="a text that leaves one of these out fails")

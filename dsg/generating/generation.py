@@ -1,15 +1,11 @@
-"""`dsg generate`: streams the texts of a model or a template into a file.
-
-torch takes seconds to import and a template needs none of it, so what imports it is imported where it is used.
-"""
+"""`dsg generate`: streams the texts of a model, a language model or a template into a file."""
 
 import os
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import AbstractContextManager, ExitStack, nullcontext
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from contextlib import ExitStack
+from typing import IO, Any
 
 from dsg.auditing.demands import check_fields
 from dsg.auditing.glossary import read_glossary
@@ -19,58 +15,52 @@ from dsg.data.keywords import ColumnChoice
 from dsg.data.tables.review import refuse_reviewed
 from dsg.errors import DSGError, checked, conform
 from dsg.files import StrPath, refuse_overwrite
-from dsg.files.journal import digest_of_files, open_journal
+from dsg.files.journal import Journal, digest_of_files, open_journal
 from dsg.files.progress import Progress
+from dsg.generating.asking.language_model import LanguageModel
 from dsg.generating.checks import Checks
-from dsg.generating.job import KEYWORDS, Job
+from dsg.generating.job import Job
 from dsg.generating.output_files import OutputFile
 from dsg.generating.resuming import in_chunks
 from dsg.generating.untrained import Template
 from dsg.generating.verdicts import Written
-from dsg.settings import MODEL_FILE
-
-if TYPE_CHECKING:
-    from dsg.devices import Device
-    from dsg.generating.model import Model
-
-    ModelSource = Model | StrPath
-else:  # `checked` reads the annotations at run time. These two are checked when a model is opened.
-    Device = ModelSource = Any
+from dsg.generating.writer import WRITER_KEYWORDS, AnyWriter, open_writer, torch_threads
 
 # A killed run loses at most so many rows, or two batches if that is more.
 _CHUNK = 256
 
 
-@checked(passes_on=KEYWORDS)
+@checked(passes_on=WRITER_KEYWORDS)
 def generate(
-    model: ModelSource,
+    model: Any,
     data: Source | Example,
     output: StrPath = "-",
     *,
     columns: ColumnChoice = None,
     fallback: str | None = None,
     nbest: int = 1,
-    device: Device = "auto",
+    device: Any = "auto",
     int8: bool = False,
     threads: int | None = None,
     **options: Any,
 ) -> int:
     """Write one output for each row of `data`, in order, and return their number.
 
-    `model` is a model or its folder; or `"template"` for the realiser, or a `.jinja` file. `.jsonl` adds ids, findings
-    and verdicts, a table's suffix gives the rows back with those added, and any other path gets plain lines. `device`
-    and `int8` are for loading a folder. `nbest` asks for several different texts a row.
+    `model` is a model or its folder; `"template"` for the realiser, or a `.jinja` file; or a language model: a chat
+    model's name or folder, a server's URL with a `model_name`, or a function. Only that takes `examples`,
+    `instructions` and `tries`. `.jsonl` adds ids, findings and verdicts, a table's suffix gives the rows back with
+    those added, and any other path gets plain lines. `device` and `int8` are for loading a folder. `nbest` asks for
+    several different texts a row.
     Other keywords are those of `Model.stream`. Calling again with the same arguments resumes an interrupted run.
     """
     options["fallback"] = fallback
-    checks = Checks.take(options)
     refuse_overwrite(output, [] if isinstance(data, Example) else input_files(data))
     refuse_reviewed(output)
     file = OutputFile(output, nbest)
     with ExitStack() as stack:
-        is_template = _names_a_template(model)
-        stack.enter_context(_using_threads(threads, needs_torch=not is_template))
-        writer = _open_template(model, output, device) if is_template else _open_model(model, output, device, int8)
+        stack.enter_context(torch_threads(model, threads))
+        writer = open_writer(model, options, device, int8, threads, output)
+        checks = Checks.take(options)
         examples: Iterable[Example] = _with_fields(writer.read(data, writer.columns(columns, options)), checks)
         total = None
         if isinstance(data, Sized) and not isinstance(data, str):
@@ -81,61 +71,37 @@ def generate(
         job = writer.job(checks, audited=file.shows_audits, threads=threads, **options)
         write = job if nbest == 1 else _with_alternatives(writer, job, nbest, options)
         size = max(_CHUNK, 2 * conform(options.get("batch_size") or 0, int, "`batch_size`"))
+        size = writer.chunk if isinstance(writer, LanguageModel) else size
         fingerprint = None
         if os.fspath(output) != "-" and (total is None or total > size):
             fingerprint = _fingerprint(
                 writer, job, options | {"nbest": nbest, "threads": threads, "device": device, "chunk": size}
             )
-        journal = stack.enter_context(open_journal(output if fingerprint else None, fingerprint))
+        if isinstance(writer, LanguageModel):  # Its replies cost money, so they outlive a change of rows or options.
+            journal = stack.enter_context(open_journal(output, "replies"))
+            stack.enter_context(writer.keeping_replies(journal))
+        else:
+            journal = stack.enter_context(open_journal(output if fingerprint else None, fingerprint))
         progress = stack.enter_context(Progress("Writing", total))
-        results = in_chunks(examples, lambda rows: map(file.result_of, write(rows)), size, journal, progress)
+        chunks = journal if fingerprint else Journal()
+        results = in_chunks(
+            examples, lambda rows: map(file.result_of, write(rows)), size, chunks, progress, fingerprint
+        )
         return file.write(results, job.auditor.judged_by)
 
 
-def _names_a_template(model: Any) -> bool:
-    """A model folder wins over a template of its name."""
-    is_name = isinstance(model, str | os.PathLike)
-    return is_name and Template.is_named_by(model) and not Path(model, MODEL_FILE).is_file()
-
-
-def _open_template(name: Any, output: StrPath, device: Device) -> Template:
-    refuse_overwrite(output, [Path(name)])
-    return Template(name, device)
-
-
-def _open_model(model: Any, output: StrPath, device: Device, int8: bool) -> "Model":
-    from dsg.generating import model_folder
-    from dsg.generating.model import Model
-
-    if not isinstance(model := conform(model, Model | StrPath, "`model`"), Model):
-        refuse_overwrite(output, [Path(model, file) for file in model_folder.FILES])
-        return model_folder.load(model, device, int8)
-    if int8 or device != "auto":
-        raise DSGError("`device` and `int8` say how to load a model, and this one is loaded. Give them to `dsg.load`.")
-    return model
-
-
-def _using_threads(count: int | None, needs_torch: bool) -> AbstractContextManager[None]:
-    """Limit torch's threads where it runs. A count below 1 is refused in any case."""
-    if count is None or (count >= 1 and not needs_torch):
-        return nullcontext()
-    from dsg.devices import using_threads
-
-    return using_threads(count)
-
-
 def _with_alternatives(
-    writer: "Model | Template", job: Job, nbest: int, options: dict[str, Any]
+    writer: AnyWriter, job: Job, nbest: int, options: dict[str, Any]
 ) -> Callable[[Iterable[Example]], Iterator[Written]]:
-    if isinstance(writer, Template):
-        raise DSGError("--nbest needs a model: a template has one text for each row.")
-    from dsg.generating.alternatives import Alternatives
+    if isinstance(writer, Template | LanguageModel):
+        raise DSGError("--nbest needs a model from dsg train: this writer has one text for each row.")
+    from dsg.generating.alternatives import Alternatives  # It imports torch.
 
     alternatives = Alternatives(writer, nbest, job.checks, options)
     return lambda examples: alternatives.added_to(job(examples))
 
 
-def _fingerprint(writer: "Model | Template", job: Job, options: dict[str, Any]) -> list[Any] | None:
+def _fingerprint(writer: AnyWriter, job: Job, options: dict[str, Any]) -> list[Any] | None:
     """All that the results depend on, bar the rows. None if the verifier is a function, which may have changed."""
     verifier = job.checks.verifier
     if not (verifier is None or isinstance(verifier, str | os.PathLike)):

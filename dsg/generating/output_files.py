@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import tee, zip_longest
@@ -17,6 +18,8 @@ from dsg.files import StrPath, atomic_text
 from dsg.generating.verdicts import Written
 
 logger = logging.getLogger(__name__)
+
+_BREAK = re.compile(r"\s*[\t-\r\x1c-\x1e\x85\u2028\u2029]\s*")
 
 
 class Result(NamedTuple):
@@ -38,11 +41,11 @@ class OutputFile:
 
     def result_of(self, written: Written) -> Result:
         """A text in this file's format."""
-        content: Any = "\t".join(_texts(written))
+        content: Any = "\t".join(_BREAK.sub(" ", text) for text in _texts(written))
         if self._is_table:
             content = _cells(written, self._nbest)
         elif self._as_records:
-            content = json.dumps(_record(written), ensure_ascii=False)
+            content = json.dumps(record_of(written), ensure_ascii=False)
         return Result(content, _tallies(written, self._nbest))
 
     def write(self, rows: Iterable[tuple[Example, Result]], judged_by: str) -> int:
@@ -101,7 +104,8 @@ def _tallies(written: Written, nbest: int) -> list[str]:
     return [name for name in holds if holds[name]] + ([written.audit.verdict] if written.audit else [])
 
 
-def _record(written: Written) -> dict[str, Any]:
+def record_of(written: Written) -> dict[str, Any]:
+    """The JSON object for one text."""
     found = written.audit.to_record() if written.audit else {}
     kept = {key: value for key, value in found.items() if key not in ("backing", "words")}
     others = {} if written.alternatives is None else {"alternatives": written.alternatives}

@@ -23,9 +23,10 @@ def in_chunks(
     size: int,
     journal: Journal,
     progress: Progress,
+    fingerprint: object = None,
 ) -> Iterator[tuple[Example, Result]]:
-    """Each row with its result. `write` is called only for the chunks that the journal lacks."""
-    waiting, key, resumed = iter(examples), "", 0
+    """Each row with its result. `write` is called only for the chunks that the journal lacks for the `fingerprint`."""
+    waiting, key, resumed = iter(examples), digest_of(fingerprint), 0
     while chunk := list(islice(waiting, size)):
         # A key stands for all the rows so far, since the first ones can decide how later ones are written.
         key = digest_of(key, list(map(_content, chunk)))

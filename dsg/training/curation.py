@@ -12,14 +12,13 @@ from dsg.data import Example
 from dsg.data.example import pairs
 from dsg.data.parts import connected_parts
 from dsg.errors import DSGError
-from dsg.generating.model import Model
 from dsg.generating.planning.planner import first_steps
 from dsg.settings import DataSettings
 from dsg.training.cleaning import Cleaner
 from dsg.training.corpus import Corpus
 from dsg.training.described import are_descriptions, planned
 from dsg.training.exact_numbers import with_exact_numbers
-from dsg.training.teacher import taught_pairs
+from dsg.training.teacher import Teacher, taught_pairs
 
 logger = logging.getLogger(__name__)
 
@@ -59,18 +58,18 @@ def _say_sample(taken: int, given: int) -> None:
         logger.warning(message, f"{taken:,}", f"{given:,}")
 
 
-def taught(corpus: Corpus, teacher: Model, verifier: Verifier | None, folder: Path, most: int) -> Corpus:
+def taught(corpus: Corpus, teacher: Teacher, verifier: Verifier | None, folder: Path, most: int) -> Corpus:
     """The corpus with the teacher's passing text for each input, or for `most` of them, beside its own pairs."""
     train, valid = ([each for each in split if each.texts] for split in corpus.splits[:2])
-    demands, inputs, held_out = teacher.assets.demands(), corpus.sources[0][1], corpus.held_out
-    if planner := corpus.planner or teacher.assets.planner:  # The student is given one sentence's facts at a time.
+    demands, inputs, held_out = teacher.demands(corpus), corpus.sources[0][1], corpus.held_out
+    if planner := corpus.planner or teacher.planner:  # The student is given one sentence's facts at a time.
         split = Demands(planner=planner).sentences
         inputs, held_out = ([part for each in rows for part in split(each)] for rows in (inputs, held_out))
         more = Counter(step for part in inputs if not planner.opens(part) for step in first_steps(part))
         planner = replace(planner, later=dict(more + Counter(planner.later)))
     held = {demands.spoken(example).data_key() for example in held_out}
     written: list[list[Example]] = [[], []]
-    for pair in taught_pairs(teacher, inputs, verifier, folder, most):
+    for pair in taught_pairs(teacher, corpus, inputs, verifier, folder, most):
         written[pair.data_key() in held].append(pair)
     if not (train or written[0]):
         raise DSGError(

@@ -37,7 +37,7 @@ from dsg.training.fairseq_run import only_gpu
 from dsg.training.prepare import write_prepared
 from dsg.training.presets import DEFAULT, for_amr, preset_settings
 from dsg.training.stage import Stage
-from dsg.training.teacher import teacher_name
+from dsg.training.teacher import open_teacher
 
 logger = logging.getLogger(__name__)
 
@@ -69,7 +69,10 @@ def train(
     *,
     valid: Source | None = None,
     preset: str = DEFAULT,
-    teacher: Model | StrPath | None = None,
+    teacher: Any = None,
+    examples: Any = None,
+    instructions: str | None = None,
+    tries: int | None = None,
     verifier: Any = None,
     model_name: str | None = None,
     updates: int | None = None,
@@ -83,7 +86,8 @@ def train(
 ) -> Model:
     """Train a generator and write its model folder. Other keywords override the preset's settings.
 
-    `minutes` is a budget for the whole call, bar the time that a `teacher` takes to write its texts.
+    `minutes` is a budget for the whole call, bar the time that a `teacher` takes to write its texts. That is a model
+    or a language model, which takes `examples`, `instructions` and `tries` as in `dsg.generate`.
     Calling again with the same arguments resumes an interrupted run.
     """
     started = time.monotonic()
@@ -93,8 +97,10 @@ def train(
     check_output_folder(output, model_folder.FILES, overwrite)
     work = Path(f"{Path(output).resolve()}.training")
     choose_device(device)
-    mentor = teacher if teacher is None or isinstance(teacher, Model) else model_folder.load(teacher, device)
-    columns = columns.with_saved(mentor.assets.columns) if mentor else columns
+    asking = {"examples": examples, "instructions": instructions, "tries": tries}
+    asking |= {"model_name": model_name, "verifier": verifier}
+    mentor = open_teacher(teacher, asking, columns, device, threads)
+    columns, model_name = mentor.columns if mentor else columns, asking["model_name"]
     corpus = read_corpus(data, valid, columns, taught=mentor is not None)
     if amr := mostly_amr(corpus.splits[0]):
         settings = _overridden(for_amr(preset_settings(preset), settings.model.backbone_views), overrides)
@@ -103,11 +109,11 @@ def train(
     if verifier is not None and teacher is None and not settings.data.clean:
         raise DSGError("--verifier is for cleaning and for a --teacher, and this run has neither. Add --clean.")
     if model_name and verifier is None:
-        raise DSGError("--model-name names a model on a server. Give the server's URL with --verifier.")
+        raise DSGError("--model-name names a model on a server. Give its URL with --teacher or --verifier.")
     stages = _stages(work, preset, settings, seed, device, threads)
     verifier_name = os.fspath(verifier) if isinstance(verifier, str | os.PathLike) else verifier is not None
     verifier_name = f"{verifier_name} {model_name}" if model_name else verifier_name
-    mentor_name = teacher_name(mentor, verifier_name) if mentor else ""
+    mentor_name = mentor.name(verifier_name) if mentor else ""
     helpers = [mentor_name or False, verifier_name]
 
     try:

@@ -34,3 +34,10 @@ def test_what_is_no_chat_model_is_refused(tmp_path):
     (tiny_chat_model(tmp_path / "cut") / "model.safetensors").write_bytes(b"cut")
     with pytest.raises(DSGError, match="cannot be loaded"):
         open_chat(tmp_path / "cut")
+
+
+def test_a_batch_gives_the_replies_that_its_conversations_get_alone(tmp_path):
+    folder = tiny_chat_model(tmp_path)
+    conversations = [said("Be brief.", text) for text in ("A much longer one", "Hi", "zq 19", "Hi")]
+    alone, together = (open_chat(folder, batch_size=size)(conversations, max_tokens=6) for size in (1, 4))
+    assert alone == together and len({reply.prompt_tokens for reply in together}) == 3

@@ -1,5 +1,6 @@
 """`dsg train` up to its prepared folder, with a teacher whose search is a rule."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -12,6 +13,7 @@ from dsg.generating.assets import Assets
 from dsg.generating.choosing import Candidate
 from dsg.training import run, teacher
 from dsg.training.cleaning import is_verified
+from dsg.training.corpus import Corpus
 from tests.stand_ins import serving
 
 
@@ -70,7 +72,8 @@ def test_a_text_that_does_not_pass_is_not_learned(mentor, inputs, tmp_path):
     def denying(questions):
         return ["denied" if inputs[0].triples[0].head in claim else "stated" for _, claim in questions]
 
-    pairs = teacher.taught_pairs(mentor, [inputs[0], inputs[1], inputs[1]], denying, tmp_path)
+    rows, trained = [inputs[0], inputs[1], inputs[1]], teacher.TrainedTeacher(mentor, dsg.Columns())
+    pairs = teacher.taught_pairs(trained, Corpus([rows, []], None, []), rows, denying, tmp_path)
     assert [each.id for each in pairs] == [inputs[1].id]
 
 
@@ -114,7 +117,7 @@ def test_an_error_or_other_data_does_not_lose_the_teachers_texts(prepare, mentor
     def full(*_):
         raise DSGError("The disk is full.")
 
-    monkeypatch.setattr(teacher, "_SAVED_TOGETHER", 8)
+    monkeypatch.setattr(teacher.TrainedTeacher, "together", 8)
     with monkeypatch.context() as patch, pytest.raises(DSGError, match="disk"):
         patch.setattr(run, "write_prepared", full)
         prepare(inputs[1:], teacher=mentor)
@@ -162,3 +165,47 @@ def test_a_verifier_that_would_do_nothing_is_refused(toy, tmp_path):
         dsg.train(toy[:20], tmp_path / "model", preset="s2st", verifier=believing)
     with pytest.raises(DSGError, match="Add --clean"):
         dsg.prepare(toy[:20], tmp_path / "data", verify=True)
+
+
+def _retelling(body):
+    record = json.loads(body["messages"][-1]["content"])
+    return f"{record['name']} is a {record['occupation']}."
+
+
+def test_a_language_model_teaches_only_its_passing_texts_in_the_datas_voice(prepare, inputs, toy):
+    liar = inputs[0].triples[0].head
+    own = replace(toy[1], texts=(toy[1].texts[0].replace("famous ", ""),))
+
+    def answer(body):
+        return f"{liar} is 93." if liar in json.dumps(body) else _retelling(body)
+
+    with serving(answer) as server:
+        pairs, _ = prepare([*inputs, own], teacher=server.url, model_name="large", verifier=None, clean=False, tries=1)
+    taught = [each for each in pairs if is_verified(each)]
+    assert {each.id for each in taught} == {each.id for each in inputs[1:]}
+    assert all(each.texts == ("{0} is a {2}.".format(*each.triples[0]),) for each in taught)
+    assert {body["model"] for *_, body in server.seen} == {"large"}
+    assert own.texts[0] in json.dumps(server.seen[0][2])
+
+
+def test_a_language_model_is_not_paid_twice_for_its_teaching(prepare, inputs):
+    asked = []
+
+    def model(messages):
+        asked.append(messages)
+        if len(asked) == 10:
+            raise KeyboardInterrupt
+        return _retelling({"messages": messages})
+
+    with pytest.raises(KeyboardInterrupt):
+        prepare(inputs, teacher=model, verifier=None)
+    assert len(prepare(inputs, teacher=model, verifier=None)[0]) == len(inputs) == len(asked) - 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"tries": 2}, "--tries is for a language"), ({"teacher": "template"}, "A template cannot")],
+)
+def test_what_no_teacher_can_use_is_refused(toy, tmp_path, options, message):
+    with pytest.raises(DSGError, match=message):
+        dsg.train(toy[:20], tmp_path / "model", **options)
