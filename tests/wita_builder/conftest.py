@@ -11,12 +11,12 @@ from wita_builder.invented.dumps import write_wikidata, write_wikipedia
 from wita_builder.settings import Selection
 from wita_builder.splits import SPLITS
 
-_load_once = cache(pairs.load_model)
+_load_once = cache(pairs.Parser)
 
 
 @pytest.fixture(autouse=True)
 def _one_spacy_and_no_credentials(monkeypatch):
-    monkeypatch.setattr(pairs, "load_model", _load_once)
+    monkeypatch.setattr(pairs, "Parser", _load_once)
     for name in ("USER", "PASSWORD", "API_KEY", "CA_CERTS", "FINGERPRINT"):
         monkeypatch.delenv(f"WITA_KB_{name}", raising=False)
 

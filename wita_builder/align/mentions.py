@@ -12,7 +12,6 @@ from wita_builder.spacy_model import MODEL
 from wita_builder.wikipedia.marks import Span
 
 if TYPE_CHECKING:
-    from spacy.language import Language
     from spacy.tokens import Doc
 
 _NUMERIC_LABELS = {"DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"}
@@ -56,16 +55,6 @@ def model_version(model: str) -> str:
             f"The spaCy model {model!r} is not installed. Run `{command}` (`python -m spacy download` is spaCy's own "
             "way), or give --spacy-model the name or folder of another."
         ) from None
-
-
-def load_model(model: str) -> "Language":
-    """The pipeline without the parts that entity detection does not read."""
-    import spacy
-
-    try:
-        return spacy.load(model, exclude=["lemmatizer", "senter"])
-    except (OSError, ImportError, AttributeError) as error:
-        raise DSGError(f"The spaCy model {model!r} cannot be loaded: {error}") from error
 
 
 def detect(doc: "Doc", known: Iterable[Mention], counts: Counter[str]) -> list[Mention]:

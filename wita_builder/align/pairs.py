@@ -3,11 +3,13 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from dsg.auditing.opening import open_verifier
 from wita_builder.align.facts import ClaimCache, Head, resolve_titles
-from wita_builder.align.mentions import Mention, load_model, overlap, without_nested
+from wita_builder.align.mentions import Mention, overlap, without_nested
+from wita_builder.align.parsing import Parser
 from wita_builder.align.relations import RelationCheck
 from wita_builder.align.sentence import Sentence, similar_keys
 from wita_builder.align.tails import Tail, item_tails, literal_tails, says_more
@@ -60,7 +62,7 @@ class Aligner:
     def __init__(self, store: Store, language: str, settings: PairSettings) -> None:
         assert settings.spacy_model
         self._facts, self._language, self._settings = ClaimCache(store), language, settings
-        self._nlp = load_model(settings.spacy_model)
+        self._parse = Parser(settings.spacy_model)
         self._verifier = open_verifier(settings.verifier, threads=1) if settings.verify else None
         self._counts = Counter[str]()
 
@@ -79,14 +81,18 @@ class Aligner:
             else:
                 counts["pages.no_item"] += 1
         counts["anchored_pages"] = len(anchored)
-        docs = self._nlp.pipe(lead.text for lead in anchored)
+        sentences = []
+        for lead in anchored:
+            with self._guarded(lead):
+                if self._may_name_a_tail(sentence := Sentence(lead, items, self._language), items):
+                    sentences.append(sentence)
+                else:
+                    counts["pages.no_triple"] += 1
         matched = []
-        for lead, doc in zip(anchored, docs, strict=True):
-            try:
-                matched.append(self._match(Sentence(lead, doc, items, self._language, counts), items))
-            except Exception:
-                logger.exception("The page %r could not be aligned and is left out.", lead.title)
-                counts["pages.error"] += 1
+        for sentence, doc in zip(sentences, self._parse([each.text for each in sentences]), strict=True):
+            with self._guarded(sentence.lead):
+                sentence.annotate(doc, counts)
+                matched.append(self._match(sentence, items))
         if self._verifier:
             kept = verified([(each.sentence.text, each.found) for each in matched], self._verifier)
             counts["triples.not_verified"] = sum(len(each.found) for each in matched) - sum(map(len, kept))
@@ -94,6 +100,25 @@ class Aligner:
         pairs = [pair for each in matched if (pair := self._pair(*each))]
         counts["aligned_pages"] = len(pairs)
         return PairShard(pairs, dict(counts))
+
+    @contextmanager
+    def _guarded(self, lead: Lead) -> Iterator[None]:
+        try:
+            yield
+        except Exception:
+            logger.exception("The page %r could not be aligned and is left out.", lead.title)
+            self._counts["pages.error"] += 1
+
+    def _may_name_a_tail(self, sentence: Sentence, items: Mapping[str, str]) -> bool:
+        """If not, the sentence gives no triple whatever spaCy finds in it, and need not be parsed."""
+        subject, linked = self._facts.heads.get(items.get(sentence.lead.title, "")), set(sentence.links.values())
+        heads = [self._facts.heads[item] for item in linked] + ([subject] if subject else [])
+        return any(
+            not head.names.keys().isdisjoint(sentence.run_keys)
+            or not head.claims.keys().isdisjoint(linked)
+            or literal_tails(sentence, head, self._facts, self._language)
+            for head in heads
+        ) or bool(subject and sentence.may_name(subject.names.keys(), self._settings.similarity))
 
     def _match(self, sentence: Sentence, items: Mapping[str, str]) -> _Matched:
         subject = self._facts.heads.get(items.get(sentence.lead.title, ""))

@@ -1,8 +1,8 @@
-"""A parsed sentence with its mentions, and the search for names in it."""
+"""A sentence with its mentions, and the search for names in it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Set
+from itertools import accumulate, chain
 from typing import TYPE_CHECKING
 
 from rapidfuzz import process
@@ -47,15 +47,25 @@ def same_word(word: str, other: str) -> bool:
 
 
 class Sentence:
-    """`links` maps the span of each link to its item, where the knowledge base has one."""
+    """`links` maps the span of each link to its item, where the knowledge base has one. `mentions` needs `annotate`."""
 
-    def __init__(self, lead: Lead, doc: "Doc", items: Mapping[str, str], language: str, counts: Counter[str]) -> None:
+    def __init__(self, lead: Lead, items: Mapping[str, str], language: str) -> None:
         self.lead, self.text = lead, lead.text
         self.links = {(link.start, link.end): items[link.target] for link in lead.links if link.target in items}
         self.dates = list(find_dates(self.text, language))
         numbers = find_numbers(self.text, language)
         self.numbers = [each for each in numbers if not any(inside(each[:2], date[:2]) for date in self.dates)]
-        known = [Mention(link.start, link.end, "link") for link in lead.links]
+        self._words = list(WORD.finditer(self.text))
+        folded = [fold(word[0]) for word in self._words]
+        # For each word, the keys of the short runs of words that start with it
+        self._runs = [
+            list(accumulate(folded[first : first + _MAX_NAME_WORDS], "{} {}".format)) for first in range(len(folded))
+        ]
+        self.run_keys = set(chain.from_iterable(self._runs))
+
+    def annotate(self, doc: "Doc", counts: Counter[str]) -> None:
+        """Take the mentions and adjectives from spaCy's reading of the text."""
+        known = [Mention(link.start, link.end, "link") for link in self.lead.links]
         known += [Mention(date.start, date.end, "literal") for date in self.dates]
         self.mentions = detect(doc, known, counts)
         # "French" in "French composer", which may stand for France but not as a place
@@ -74,18 +84,23 @@ class Sentence:
         words = WORD.findall(self.text[span[0] : span[1]])
         return bool(words) and not words[0][0].islower() and words[-1][0].isupper()
 
-    @cached_property
-    def runs(self) -> list[tuple[str, Span]]:
-        """Every short run of words, after its key."""
-        words = list(WORD.finditer(self.text))
-        folded = [fold(word[0]) for word in words]
-        runs = []
-        for first in range(len(words)):
-            key = ""
-            for last in range(first, min(first + _MAX_NAME_WORDS, len(words))):
-                key = f"{key} {folded[last]}" if key else folded[last]
-                runs.append((key, (words[first].start(), words[last].end())))
-        return runs
+    def find(self, keys: Set[str]) -> list[tuple[str, Span]]:
+        """The short runs of words that have one of `keys`, each after its key, in text order."""
+        present = keys & self.run_keys
+        return [
+            (key, (self._words[first].start(), self._words[last].end()))
+            for first, runs in enumerate(self._runs if present else ())
+            if not present.isdisjoint(runs)
+            for last, key in enumerate(runs, first)
+            if key in present
+        ]
+
+    def may_name(self, keys: Set[str], threshold: float) -> bool:
+        """Whether some run of words is so like one of `keys` that it would match if it were a mention."""
+        names, runs = list(keys), list(self.run_keys)
+        scores = process.cdist(names, runs, scorer=Indel.normalized_similarity, score_cutoff=threshold)
+        near = zip(*scores.nonzero(), strict=True)
+        return any(_words_agree(runs[run].split(), names[name].split()) for name, run in near)
 
     def key(self, span: Span | Mention) -> str:
         """The name key of a span."""
@@ -106,7 +121,7 @@ class Sentence:
         if self.lead.bold:
             return self.lead.bold[0]
         keys = {name_key(name) for name in [*names, self.lead.title.partition(" (")[0].partition(",")[0]]} - {""}
-        found = [span for key, span in self.runs if key in keys]
+        found = [span for _, span in self.find(keys)]
         found += [each[:2] for each in self.mentions if similar_keys(self.key(each), keys, threshold)]
         # "Carl Rolf Ekéus" opens the article "Rolf Ekéus".
         words = {word for key in keys for word in key.split() if len(word) > 2}

@@ -39,8 +39,8 @@ class _Candidate(NamedTuple):
 def item_tails(sentence: Sentence, head: Head, facts: ClaimCache, threshold: float | None) -> list[Tail]:
     """Tails that are linked, named exactly or, with a `threshold`, named nearly. Longer and surer matches win."""
     found = [_Candidate(span, item, 2) for span, item in sentence.links.items() if item in head.claims]
-    for key, span in sentence.runs:
-        if key in head.names and not sentence.cuts_a_name(span):
+    for key, span in sentence.find(head.names.keys()):
+        if not sentence.cuts_a_name(span):
             found += _named(sentence, head, facts, span, key, 1)
     for mention in sentence.mentions if threshold is not None else ():
         if mention.source not in ("literal", "number") and not sentence.cuts_a_name(mention[:2]):
