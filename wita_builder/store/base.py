@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -59,6 +60,20 @@ class RowShard(msgspec.Struct):
     counts: dict[str, int]
 
 
+@dataclass(frozen=True)
+class Layout:
+    """How a server divides and copies each index. By default, by its size and as the server does."""
+
+    shards: int | None = None
+    replicas: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.shards is not None and not 1 <= self.shards <= 1024:
+            raise DSGError(f"--shards must be from 1 to 1024, not {self.shards}.")
+        if self.replicas is not None and self.replicas < 0:
+            raise DSGError(f"--replicas must be at least 0, not {self.replicas}.")
+
+
 class Store(ABC):
     """Exact, batched look-ups. A key that is not found is absent from the answer.
 
@@ -73,7 +88,7 @@ class Store(ABC):
 
     @abstractmethod
     def load(self, shards: Iterable[RowShard], info: dict[str, Any]) -> None:
-        """Replace the content. Of two rows with one id, the later counts."""
+        """Replace the content, which stays whole until the new one is. Of two rows with one id, the later counts."""
 
     @abstractmethod
     def work_path(self) -> Path:

@@ -4,19 +4,19 @@ Each official client refuses the other product, and a server older than itself. 
 sends plain JSON, which they all take. So nothing asks what the server is, which would need the `monitor` privilege.
 """
 
-import base64
 import logging
-import os
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import elastic_transport
+import msgspec
 import tenacity
 from elastic_transport.client_utils import url_to_node_config
 
 from dsg.errors import DSGError
 from wita_builder.pipeline.batching import Item
+from wita_builder.store import access
 
 logger = logging.getLogger(__name__)
 
@@ -24,15 +24,15 @@ Json = dict[str, Any]
 
 _BUSY = {429, 502, 503, 504}
 _TIMEOUT_SECONDS = 120
-_CREDENTIALS = "Set WITA_KB_USER and WITA_KB_PASSWORD, or WITA_KB_API_KEY."
-_TRUST = (
-    "Set WITA_KB_CA_CERTS to the file of the authority that signed its certificate (Elasticsearch writes "
-    "config/certs/http_ca.crt), or WITA_KB_FINGERPRINT to the SHA-256 fingerprint that it printed at its first start."
-)
+REPLACED = "The knowledge base was replaced or deleted while it was in use. Give the command again."
 
 
 class Busy(Exception):
     """The server asks to be tried again later."""
+
+
+class _TooLarge(DSGError):
+    """The server, or a proxy before it, limits the size of a request."""
 
 
 # About two minutes in all. The transport's own retries are off: they miss the items that fail inside a reply of 200.
@@ -50,48 +50,12 @@ def check_item(reply: Json) -> None:
     error = reply.get("error")
     if reply.get("status") in _BUSY or re.search("rejected_execution|circuit_breaking|no_shard_available", str(error)):
         raise Busy(str(error))
+    if "index_not_found" in str(error):
+        raise DSGError(REPLACED)
     if error:
         raise DSGError(f"The server refused {reply.get('_id') or 'a look-up'}: {error}")
     if "hits" in reply and (reply.get("timed_out") or shards.get("failed")):
         raise Busy(f"a search gave only part of its results: {shards}")
-
-
-def _variable(name: str) -> str:
-    return os.environ.get(f"WITA_KB_{name}", "").strip()
-
-
-def _authorization() -> dict[str, str]:
-    user, key = _variable("USER"), _variable("API_KEY")
-    if user and key:
-        raise DSGError("Both WITA_KB_USER and WITA_KB_API_KEY are set. Unset one of them.")
-    if key and not re.fullmatch("[!-~]+", key):
-        raise DSGError("WITA_KB_API_KEY is not a key. Give the `encoded` value alone, or `id:api_key`.")
-    if key:
-        return {"Authorization": f"ApiKey {_base64(key) if ':' in key else key}"}
-    login = f"{user}:{os.environ.get('WITA_KB_PASSWORD', '')}"
-    return {"Authorization": f"Basic {_base64(login)}"} if user else {}
-
-
-def _base64(text: str) -> str:
-    return base64.b64encode(os.fsencode(text)).decode()
-
-
-def _trust(url: str) -> Json:
-    """Which certificate to accept, as settings of a node. By default, one that a public authority signed."""
-    authority, fingerprint = _variable("CA_CERTS"), _variable("FINGERPRINT")
-    if authority and fingerprint:
-        raise DSGError("Both WITA_KB_CA_CERTS and WITA_KB_FINGERPRINT are set. Unset one of them.")
-    if (authority or fingerprint) and not url.startswith("https:"):
-        name = "CA_CERTS" if authority else "FINGERPRINT"
-        raise DSGError(f"WITA_KB_{name} is set, but {url} does not use TLS. Start the URL with https://, or unset it.")
-    if fingerprint:
-        digits = fingerprint.rpartition("=")[2].replace(":", "")  # openssl prints "sha256 Fingerprint=AB:CD:..."
-        if not re.fullmatch("[0-9a-fA-F]{64}", digits):
-            raise DSGError("WITA_KB_FINGERPRINT is not a SHA-256 fingerprint, which has 64 hexadecimal digits.")
-        return {"ssl_assert_fingerprint": digits}
-    if authority and not os.path.isfile(authority):
-        raise DSGError(f"WITA_KB_CA_CERTS names {authority}, which is not a file. Give a PEM file of certificates.")
-    return {"ca_certs": authority} if authority else {}
 
 
 def _reason(reply: Any) -> str:
@@ -104,18 +68,20 @@ class Connection:
 
     def __init__(self, url: str) -> None:
         if "@" in url:
-            raise DSGError(f"Keep credentials out of the --kb URL, where logs would show them. {_CREDENTIALS}")
+            raise DSGError(f"Keep credentials out of the --kb URL, where logs would show them. {access.CREDENTIALS}")
         valid = re.fullmatch(r"(https?://[\w.:\[\]-]+)(?:((?:/[\w.-]+)*)/([a-z0-9][a-z0-9_.-]*))?/*", url)
         if not valid:
             raise DSGError("A --kb URL reads http(s)://HOST:PORT or http(s)://HOST:PORT/NAME, with a lower-case NAME.")
         self.url, self.name = valid[1] + (valid[2] or ""), valid[3] or "wita"
         logging.getLogger("elastic_transport").setLevel(logging.ERROR)  # it logs each failure that we retry or explain
-        self._headers = {"Accept": "application/json", **_authorization()}
+        self._headers = {"Accept": "application/json", **access.authorization()}
         self._has_answered = False
+        self._too_many_bytes = float("inf")
         try:
             node = url_to_node_config(self.url, use_default_ports_for_scheme=True)
             self._transport = elastic_transport.Transport(
-                [node.replace(request_timeout=_TIMEOUT_SECONDS, **_trust(self.url))],
+                [node.replace(request_timeout=_TIMEOUT_SECONDS, **access.trust(self.url))],
+                node_class=access.Node,
                 serializers={"application/*": elastic_transport.JsonSerializer()},
                 max_retries=0,
             )
@@ -129,20 +95,27 @@ class Connection:
     def _once(self, method: str, path: str, body: Json | list[Json] | None, may_be_missing: bool = False) -> Any:
         kind = "application/x-ndjson" if isinstance(body, list) else "application/json"
         headers = self._headers if body is None else self._headers | {"Content-Type": kind}
+        encoder = msgspec.json.Encoder()
+        data = None if body is None else encoder.encode_lines(body) if isinstance(body, list) else encoder.encode(body)
+        if data and len(data) >= self._too_many_bytes:
+            raise self._too_large(len(data))
         try:
-            meta, reply = self._transport.perform_request(method, f"/{path}", body=body, headers=headers)
+            meta, reply = self._transport.perform_request(method, f"/{path}", body=data, headers=headers)
         except elastic_transport.TransportError as error:
             if self._has_answered:
                 raise Busy(str(error.message)) from error
             raise DSGError(self._why_unreachable(error)) from error
         if meta.status == 401:
             problem = "does not accept these credentials" if "Authorization" in headers else "asks for credentials"
-            raise DSGError(f"{self.url} {problem} (401). {_CREDENTIALS}")
+            raise DSGError(f"{self.url} {problem} (401). {access.CREDENTIALS}")
         if meta.status == 403:
             raise DSGError(
                 f"{self.url} refused access (403): {_reason(reply)}. On the indexes {self.name}-*, `wita build` needs "
-                "the privilege read, and `wita index` also write, create_index, delete_index and maintenance."
+                "the privilege read, and `wita index` also write and manage."
             )
+        if meta.status == 413:
+            self._too_many_bytes = len(data or b"")
+            raise self._too_large(self._too_many_bytes)
         if meta.status in _BUSY:
             raise Busy(_reason(reply))
         if not isinstance(reply, dict):
@@ -157,6 +130,12 @@ class Connection:
             raise DSGError(f"{self.url} refused {method} /{path} ({meta.status}): {_reason(reply)}")
         return reply
 
+    def _too_large(self, size: int) -> _TooLarge:
+        return _TooLarge(
+            f"{self.url} takes no request of {size:,} bytes (413), and this one cannot be split. Raise the limit "
+            "of the proxy (nginx's client_max_body_size) or of the server (http.max_content_length), and run again."
+        )
+
     def _why_unreachable(self, error: elastic_transport.TransportError) -> str:
         cause = str(error.message)[:300].rstrip(".")
         if isinstance(error, elastic_transport.SerializationError):
@@ -164,20 +143,24 @@ class Connection:
         if re.search("WRONG_VERSION_NUMBER|record layer failure", cause):
             return f"{self.url} does not speak TLS ({cause}). Start the URL with http://."
         if isinstance(error, elastic_transport.TlsError):
-            return f"The certificate of {self.url} is not trusted ({cause}). {_TRUST}"
+            return f"The certificate of {self.url} is not trusted ({cause}). {access.why_untrusted(cause)}"
         if self.url.startswith("http:") and "Connection aborted" in cause:
             return f"{self.url} hung up, as a server with TLS does on plain HTTP. Start the URL with https://."
         return f"{self.url}: {cause}. Is the server running there?"
 
     def call(self, method: str, path: str, body: Json | None = None, *, may_be_missing: bool = False) -> Any:
         """The reply to one request, or None for a 404 that `may_be_missing` allows."""
-        return self.each([None], lambda _: [self._once(method, path, body, may_be_missing)], _check_whole)[0]
+        return self._each([None], lambda _: [self._once(method, path, body, may_be_missing)], _check_whole)[0]
 
     def many(self, path: str, items: Sequence[Item], body: Callable[..., Any], key: str) -> list[Json]:
-        """Send `items` in one request, whose reply lists their results under `key`, and check each result."""
-        return self.each(items, lambda some: self._once("POST", path, body(some)).get(key, []), _check_result)
+        """Send `items`, whose results the reply lists under `key`, and check each result."""
 
-    def each(
+        def send(some: Sequence[Item]) -> list[Json]:
+            return self._each(some, lambda rest: self._once("POST", path, body(rest)).get(key, []), _check_result)
+
+        return in_parts(items, send)
+
+    def _each(
         self, items: Sequence[Item], send: Callable[[list[Item]], list[Any]], check: Callable[[Any], None]
     ) -> list[Any]:
         """One reply for each item. Only the items that found the server busy are sent again."""
@@ -206,6 +189,17 @@ class Connection:
 
     def _warn(self, state: tenacity.RetryCallState) -> None:
         logger.warning("%s is busy; trying again in %g s.", self.url, state.upcoming_sleep)
+
+
+def in_parts(items: Sequence[Item], send: Callable[[Sequence[Item]], list[Json]]) -> list[Json]:
+    """The replies to one request for all `items`, or to those for its halves if it is too large."""
+    try:
+        return send(items)
+    except _TooLarge:
+        if len(items) < 2:
+            raise
+    half = len(items) // 2
+    return in_parts(items[:half], send) + in_parts(items[half:], send)
 
 
 def _check_whole(reply: Any) -> None:

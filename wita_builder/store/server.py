@@ -1,11 +1,11 @@
 """A knowledge base on an Elasticsearch or OpenSearch server.
 
 NAME-entities has a document for each entity, and NAME-triples one for each head and tail, with the id `head|tail`.
-NAME-info has one that says how far loading has come.
+NAME-info has one that describes them. The three names are aliases, which `indexes.py` moves when a load is whole.
 """
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -16,6 +16,7 @@ from wita_builder.pipeline.batching import batched
 from wita_builder.store.base import (
     Claim,
     Entity,
+    Layout,
     Row,
     RowShard,
     Store,
@@ -23,58 +24,52 @@ from wita_builder.store.base import (
     decode_claims,
     decode_entity,
 )
-from wita_builder.store.connection import Connection, Json
+from wita_builder.store.connection import Connection, Json, in_parts
+from wita_builder.store.indexes import PARTS, NewIndexes, suffix_of
 
 REQUEST_SIZE = 1000
 PAGE_SIZE = 1000
-_KEYWORD = {"type": "keyword", "ignore_above": 2000}
-# Fields that are not named here are stored but not indexed.
-_INDEXED = {"entities": ["id", "name", "title"], "triples": ["id", "tail"], "info": []}
 
 
 class ServerStore(Store):
     """The path of the URL names the knowledge base, so one server can hold several."""
 
-    def __init__(self, url: str) -> None:
-        self._server = Connection(url)
-        self._index = {part: f"{self._server.name}-{part}" for part in _INDEXED}
+    def __init__(self, url: str, layout: Layout) -> None:
+        self._server, self._layout = Connection(url), layout
+        self._aliases = {part: f"{self._server.name}-{part}" for part in PARTS}
         self.location = f"{self._server.url}/{self._server.name}"
-        self._state()  # A wrong address, certificate or key shows here.
+        self.find_info()  # A wrong address, certificate or key shows here.
 
-    def _state(self) -> Json:
-        reply = self._server.call("GET", f"{self._index['info']}/_doc/state", may_be_missing=True)
-        return reply.get("_source", {}) if reply else {}
+    def _state(self, index: str) -> tuple[Json, str]:
+        """The one document of an info index or its alias, and the index that has it."""
+        reply = self._server.call("GET", f"{index}/_doc/state", may_be_missing=True) or {}
+        return reply.get("_source", {}), reply.get("_index", "")
 
     def _save_state(self, **state: Any) -> None:
         self._server.call("PUT", f"{self._index['info']}/_doc/state", state)
 
     def find_info(self) -> dict[str, Any] | None:
-        state = self._state()
+        state, index = self._state(self._aliases["info"])
+        # Look-ups go to the indexes that this describes, so that no build mixes two knowledge bases.
+        self._index = {part: alias + suffix_of(index, self._aliases["info"]) for part, alias in self._aliases.items()}
         return state["info"] if state.get("finished") else None
 
     def work_path(self) -> Path:
         return Path(f"wita-{hashlib.sha256(self.location.encode()).hexdigest()[:8]}")
 
     def load(self, shards: Iterable[RowShard], info: dict[str, Any]) -> None:
-        state = self._state()
-        if state.get("info") != info:
-            self._start_afresh()
-            state = {"shards": 0}
+        new = NewIndexes(self._server, self._aliases, info, self._layout)
+        self._index = new.names
+        done = self._state(new.names["info"])[0].get("shards", 0)
         for number, shard in enumerate(shards, 1):
-            if number > state["shards"]:
+            if number > done:
                 self._load_rows(list({row[0]: row for row in shard.rows}.values()))
-                self._save_state(info=info, shards=number)
+                self._save_state(shards=number)
+                done = number
         self._refresh("entities")
         self._refresh("triples")
-        self._save_state(info=info, shards=0, finished=True)
-
-    def _start_afresh(self) -> None:
-        for part in reversed(_INDEXED):  # info goes first, so that a half-deleted store is never taken as finished
-            self._server.call("DELETE", self._index[part], may_be_missing=True)
-        for part, fields in _INDEXED.items():
-            mappings = {"dynamic": False, "properties": dict.fromkeys(fields, _KEYWORD)}
-            body = {"settings": {"refresh_interval": "-1"}, "mappings": mappings}
-            self._server.call("PUT", self._index[part], body)
+        self._save_state(info=info, shards=done, finished=True)
+        new.switch()
 
     def _refresh(self, part: str) -> None:
         self._server.call("POST", f"{self._index[part]}/_refresh")
@@ -87,14 +82,17 @@ class ServerStore(Store):
         if replaced := [result["_id"] for result in self._put("entities", entities) if result["result"] == "updated"]:
             self._refresh("triples")
             for heads in batched(replaced, REQUEST_SIZE):
-                query = {"query": {"terms": {"id": heads}}}
-                self._server.call("POST", f"{self._index['triples']}/_delete_by_query", query)
+                in_parts(heads, self._delete_triples)
         triples = {
             f"{row[0]}|{tail}": {"id": row[0], "tail": tail, "claims": msgspec.json.encode(claims).decode()}
             for row in rows
             for tail, claims in claims_by_tail(decode_claims(row[4])).items()
         }
         self._put("triples", triples)
+
+    def _delete_triples(self, heads: Sequence[str]) -> list[Json]:
+        query = {"query": {"terms": {"id": heads}}}
+        return [self._server.call("POST", f"{self._index['triples']}/_delete_by_query", query)]
 
     def _put(self, part: str, documents: dict[str, Any]) -> list[Json]:
         def body(keys: list[str]) -> list[Json]:
@@ -109,7 +107,7 @@ class ServerStore(Store):
         def body(some: list[str]) -> Json:
             return {"docs": [{"_index": self._index[part], "_id": key, "_source": [field]} for key in some]}
 
-        found = (doc for some in batched(keys, REQUEST_SIZE) for doc in self._server.many("_mget", some, body, "docs"))
+        found = [doc for some in batched(keys, REQUEST_SIZE) for doc in self._server.many("_mget", some, body, "docs")]
         return {doc["_id"]: doc["_source"][field] for doc in found if doc["found"]}
 
     def entities(self, ids: Collection[str]) -> dict[str, Entity]:

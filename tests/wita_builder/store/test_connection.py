@@ -12,7 +12,7 @@ import trustme
 from dsg.errors import DSGError
 from wita_builder.cli import main
 from wita_builder.index import index_wikidata
-from wita_builder.invented.dumps import entity, write_wikidata
+from wita_builder.invented.dumps import entity, item_value, write_wikidata
 from wita_builder.store import open_store
 
 BUSY = {"status": 429, "error": {"type": "es_rejected_execution_exception", "reason": "rejected execution"}}
@@ -38,7 +38,7 @@ def test_a_busy_server_gets_only_the_rejected_items_again(elasticsearch, dumps, 
     index_wikidata(dumps, elasticsearch.url)
     assert loaded(elasticsearch) == [["Q1", "Q2"], ["Q1", "Q2"], ["Q1"], ["Q3"]]
     assert [message.split()[-2] for message in caplog.messages if "is busy" in message] == ["0.25", "0.5"]
-    assert sorted(elasticsearch.searchable["wita-entities"]) == ["Q1", "Q2", "Q3"]
+    assert sorted(elasticsearch.searchable[elasticsearch.resolve("wita-entities")]) == ["Q1", "Q2", "Q3"]
 
 
 def test_a_refused_item_stops_the_load_and_is_named(elasticsearch, dumps):
@@ -101,7 +101,7 @@ def test_a_key_needs_no_privilege_beyond_its_indexes(elasticsearch, dumps):
     elasticsearch.privileges = {"read"}
     with closing(open_store(elasticsearch.url)) as store:
         assert store.info()["language"] == "en" and store.ids_by("name", ["a"], 5) == {"a": ["Q1"]}
-    with pytest.raises(DSGError, match=r"403.*granted by \[delete_index\].*indexes wita-\*"):
+    with pytest.raises(DSGError, match=r"403.*granted by \[manage\].*indexes wita-\*"):
         index_wikidata(dumps[:1], elasticsearch.url)
 
 
@@ -123,21 +123,48 @@ def test_tls_and_a_password(secure, dumps, monkeypatch, trust):
         open_store(secure.url)
     monkeypatch.setenv("WITA_KB_PASSWORD", "mäde up")
     index_wikidata(dumps, secure.url)
-    assert sorted(secure.searchable["wita-entities"]) == ["Q1", "Q2", "Q3"]
+    assert sorted(secure.searchable[secure.resolve("wita-entities")]) == ["Q1", "Q2", "Q3"]
 
 
 @pytest.mark.parametrize(
     ("variable", "cause"),
-    [("USER", "certificate verify"), ("CA_CERTS", "certificate verify"), ("FINGERPRINT", "match")],
+    [
+        ("USER", "certificate verify.*Set WITA_KB_CA_CERTS.*WITA_KB_FINGERPRINT"),
+        ("CA_CERTS", "certificate verify.*No authority in other.crt"),
+        ("FINGERPRINT", "match.*WITA_KB_FINGERPRINT is of no certificate"),
+    ],
 )
 def test_an_untrusted_server_is_named_as_such_and_gets_no_request(secure, tmp_path, monkeypatch, variable, cause):
     other = trustme.CA().cert_pem
     other.write_to_path(tmp_path / "other.crt")
     values = {"USER": "orra", "CA_CERTS": "other.crt", "FINGERPRINT": fingerprint(other.bytes()).hex()}
     monkeypatch.setenv(f"WITA_KB_{variable}", values[variable])
-    with pytest.raises(DSGError, match=rf"is not trusted.*{cause}.*WITA_KB_CA_CERTS.*WITA_KB_FINGERPRINT"):
+    with pytest.raises(DSGError, match=rf"is not trusted.*{cause}"):
         open_store(secure.url)
     assert not secure.requests
+
+
+def test_the_users_authority_does_not_vouch_for_another_host(secure, monkeypatch):
+    monkeypatch.setenv("WITA_KB_CA_CERTS", str(secure.ca_file))
+    with pytest.raises(DSGError, match="a host or address that the certificate names"):
+        open_store(secure.url.replace("127.0.0.1", "localhost"))
+    assert not secure.requests
+
+
+def test_a_request_that_a_proxy_finds_too_large_is_split(elasticsearch, tmp_path):
+    ids = [f"Q{number}" for number in range(1, 301)]
+    write_wikidata(dump := tmp_path / "a.json.gz", [entity(key, key, [("P1", item_value("Q999"))]) for key in ids])
+    write_wikidata(again := tmp_path / "b.json.gz", [entity(key, key, [("P1", item_value("Q998"))]) for key in ids])
+    elasticsearch.most_bytes = 2000
+    index_wikidata([dump, again], elasticsearch.url)
+    with closing(open_store(elasticsearch.url)) as store:
+        assert list(store.entities(ids)) == ids
+        assert store.ids_by("name", [key.lower() for key in ids], 2) == {key.lower(): [key] for key in ids}
+        assert store.ids_by("tail", ["Q998", "Q999"], 500) == {"Q998": sorted(ids)}
+    assert 0 < [name for name, _ in elasticsearch.requests].count("413") < 30  # a refused size is not tried again
+    write_wikidata(dump, [entity("Q1", "a" * 2000)])
+    with pytest.raises(DSGError, match=r"413.*cannot be split.*client_max_body_size"):
+        index_wikidata([dump], elasticsearch.url)
 
 
 def test_plain_http_to_a_server_with_tls(secure):
