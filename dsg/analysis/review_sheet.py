@@ -8,8 +8,8 @@ from typing import Any
 
 from dsg.analysis.carry_over import carried_over, locate, loose_id, words_pattern
 from dsg.auditing.decisions import OMITTED, Decision, fact_of, fact_of_triple, text_digest
-from dsg.auditing.marks import REASONS
 from dsg.auditing.pair import PairAudit
+from dsg.auditing.reasons import REASONS
 from dsg.data import Columns, Example, read_examples
 from dsg.data.cells import cell_text, excerpt
 from dsg.data.formats import Format, declared_format, open_table

@@ -8,27 +8,13 @@ from typing import NamedTuple, Protocol
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dsg.auditing.finding import Finding
+from dsg.auditing.reasons import ROUND_A_FINDING, reason_of
 from dsg.data import Example
 
 TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 WORD = re.compile(r"[^\W_]+")
-
-_GENERAL_REASON = "Nothing in the data backs this"
-REASONS = {
-    "name": "The data has no such name",
-    "number": "The data has no such number",
-    "unit": "The data gives another unit",
-    "date": "The data has no such date",
-    "field": "The data says this of another field",
-    "polarity": "The data says the opposite",
-    "relation": "The data gives another relation",
-    "banned": "The glossary bans this",
-    "learned": "These words were rejected in a review",
-    "word": _GENERAL_REASON,
-    "phrase": _GENERAL_REASON,
-}
 
 
 class Marked(Protocol):
@@ -127,11 +113,7 @@ def _merged(pieces: list[Part]) -> list[Part]:
 def highlight(example: Example, audit: Marked) -> str:
     """An HTML fragment of the marked text and the omitted triples. It has its own styles, and no script."""
     triples = [" · ".join(filter(None, triple)) for triple in example.labelled_triples()]
-    reasons = []
-    for finding in audit.findings:
-        fact = "" if finding.triple is None else triples[finding.triple]
-        reason = finding.reason or REASONS.get(finding.kind, _GENERAL_REASON)
-        reasons.append(": ".join(filter(None, [finding.severity.capitalize(), reason, finding.path, fact])))
+    reasons = [f"{finding.severity.capitalize()}. {reason_of(example, finding)}" for finding in audit.findings]
     fragment = TEMPLATES.get_template("fragment.html")
     values = {"parts": parts(audit), "omitted": faulty_omissions(example, audit), "findings": audit.findings}
-    return fragment.render(values, triples=triples, reasons=reasons, general=_GENERAL_REASON)
+    return fragment.render(values, triples=triples, reasons=reasons, general=ROUND_A_FINDING)

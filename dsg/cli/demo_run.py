@@ -1,25 +1,26 @@
-"""`dsg demo`: the real pipeline, from dumps to a report, on an invented wiki."""
+"""`dsg demo`: the real pipeline, from dumps to a report, on an invented wiki. Each step is a command that it prints."""
 
+import argparse
 import logging
+import shlex
 import subprocess
 import sys
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from importlib import import_module
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from dsg.analysis.report import write_report
+from dsg.analysis.report.lead import lead
 from dsg.auditing.opening import open_verifier
-from dsg.data import Example, read_examples, read_outputs
+from dsg.data import Example, read_outputs
 from dsg.errors import DSGError
 from dsg.files import StrPath, check_output_folder
-from dsg.generating.generation import generate
-from dsg.metrics import markdown_table
+from dsg.metrics import Comparison, markdown_table
 from dsg.metrics.faithfulness import Faithfulness
 from dsg.metrics.surface import Length
-from dsg.training.run import train
 
 logger = logging.getLogger(__name__)
 
@@ -29,58 +30,77 @@ _SHOWN, _COLUMN = 5, 56
 
 def demo(output: StrPath, updates: int = 400) -> Path:
     """Harvest pairs, train a plain model and DSG, print their texts side by side, and return the report's path."""
-    folder = Path(output).resolve()
+    folder = Path(output).resolve() if str(output).startswith("-") else Path(output)
     own = ["wiki", "kb", "corpus", "report.html"]
     own += [name.lower() + suffix for name in _PRESETS for suffix in ("", ".txt", ".training")]
     check_output_folder(folder, own, overwrite=True)
     corpus = _harvest(folder)
-    pairs, test = corpus / "train.jsonl", read_examples(corpus / "test.jsonl")
+    pairs, valid, test = (corpus / f"{split}.jsonl" for split in ("train", "valid", "test"))
+    judging = _judging()
 
-    outputs = {}
+    outputs = {name: folder / f"{name.lower()}.txt" for name in _PRESETS}
     for name, preset in _PRESETS.items():
-        logger.info("\nTraining the %s model.", name)
-        path = folder / name.lower()
-        model = train(pairs, path, valid=corpus / "valid.jsonl", preset=preset, updates=updates, overwrite=True)
-        generate(model, test, path.with_suffix(".txt"))
-        outputs[name] = read_outputs(path.with_suffix(".txt"))
+        model = folder / name.lower()
+        _dsg("train", pairs, "--valid", valid, "--preset", preset, "--updates", updates, "--overwrite", "-o", model)
+        _dsg("generate", model, test, "-o", outputs[name])
 
-    report = folder / "report.html"
-    scores = write_report(
-        report, test, outputs, title="DSG on an invented wiki", model=model, train=pairs, **_judging()
-    ).comparison
-    _print_side_by_side(test, outputs)
-    shown = [column for column in scores.columns if column.key == "bleu"] + [*Faithfulness.columns, *Length.columns]
-    print(markdown_table(replace(scores, columns=shown)))
-    print("\nAll of this data is invented.")
-    print("Its references, like Wikipedia's, say more than the triples, and BLEU rewards that.")
-    print(f"Report: {report}")
-    return report
+    page = folder / "report.html"
+    systems = [f"{name}={path}" for name, path in outputs.items()]
+    flags = ["--model", model, "--train", pairs, "--title", "DSG on an invented wiki", *judging]
+    scores = _dsg("report", test, *systems, *flags, "-o", page, call="write").comparison
+    _print_side_by_side(scores.examples, {name: read_outputs(path) for name, path in outputs.items()})
+    _print_figures(scores)
+    print(f"Report: {page.resolve()}")
+    return page
 
 
-def _judging() -> dict[str, Any]:
-    """The report's default, or without the verifier the flags that suit this wiki: it never paraphrases."""
+def _dsg(command: str, *arguments: object, call: str = "run") -> Any:
+    """Print a command and run it. It runs in this process, which has loaded torch and the verifier already."""
+    module, parser = import_module(f"dsg.cli.{command}"), argparse.ArgumentParser()
+    module.configure(parser)
+    return getattr(module, call)(parser.parse_args(_announce(f"dsg {command}", arguments)))
+
+
+def _announce(program: str, arguments: Sequence[object]) -> list[str]:
+    words = list(map(str, arguments))
+    print(f"\n$ {program} {shlex.join(words)}".rstrip(), flush=True)
+    return words
+
+
+def _judging() -> list[str]:
+    """No flags, or without the verifier those that suit this wiki: it never paraphrases."""
     try:
         open_verifier()
     except DSGError as error:
-        logger.warning("warning: the demo judges word by word, as --no-verify --strict --learn would. %s", error)
-        return {"verify": False, "strict": True, "learn": True}
-    return {}
+        logger.warning("warning: the demo judges word by word. %s", error)
+        return ["--no-verify", "--strict", "--learn"]
+    return []
 
 
 def _harvest(folder: Path) -> Path:
     """Write the dumps and build the corpus. The builder depends on `dsg`, so it is reached as a program."""
     wiki, kb, corpus = (folder / name for name in ("wiki", "kb", "corpus"))
     logger.info("Writing an invented wiki in the real dump formats, and harvesting pairs from it.")
-    steps: list[list[StrPath]] = [
-        ["wita_builder.spacy_model"],
-        ["wita_builder.invented", wiki],
-        ["wita_builder.cli", "index", wiki / "wikidata.json.gz", "--kb", kb],
-        ["wita_builder.cli", "build", wiki / "wikipedia.xml.bz2", "--kb", kb, "-o", corpus, "--min-recall", "0"],
+    steps: list[tuple[str, list[StrPath]]] = [
+        ("wita_builder.spacy_model", []),
+        ("wita_builder.invented", [wiki]),
+        ("wita_builder.cli", ["index", wiki / "wikidata.json.gz", "--kb", kb]),
+        ("wita_builder.cli", ["build", wiki / "wikipedia.xml.bz2", "--kb", kb, "-o", corpus, "--min-recall", "0"]),
     ]
-    for module, *arguments in steps:
-        if subprocess.run([sys.executable, "-m", module, *arguments], stdout=2, check=False).returncode:
+    for module, arguments in steps:
+        words = _announce("wita" if module == "wita_builder.cli" else f"python -m {module}", arguments)
+        if subprocess.run([sys.executable, "-m", module, *words], stdout=2, check=False).returncode:
             raise DSGError(f"The demo stopped at {module}, for the reason above.")
     return corpus
+
+
+def _print_figures(scores: Comparison) -> None:
+    shown = [column for column in scores.columns if column.key == "bleu"] + [*Faithfulness.columns, *Length.columns]
+    print(markdown_table(replace(scores, columns=shown)), end="\n\n")
+    for point in lead(scores):
+        print(textwrap.fill(" ".join(point), 2 * _COLUMN))
+    print("\nAll of this data is invented.")
+    print("Its references, like Wikipedia's, say more than the triples, and BLEU rewards that.")
 
 
 def _print_side_by_side(examples: Sequence[Example], outputs: Mapping[str, Sequence[str]]) -> None:

@@ -3,7 +3,8 @@
 import argparse
 import logging
 
-from dsg.analysis.report import write_report
+from dsg.analysis.report.lead import lead
+from dsg.analysis.report.systems_page import Report, write_report
 from dsg.cli.keywords import keywords
 from dsg.cli.scoring import SYSTEMS_HELP, add_scoring_flags, named_outputs
 from dsg.cli.verdicts import add_judging_flags
@@ -35,10 +36,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_scoring_flags(parser)
 
 
-def run(args: argparse.Namespace) -> None:
+def write(args: argparse.Namespace) -> Report:
+    """Write the page, and return its figures."""
     options = keywords(args)
     systems = named_outputs(options.pop("outputs"))
-    report = write_report(systems=systems, **options)
+    return write_report(systems=systems, **options)
+
+
+def run(args: argparse.Namespace) -> None:
+    report = write(args)
+    for point in lead(report.comparison):
+        logger.info("%s %s", *point)
     for name, rating in report.ratings.items():
         summary = f"{rating.share:.1%} publishable ({rating.low:.1%} to {rating.high:.1%})"
         if args.output != "-":

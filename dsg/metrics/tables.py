@@ -113,12 +113,12 @@ def _latex(shown: Cell) -> str:
     return (text + (rf" {{\scriptsize [{shown.low}, {shown.high}]}}" if shown.low else "")).replace("%", r"\%")
 
 
-def legend(comparison: Comparison, intervals: str = "Brackets hold 95% bootstrap intervals.") -> str:
+def legend(comparison: Comparison) -> str:
     """What the signs in a table of this comparison mean."""
     systems = comparison.systems.values()
     notes = []
     if any(scores.intervals for scores in systems):
-        notes.append(intervals)
+        notes.append("Brackets hold 95% bootstrap intervals.")
     if any(scores.deviations for scores in systems):
         notes.append("± is the standard deviation over seeds.")
     if any(scores.p_values for scores in systems):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from dsg.analysis.audit import Audit
-from dsg.analysis.report.counts import Counts, kinds_of
+from dsg.analysis.report.counts import Counts, fields_of, kinds_of
 from dsg.analysis.report.examples import browser_data, example_data, text_data
 from dsg.analysis.report.page import read_rows, write_page
 from dsg.analysis.summary import pair_key
@@ -37,6 +37,8 @@ def write_audit_page(path: StrPath, audit: Audit, title: str = "What the texts s
         most=_LISTED,
         counts=counts,
         kinds=kinds_of([counts]),
+        fields=fields_of([counts]),
+        wrong_fields=counts.wrong_fields(_LISTED),
         phrases=counts.recount(audit.summary.phrases)[:_LISTED],
         duplicates=[[texts[place].id for place in places] for places in duplicates],
     )

@@ -4,11 +4,12 @@ import heapq
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from dsg.analysis.report.counts import KINDS
 from dsg.analysis.report.field_tree import field_tree
+from dsg.analysis.report.terms import KINDS
 from dsg.auditing.finding import Finding
-from dsg.auditing.marks import REASONS, Part, faulty_omissions, parts, phrase_of
+from dsg.auditing.marks import Part, faulty_omissions, parts, phrase_of
 from dsg.auditing.pair import VERDICTS, PairAudit
+from dsg.auditing.reasons import ROUND_A_FINDING, field_at_fault, reason_of, reason_of_kind
 from dsg.data import Example, Triple
 
 Json = Any
@@ -41,7 +42,7 @@ def text_data(system: int, audit: PairAudit, parent: float | None = None, correc
         [triple for triple in audit.omitted if triple in missing],
         [triple for triple in audit.omitted if triple not in missing],
         [triple for triple in audit.omitted if triple in required],
-        int(audit.cut),
+        "The text breaks off." if audit.cut else "It states none of the facts." if audit.says_nothing else 0,
         *([corrected] if corrected else []),
     ]
 
@@ -51,7 +52,11 @@ def browser_data(systems: Sequence[tuple[str, str]], examples: list[Json]) -> di
 
     Of many examples, `examples` keeps the first page, to show while the browser unpacks all of them from `packed`.
     """
-    data = {"systems": systems, "examples": examples, "reasons": REASONS, "kinds": KINDS, "verdicts": VERDICTS}
+    data: dict[str, Json] = {"systems": systems, "examples": examples, "verdicts": VERDICTS, "round": ROUND_A_FINDING}
+    data["kinds"] = {
+        kind: {"title": title, **{severity: reason_of_kind(kind, severity) for severity in ("error", "doubt")}}
+        for kind, (title, _) in KINDS.items()
+    }
     if len(examples) <= MOST_PLAIN_ROWS and sum(len(example[1]) for example in examples) <= _MOST_PLAIN_TRIPLES:
         return data
 
@@ -64,10 +69,12 @@ def browser_data(systems: Sequence[tuple[str, str]], examples: list[Json]) -> di
 
 
 def _finding(audit: PairAudit, finding: Finding) -> Json:
-    """In the order of `unpackFinding`."""
+    """In the order of `unpackFinding`. Most findings have only the reason of their kind, which the page knows."""
     known = [finding.kind, finding.severity, phrase_of(audit, finding)]
-    more = [finding.triple, finding.path and str(finding.path), finding.reason]
-    return known if more == [None] * 3 else known + more
+    if finding.triple is None and not finding.path and not finding.reason:
+        return known
+    about = reason_of(audit.example, finding), field_at_fault(audit.example, finding)
+    return [*known, *about, finding.triple, finding.path and str(finding.path)]
 
 
 def _compact(part: Part) -> Json:

@@ -1,5 +1,6 @@
 """A model's attention and supportiveness for the outputs that most need explaining."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -71,7 +72,22 @@ def _words(pieces: Sequence[str]) -> list[_Word]:
         waiting.append(place)
         spaced = spaced or piece[:1].isspace()
         if text := piece.strip():
-            word = _Word("", [], unit, opens) if spaced else words.pop()
+            joins = not (spaced or _stands_alone(pieces, words[-1].places[-1]) or _stands_alone(pieces, place))
+            word = words.pop() if joins else _Word("", [], unit, opens)
             words.append(word._replace(text=word.text + text, places=word.places + waiting))
             waiting, opens, spaced = [], False, False
     return words
+
+
+def _stands_alone(pieces: Sequence[str], place: int) -> bool:
+    """Punctuation looks ahead to the next fact, and would blur its word's row. Chinese has no spaces to go by.
+
+    A sign inside a word, as in 3.5 or O'Neil, stays there.
+    """
+    piece = pieces[place]
+    if any(character.isalnum() for character in piece):
+        return unicodedata.east_asian_width(piece[-1]) == "W"
+    is_accent = unicodedata.category(piece[-1]).startswith("M")
+    before, after = "".join(pieces[:place])[-1:], "".join(pieces[place + 1 :])[:1]
+    is_inside = len(piece) == 1 and (before + after).isalnum() and len(before + after) == 2
+    return not (is_accent or is_inside)

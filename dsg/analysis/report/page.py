@@ -14,6 +14,7 @@ from jinja2 import ChoiceLoader, PackageLoader
 from markupsafe import Markup
 
 from dsg import __version__
+from dsg.analysis.report.terms import MEANINGS
 from dsg.auditing import marks
 from dsg.errors import DSGError
 from dsg.files import StrPath, atomic_text
@@ -38,7 +39,11 @@ _SCRIPTS = (
 
 _TEMPLATES = marks.TEMPLATES.overlay(loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("dsg.auditing")]))
 _TEMPLATES.filters = _TEMPLATES.filters | {"count": "{:,}".format, "percent": "{:.1%}".format}
-_TEMPLATES.globals = _TEMPLATES.globals | {"address": lambda **state: f"#{urlencode(state)}"}
+_TEMPLATES.globals = _TEMPLATES.globals | {
+    "address": lambda **state: f"#{urlencode(state)}",
+    "meanings": MEANINGS,
+    "zipped": zip,
+}
 
 
 def render(template: str, **values: Any) -> str:
@@ -59,7 +64,7 @@ def write_page(path: StrPath, template: str, data: dict[str, Any], **values: Any
     folder = files(__package__) / "templates"
     script = "\n".join((folder / name).read_text("utf-8") for name in _SCRIPTS)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    data = {"version": 2, **data}
+    data = {"version": 3, **data}
     bulk = msgspec.json.encode(data.pop("packed")) if "packed" in data else b""
     # Without "<", nothing in the data can end its script element or open a comment in it.
     embedded = msgspec.json.encode(data).decode().replace("<", "\\u003c")

@@ -89,7 +89,8 @@ class Plot:
     def _point(self, name: str, colour: str, scores: Scores) -> Point:
         across = tuple(map(self.x, scores.intervals.get("coverage", ())))
         up = tuple(map(self.y, scores.intervals.get("unsupported_share", ())))
-        label = name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
+        half = _LONGEST_LABEL // 2  # Long names, such as paths, tend to differ at one end.
+        label = name if len(name) <= _LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"
         return Point(
             name, colour, scores, self.x(scores["coverage"]), self.y(scores["unsupported_share"]), across, up, label
         )

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dsg.analysis.report.counts import Counts, differences, kinds_of
+from dsg.analysis.report.counts import Counts, differences, fields_of, kinds_of
 from dsg.analysis.report.examples import Json, browser_data, example_data, text_data
 from dsg.analysis.report.heatmaps import Explainer
 from dsg.analysis.report.heatmaps import heat_maps as heat_maps_of
+from dsg.analysis.report.lead import lead
 from dsg.analysis.report.origins import trace_phrases
 from dsg.analysis.report.page import read_rows, write_page
 from dsg.analysis.report.plot import Plot, split_dial
@@ -23,20 +24,14 @@ from dsg.metrics import Comparison, Scores, compare
 from dsg.metrics.evaluation import DEFAULT_METRICS, KEYWORDS, Systems, named_systems
 from dsg.metrics.faithfulness import Faithfulness
 from dsg.metrics.surface import Length, OverGeneration
-from dsg.metrics.tables import SIGNIFICANCE, cell, legend, named_rows
+from dsg.metrics.tables import SIGNIFICANCE, cell, named_rows
 
 _COLOURS = 7
-_PHRASES = 5
+_PHRASES, _FIELDS = 5, 8
 _SCORING = [
     "protocol",
     *(name for name in KEYWORDS if name not in ("metrics", "columns", "seed", "output", "markdown", "latex", "json")),
 ]
-_VERDICTS: dict[tuple[bool, ...], str] = {
-    (True, True): "Both differences are",
-    (True, False): "Only the first difference is",
-    (False, True): "Only the second difference is",
-    (False, False): "Neither difference is",
-}
 
 
 class Row(NamedTuple):
@@ -88,7 +83,8 @@ def write_report(
     if heat_maps < 0:
         raise DSGError(f"The number of heat maps is {heat_maps}. It must be 0 or more.")
     sources = (data, () if train is None else train, ratings or (), *(outputs for _, outputs in named))
-    refuse_overwrite(output, [file for source in sources for file in input_files(source)])
+    glossary = [each for each in [options.get("glossary")] if isinstance(each, str | os.PathLike)]
+    refuse_overwrite(output, [*(file for source in sources for file in input_files(source)), *map(Path, glossary)])
     refuse_reviewed(output)
     if rating_sheet:
         check_new_sheet(rating_sheet, rating_size)
@@ -113,6 +109,7 @@ def write_report(
     rated = read_ratings(comparison, ratings) if ratings else {}
     rows = _rows(comparison)
     content = browser_data([row[:2] for row in rows], _examples(comparison, rows))
+    baseline = content["baseline"] = list(comparison.systems).index(comparison.baseline or named[0][0])
     if training is not None:
         audits = (audit for scores in comparison.systems.values() for audit in scores.runs[0].audits if audit)
         content["training"] = trace_phrases(audits, training, comparison.auditor.support, len(rows))
@@ -129,7 +126,7 @@ def write_report(
         "systems.html",
         content,
         title=title or _title(data),
-        lead=_lead(comparison),
+        lead=lead(comparison),
         comparison=comparison,
         rows=rows,
         names=[row.name for row in rows],
@@ -137,12 +134,18 @@ def write_report(
         overlap=[column for column in comparison.columns if column not in (*faithfulness, *OverGeneration.columns)],
         ngrams=OverGeneration.columns,
         cell=cell,
-        legend=legend(comparison, intervals="Small figures are 95% bootstrap intervals."),
+        significance=SIGNIFICANCE,
         plot=Plot(rows),
         phrases=[_commonest(row.scores, counted) for row, counted in zip(rows, counts, strict=True)],
         counts=counts,
         kinds=kinds_of(counts),
-        differences=[differences(each, audited[0]) for each in audited[1 : len(comparison.systems)]],
+        fields=fields_of(counts),
+        wrong_fields=[counted.wrong_fields(_FIELDS) for counted in counts],
+        differences={
+            system: differences(audited[system], audited[baseline])
+            for system in range(len(comparison.systems))
+            if system != baseline
+        },
         ratings=rated,
         traced=training is not None,
         explained=(explain, len(content["maps"])) if model is not None else None,
@@ -193,21 +196,3 @@ def _commonest(scores: Scores, counts: Counts) -> list[Phrase]:
         for phrase in phrases
         if not any(other != phrase and other.count >= phrase.count and phrase.text in other.text for other in phrases)
     ][:_PHRASES]
-
-
-def _lead(comparison: Comparison) -> str:
-    """The finding in a sentence or two, with coverage beside every unsupported share."""
-    systems, baseline = comparison.systems, comparison.baseline
-    # The system to speak of is not simply the one that invents least, as saying nothing would win.
-    name = max(
-        (name for name in systems if name != baseline),
-        key=lambda name: systems[name]["coverage"] - systems[name]["unsupported_share"],
-    )
-    keys = "unsupported_share", "coverage"
-    unsupported, covered = (f"{systems[name][key]:.1%}" for key in keys)
-    lead = f"{name} leaves {unsupported} of its words unsupported and covers {covered} of the triples"
-    if baseline is not None:
-        lead += f", against {' and '.join(f'{systems[baseline][key]:.1%}' for key in keys)} for {baseline}"
-    if p_values := systems[name].p_values:
-        lead += f". {_VERDICTS[tuple(p_values[key] < SIGNIFICANCE for key in keys)]} significant"
-    return f"{lead}."

@@ -65,8 +65,17 @@ def shown(page):
     return [heading.removeprefix("#") for heading in page.locator("#cards h3").all_text_contents()]
 
 
-def test_the_summary_shows_the_scores(visit):
+def unfolded(page):
+    page.locator(".fold").evaluate_all("all => all.forEach(fold => fold.open = true)")
+    return page
+
+
+def test_the_summary_shows_the_scores_and_explains_each(visit):
     page = visit(write_report, PEOPLE, SYSTEMS)
+    expect(page.locator(".lead").first).to_contain_text("of the words of careful have no backing")
+    assert page.locator(".card").first.bounding_box()["y"] < 1050
+    titles = page.locator("table:not(#ngrams) thead th + th").all_text_contents()
+    assert [title.strip(" ↑↓") for title in titles] == page.locator(".terms dt").all_text_contents()
     expect(page.locator("#overlap tr", has_text="careful").locator(".value").first).to_contain_text("100.00")
     expect(page.locator("#faithfulness tr", has_text="careless").locator(".value").nth(1)).to_contain_text("83.3%")
     expect(page.locator("#ngrams tbody th")).to_have_text(["careless", "careful", "References"])
@@ -196,7 +205,8 @@ def test_findings_are_filtered_by_kind_severity_and_verdict(visit):
             page.select_option(f"[name={name}]", value)
         assert {int(number) % 4 for number in shown(page)} == remainders
         page.get_by_role("button", name="Reset all").click()
-    page.locator("#kinds tr", has_text="Name").click(position={"x": 9, "y": 9})
+    page.get_by_text("Findings by kind").click()
+    page.locator("#kinds tr", has_text="a name that").click(position={"x": 9, "y": 9})
     assert status(page) == "1–20 of 24 texts, with 36 such findings"
     expect(page.locator("[name=kind]")).to_have_value("name")
     expect(page.locator(".card").first).to_be_in_viewport()
@@ -204,15 +214,15 @@ def test_findings_are_filtered_by_kind_severity_and_verdict(visit):
 
 def test_a_mixed_span_keeps_each_reason_and_a_lesser_doubt_is_quiet(visit):
     page = visit(write_audit_page, Audit(MIXED.pairs[:2]))
-    for words, reason in {"3 May": "no such date", "Peru": "no such name: Mira Voss 0 · place of birth"}.items():
+    for words, reason in {"3 May": "no such date", "Peru": "disagrees: place of birth is “Tolby”"}.items():
         page.locator("#cards mark.error", has_text=words).hover()
-        expect(page.get_by_role("tooltip")).to_contain_text(re.compile(f"Error.*{reason}.*Doubt.*Nothing in", re.S))
+        expect(page.get_by_role("tooltip")).to_contain_text(re.compile(f"Error.*{reason}.*Doubt.*may go beyond", re.S))
         expect(page.locator(".finding", has_text=words)).to_contain_text(reason)
     lesser = page.locator("#cards mark", has_text="lovely")
     expect(lesser).to_have_css("text-decoration-style", "dashed")
     expect(lesser).to_have_css("background-color", "rgba(0, 0, 0, 0)")
     fragment = highlight(MIXED[0].example, MIXED[0]) + highlight(MIXED[1].example, MIXED[1])
-    assert re.search('no such date\nDoubt: Nothing[^"]*">3 May<', fragment) and ">lovely</mark>" in fragment
+    assert re.search('no such date.\nDoubt. This may[^"]*">3 May<', fragment) and ">lovely</mark>" in fragment
 
 
 COUNTS = """links => links.map(link => {
@@ -228,10 +238,12 @@ def test_every_count_is_the_length_of_the_list_that_it_opens(visit):
     several = replace(mixed(0), others=[mixed(0), replace(mixed(2), example=mixed(0).example)])
     result = Audit([several, *MIXED.pairs[:11], audit_pair(secret, CAREFUL[0])])
     systems = {"a": CARELESS * 2, "b": [*CAREFUL, *reversed(CARELESS)], "c": [*CARELESS, "", "Oren in Peru.", "Peru."]}
+    people = [*PEOPLE, secret, *PEOPLE[1:]]
+    systems["c"][3] = "Mira Voss wears size 39."
     pages = {
-        "verdict kind severity phrase filter relation duplicates": (write_audit_page, result),
-        "verdict kind severity differ origin": (
-            lambda path: write_report(path, [*PEOPLE, secret, *PEOPLE[1:]], systems, train=PEOPLE, resamples=0),
+        "verdict kind severity phrase field filter relation duplicates": (write_audit_page, result),
+        "verdict kind severity differ origin field": (
+            lambda path: write_report(path, people, systems, train=PEOPLE, baseline="b", resamples=0),
         ),
     }
     for filters, arguments in pages.items():
@@ -243,7 +255,7 @@ def test_every_count_is_the_length_of_the_list_that_it_opens(visit):
 
 
 def test_the_address_holds_the_state_and_back_undoes_each_step(visit):
-    page = visit(write_audit_page, MIXED)
+    page = unfolded(visit(write_audit_page, MIXED))
     chip = page.locator("#phrases .chip", has_text="3 May").last
     chip.scroll_into_view_if_needed()
     before = page.evaluate("scrollY")
@@ -269,8 +281,37 @@ def test_the_address_holds_the_state_and_back_undoes_each_step(visit):
     visit(write_audit_page, MIXED, address="#id=8")
     assert shown(page) == ["8"]
     expect(page.locator(".card")).to_be_in_viewport(ratio=1)
-    page.evaluate("location.hash = 'kind=gone&order=__proto__&differ=worse&page=99&origin=x&%E0%'")
+    page.evaluate("location.hash = 'page=99&origin=x&query='")
     expect(page.locator("#status")).to_have_text("41–48 of 48")
+
+
+def test_an_unknown_filter_is_named_and_lists_nothing(visit):
+    page = visit(write_audit_page, MIXED)
+    for unknown in "kind=gone", "kinds=date", "order=__proto__", "constructor=1", "differ=worse", "fail":
+        page.evaluate("hash => location.hash = hash", f"severity=error&{unknown}")
+        expect(page.locator("#status")).to_have_text(f"Nothing is listed, as this page has no “{unknown}”")
+        assert shown(page) == []
+    page.get_by_role("button", name="Clear “fail”").click()
+    assert page.url.endswith("#severity=error") and len(shown(page)) == 20
+    page.evaluate("location.hash = 'examples'")
+    expect(page.locator("#status")).to_have_text("1–20 of 48")
+
+
+def test_back_returns_to_the_place_in_the_list(visit):
+    page = visit(
+        write_audit_page, Audit([replace(cafe(), example=replace(cafe().example, id=str(n))) for n in range(30)])
+    )
+    page.locator(".branch", has_text="specs").nth(3).click()
+    link = page.get_by_role("link", name="#15", exact=True)
+    link.scroll_into_view_if_needed()
+    before = link.bounding_box()["y"]
+    link.click()
+    assert shown(page) == ["15"]
+    page.go_back()
+    page.wait_for_function(
+        "y => document.querySelector('[href=\"#id=15\"]').getBoundingClientRect().y === y", arg=before
+    )
+    expect(page.locator(".fact", has_text="Seats")).to_have_count(1)
 
 
 def test_a_search_returns_to_the_top_of_the_list(visit):
@@ -316,6 +357,17 @@ def test_only_the_inputs_where_systems_differ_are_shown_with_how(visit):
     page.select_option("[name=against]", label="new")
     assert shown(page) == ["1", "3"]
     expect(page.locator(".difference").last).to_contain_text(re.compile("No longer flagged:.*Peru”"))
+
+
+def test_differences_are_from_the_baseline_and_either_text_meets_a_filter(visit):
+    systems = {"first": CARELESS, "old": [CARELESS[0], *CAREFUL[1:]], "new": CAREFUL}
+    page = unfolded(visit(write_report, PEOPLE, systems, baseline="old", resamples=0))
+    expect(page.get_by_role("heading", name="Where the systems differ from old")).to_be_visible()
+    expect(page.locator("#differences tbody th")).to_have_text(["first", "new"])
+    page.locator("#differences tr", has_text="new").get_by_role("link").first.click()
+    page.select_option("[name=filter]", "omitted")
+    assert shown(page) == ["1"]
+    expect(page.locator(".difference")).to_contain_text("Against old: review → pass. Now says: place of birth")
 
 
 def test_the_audit_page_shows_a_correction(visit):
@@ -411,6 +463,13 @@ def test_a_tap_shows_a_tip_and_another_hides_it(visit, browser):
     expect(page.get_by_role("tooltip")).to_contain_text("no such date")
     page.locator(".figures").tap()
     expect(page.get_by_role("tooltip")).to_be_hidden()
+    page.goto("about:blank")
+    page.goto(visit(write_report, PEOPLE, SYSTEMS, train=PEOPLE, resamples=0, address="#id=2").url)
+    page.locator("#cards mark", has_text="Olympic").tap()
+    expect(page.get_by_role("tooltip")).to_contain_text("Error (name). The data has no such name.")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.locator("#cards mark", has_text="Olympic").tap()
+    expect(page.get_by_role("dialog")).to_be_visible()
     page.close()
 
 
@@ -426,23 +485,25 @@ CAFE = {
 
 def cafe():
     [example] = read_examples([{"id": "7", "data": CAFE}], Columns(ignore=("code",)))
-    wifi = example.paths.index("attributes.WiFi")
+    wifi, valet = example.paths.index("attributes.WiFi"), "attributes.Parking.valet"
     return judged(
         example,
         "Orra Cafe has free WiFi, valet parking and 40 seats, and up to 99 guests.",
         ("free WiFi", "polarity", {"triple": wifi, "path": "attributes.WiFi"}),
-        ("valet parking", "polarity", {"path": "attributes.Parking.valet"}),
+        ("valet parking", "polarity", {"path": valet, "reason": f"{valet} is unknown"}),
         ("99", "number", {"path": "days", "reason": "the most guests is 81"}),
     )
 
 
-def test_nested_data_is_a_tree_with_the_field_at_fault_beside_the_words(visit):
+def test_nested_data_is_a_tree_and_each_fault_is_one_sentence(visit):
     page = visit(write_audit_page, Audit([cafe()]))
     assert page.locator(".text").text_content() == cafe().text
-    beside = page.locator(".beside").evaluate_all("all => all.map(node => getComputedStyle(node, '::after').content)")
-    assert beside == ['"attributes.WiFi: no"', '"Parking.valet: unknown"', '"days"']
     expect(page.locator(".fault:visible")).to_have_text(["WiFino", "valetunknown", "days 18 items"])
-    expect(page.locator(".finding").last).to_contain_text("The most guests is 81")
+    assert [line.partition("The data")[2] for line in page.locator(".finding").all_text_contents()] == [
+        " says the opposite: attributes.WiFi is “no”.",
+        " does not say: attributes.Parking.valet is unknown.",
+        " disagrees: the most guests is 81.",
+    ]
     page.locator("mark", has_text="valet").hover()
     expect(page.locator(".fact.lit")).to_have_text("valetunknown")
     expect(page.locator(".fact", has_text="Seats")).to_have_count(0)
@@ -451,6 +512,54 @@ def test_nested_data_is_a_tree_with_the_field_at_fault_beside_the_words(visit):
     page.get_by_role("searchbox").fill("cake")
     expect(page.locator(".prose")).to_be_visible()
     assert "K-secret" not in page.content()
+
+
+def menu(number, text):
+    dishes = [{"name": "Rye toast", "price": 3.5, "kcal": 210}, {"name": "Lemon tart", "price": 5.25, "kcal": 480}]
+    [example] = read_examples([{"id": str(number), "data": {"name": "Orra Cafe", "menu": dishes}}])
+    fault = "menu[1].price" if "6.75" in text else "menu[0].kcal"
+    audited = judged(example, text, (text.split()[-2], "number", {"triple": example.paths.index(fault), "path": fault}))
+    return replace(audited, unsupported=[(text.index(" is ") + 1, len(text) - 1)])
+
+
+MENUS = Audit([menu(1, "The Lemon tart is 6.75 now."), menu(10, "The Rye toast is 900 kcal."), cafe()])
+
+
+def test_labels_name_the_member_and_words_round_an_error_are_not_blamed(visit):
+    page = visit(write_audit_page, MENUS, address="#id=1")
+    expect(page.locator(".finding")).to_contain_text("menu[1].price (Lemon tart) is “5.25”.")
+    page.locator("#cards mark", has_text="now").hover()
+    expect(page.get_by_role("tooltip")).to_contain_text("The rest of the claim")
+    page.get_by_text("optional fields left out").click()
+    expect(page.locator("#cards .omitted", has_text="480")).to_have_text("menu[1].kcal (Lemon tart) · 480")
+
+
+def test_what_the_page_prints_can_be_searched_and_a_field_lists_its_faults(visit):
+    page = visit(write_audit_page, MENUS, address="#order=input")
+    for query, ids in {
+        "#1": ["1"],
+        "#10 toast": ["10"],
+        "attributes.Parking.valet": ["7"],
+        "menu[*].price": ["1", "10"],
+        "menu[1].kcal (Lemon tart) · 480": ["1", "10"],
+        "menu[2].price": [],
+        "days[3].guests": ["7"],
+    }.items():
+        page.get_by_role("searchbox").fill(query)
+        assert shown(page) == ids
+    expect(page.locator(".fact", has_text="guests")).to_have_text(["guests39"])
+    page.locator("#wrong-fields .chip", has_text="menu[*].price").click()
+    assert shown(page) == ["1"]
+    page.select_option("[name=field]", "attributes.WiFi")
+    assert shown(page) == ["7"]
+
+
+def test_a_long_name_hides_no_score(visit):
+    page = visit(write_report, PEOPLE, {"x" * 150: CARELESS, "careful": CAREFUL})
+    for width in 1240, 700, 360:
+        page.set_viewport_size({"width": width, "height": 2000})
+        assert all(cell.evaluate(UNCOVERED) for cell in page.locator("#faithfulness .value").all())
+        assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
 def test_required_omissions_are_shown_and_optional_ones_are_folded(visit):
@@ -463,11 +572,11 @@ def test_required_omissions_are_shown_and_optional_ones_are_folded(visit):
 
 def test_a_phone_hides_no_column(visit):
     for arguments in (write_report, PEOPLE, SYSTEMS), (write_audit_page, Audit([cafe(), *MIXED.pairs[:4]])):
-        page = visit(*arguments)
+        page = unfolded(visit(*arguments))
         page.set_viewport_size({"width": 360, "height": 740})
         edges = page.locator("td, select, .card").evaluate_all("all => all.map(n => n.getBoundingClientRect().right)")
         assert max(edges) <= 360 == page.evaluate("document.documentElement.scrollWidth")
-    visit(write_report, PEOPLE, SYSTEMS).set_viewport_size({"width": 610, "height": 740})
+    unfolded(visit(write_report, PEOPLE, SYSTEMS)).set_viewport_size({"width": 610, "height": 740})
     expect(page.locator(".overflows #overlap")).to_have_count(1)
     page.set_viewport_size({"width": 1240, "height": 740})
     expect(page.locator(".overflows")).to_have_count(0)
@@ -514,7 +623,7 @@ def test_the_fragment_keeps_the_text_as_it_is(visit):
 
 
 def test_the_audit_page_shows_the_summary(visit):
-    page = visit(write_audit_page, audit(PEOPLE * 2, CARELESS * 2))
+    page = unfolded(visit(write_audit_page, audit(PEOPLE * 2, CARELESS * 2)))
     expect(page.locator(".tile b").nth(1)).to_have_text("2")
     expect(page.locator(".tile b").nth(2)).to_have_text("83.3%")
     expect(page.locator("#duplicates .chip")).to_have_count(3)

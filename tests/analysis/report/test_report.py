@@ -15,17 +15,21 @@ from hypothesis import strategies as st
 
 from dsg.analysis.report import page, write_report
 from dsg.analysis.report.heatmaps import heat_maps
+from dsg.analysis.report.lead import lead
 from dsg.analysis.report.origins import trace_phrases
 from dsg.analysis.report.plot import Axis, Plot
 from dsg.analysis.report.ratings import Rating
+from dsg.analysis.report.terms import KINDS
+from dsg.auditing import finding
 from dsg.auditing.concluding import audit_pair
 from dsg.auditing.finding import Finding
 from dsg.auditing.marks import parts
+from dsg.auditing.reasons import REASONS
 from dsg.cli import main
 from dsg.data import Example, Triple, write_records
 from dsg.errors import DSGError
 from dsg.generating.model_folder import save
-from dsg.metrics import evaluate
+from dsg.metrics import compare, evaluate
 
 TOWNS = [Example(str(n), (Triple(f"Town {n}", "country", "Norway"),), (f"Town {n} is in Norway.",)) for n in range(30)]
 SYSTEMS = {
@@ -100,7 +104,7 @@ def test_heat_maps_come_from_a_model_folder(untrained, toy, tmp_path, monkeypatc
     data = json.loads(re.search('id="data">(.*?)</script>', Path("page.html").read_text("utf-8"))[1])
     assert (data["explained"], list(data["maps"])) == ("mine", ["1"])
     maps = data["maps"]["1"]
-    assert maps["target"] == [*toy[1].texts[0].split(), "In", "Peru."]
+    assert maps["target"] == [*toy[1].texts[0][:-1].split(), ".", "In", "Peru", "."]
     for values in maps["attention"], maps["supportiveness"]:
         assert [len(row) for row in values] == [len(maps["source"])] * len(maps["target"])
     assert [sum(row) for row in maps["attention"]] == pytest.approx([100] * len(maps["target"]), abs=10)
@@ -120,10 +124,81 @@ def test_heat_maps_pool_pieces_into_words():
     assert maps["supportiveness"] == [[80, 0, 0, 0], [0, 0, 0, 0]]
 
 
+def test_heat_maps_keep_punctuation_out_of_its_word():
+    target = [" (", "Tol", "by", "),", " 3", ".", "5", " O", "'", "Neil", " 東", "京", "."]
+    found = SimpleNamespace(
+        source=[" Tolby", " Norway"],
+        target=target,
+        attention=[[0.6, 0.4] if piece.strip().isalnum() else [0, 1] for piece in target],
+        supportiveness=None,
+    )
+    [maps] = heat_maps(SimpleNamespace(explain=lambda *_: found), [audit_pair(TOWNS[0], "Tolby")], 1).values()
+    assert maps["target"] == ["(", "Tolby", "),", "3.5", "O'Neil", "東", "京", "."]
+    assert maps["attention"][1:3] == [[60, 40], [0, 100]]
+
+
+def test_every_kind_has_a_title_and_a_reason():
+    assert set(finding.KINDS) == set(KINDS) == set(REASONS)
+
+
+TERSE = [f"Town {n}." for n in range(30)]
+SLIP = [SYSTEMS["shaky"][1] if n == 1 else text for n, text in enumerate(SYSTEMS["steady"])]
+CHATTY = [f"Town {n} is in Norway, by Peru." for n in range(30)]
+
+
+@pytest.mark.parametrize(
+    ("systems", "claims"),
+    [
+        (SYSTEMS, ["steady invents less than shaky.", "It also leaves out less."]),
+        (
+            {"chatty": CHATTY, "terse": TERSE},
+            ["terse invents less than chatty.", "The cost is that it leaves out more."],
+        ),
+        (
+            {"chatty": CHATTY, "steady": SYSTEMS["steady"]},
+            ["steady invents less than chatty.", "There is no clear cost in facts left out."],
+        ),
+        (
+            {"steady": SYSTEMS["steady"], "slip": SLIP},
+            ["Neither system clearly invents less.", "Neither clearly leaves out more."],
+        ),
+        (
+            {"chatty": CHATTY, "terse": TERSE, "slip": SLIP},
+            [
+                "slip invents less than chatty.",
+                "There is no clear cost in facts left out.",
+                "terse invents least of all, but says fewer facts than slip.",
+            ],
+        ),
+        ({"shaky": SYSTEMS["shaky"]}, ["shaky says more than its data in 20 of 30 texts."]),
+    ],
+)
+def test_the_lead_says_who_invents_less_and_at_what_cost(systems, claims):
+    comparison = compare(systems, TOWNS, metrics=["faithfulness", "length"], resamples=200)
+    assert [point.claim for point in lead(comparison)] == claims
+
+
+def test_the_report_judges_as_the_audit_does(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_records(TOWNS[:3], "data.jsonl")
+    Path("out.txt").write_text("Town 0 is in lovely Norway.\nTown 1.\nTown 2 is in Norway.")
+    Path("words.toml").write_text('banned = ["is in"]')
+    seen = set()
+    for flags in "--verify", "--no-verify --strict --learn", "--required country", "--glossary words.toml":
+        main(f"audit data.jsonl --outputs out.txt -o audit.jsonl {flags}".split())
+        verdicts = tuple(json.loads(line)["verdict"] for line in Path("audit.jsonl").read_text().splitlines())
+        assert main(f"report data.jsonl out.txt --metrics bleu --resamples 0 -o page.html {flags}".split()) == 0
+        data = json.loads(re.search('id="data">(.*?)</script>', Path("page.html").read_text("utf-8"))[1])
+        assert tuple(data["verdicts"][texts[0][1]] for _, _, texts, *_ in data["examples"]) == verdicts
+        seen.add(verdicts)
+    assert len(seen) > 1
+    assert main(["report", "data.jsonl", "out.txt", "--glossary", "words.toml", "-o", "words.toml"]) == 2
+
+
 def test_heat_maps_keep_letters_that_the_model_spells_in_bytes(untrained):
     town = Example("1", (Triple("Łódź", "country", "Ελλάδα"),))
     [maps] = heat_maps(untrained(), [audit_pair(town, "Łódź is in Ελλάδα.")], 1).values()
-    assert maps["target"] == ["Łódź", "is", "in", "Ελλάδα."]
+    assert maps["target"] == ["Łódź", "is", "in", "Ελλάδα", "."]
     assert {word for word, *_ in maps["source"]} == {"Łódź", "country", "Ελλάδα", "(separators)"}
 
 

@@ -1,10 +1,11 @@
 // Shows the state that the address holds. Only one page of examples is ever in the document.
 
 const PAGE_SIZE = 20;
+const MOST_KEPT_PAGES = 30;
 // The filters that only links set, each with a button that clears it.
 const TOKENS = {
   phrase: (phrase) => ["the phrase", `“${clipped(phrase, 50)}”`],
-  relation: (relation) => ["the relation", `“${clipped(relation, 50)}”`],
+  relation: (relation) => ["the field", `“${clipped(relation, 50)}”`],
   duplicates: (number) => ["the duplicates", `of group ${clipped(number, 5)}`],
   id: (id) => ["the id", `#${clipped(id, 50)}`],
 };
@@ -12,28 +13,45 @@ const controls = byId("controls");
 const fields = [...controls.querySelectorAll("[name]")];
 const initial = (field) => field.options?.[0].value ?? "";
 const shown = { choice: null, page: null, origin: null };
+// The cards of the pages that were left. Back finds their folds as they were, so the browser can restore the scroll.
+const kept = new Map();
 let examples, state, typing;
 
-// What a mistyped or outdated address asks in vain is left out.
+// A bare word is kept as a filter, so that it is reported, unless it is a plain link to a part of the page.
 function stateOf(hash) {
-  const given = new URLSearchParams(hash.slice(1));
-  const offered = (field) => !field.options || [...field.options].some((option) => option.value === given.get(field.name));
-  const names = [...fields.filter(offered).map((field) => field.name), ...Object.keys(TOKENS), "page", "origin", "of"];
-  return Object.fromEntries(names.filter((name) => given.get(name)).map((name) => [name, given.get(name)]));
+  const given = [...new URLSearchParams(byId(hash.slice(1)) ? "" : hash.slice(1))];
+  return Object.fromEntries(given.map(([name, value]) => [name, value || (hash.includes(`${name}=`) ? "" : "?")]).filter(([, value]) => value));
 }
 
+// The names under which a mistyped or outdated address asks for what this page does not have.
+function unknownIn(choice) {
+  const offers = (field, value) => field && (!field.options || [...field.options].some((option) => option.value === value));
+  const known = (name) => Object.hasOwn(TOKENS, name) || offers(fields.find((field) => field.name === name), choice[name]);
+  return Object.keys(choice).filter((name) => !known(name));
+}
+
+function keepPage() {
+  const key = `${shown.page}${shown.choice}`;
+  kept.delete(key);
+  kept.set(key, [...byId("cards").children]);
+  if (kept.size > MOST_KEPT_PAGES) kept.delete(kept.keys().next().value);
+}
+
+// The history moves first. It notes the scroll, which a shorter list would have changed.
 function go(next, { replace = false, entry = {} } = {}) {
   const url = new URL(address(next), location.href);
-  const same = address(stateOf(url.hash)) === address(state);
+  const stays = replace || address(stateOf(url.hash)) === address(state);
+  if (!stays) keepPage();
+  history[stays ? "replaceState" : "pushState"](entry, "", url);
   show(url.hash);
-  history[replace || same ? "replaceState" : "pushState"](entry, "", url);
 }
 
 function show(hash) {
   state = stateOf(hash);
   const { page, origin, of, ...choice } = state;
   if (shown.choice !== address(choice)) {
-    Object.assign(shown, { choice: address(choice), page: null }, choose(examples, choice));
+    const unknown = unknownIn(choice);
+    Object.assign(shown, { choice: address(choice), page: null, unknown }, choose(unknown.length ? [] : examples, choice));
     showControls();
   }
   const pages = Math.max(1, Math.ceil(shown.matches.length / PAGE_SIZE));
@@ -42,16 +60,18 @@ function show(hash) {
   if (shown.origin !== origin) showOrigin((shown.origin = origin), of);
 }
 
+const asAsked = (name) => `“${clipped(state[name] === "?" ? name : `${name}=${state[name]}`, 60)}”`;
+
 function showControls() {
   for (const field of fields) {
-    const value = state[field.name] ?? initial(field);
+    const value = (!shown.unknown.includes(field.name) && state[field.name]) || initial(field);
     if (field.value !== value) field.value = value;
     field.classList.toggle("set", value !== initial(field));
   }
   byId("against").hidden = !state.differ;
   if (state.differ) controls.elements.against.value = viewOf(state).base;
-  const tokens = Object.keys(TOKENS).filter((name) => state[name]).map((name) => {
-    const button = element("button", "token", `Clear ${TOKENS[name](state[name]).join(" ")} ✕`);
+  const tokens = [...Object.keys(TOKENS).filter((name) => state[name]), ...shown.unknown].map((name) => {
+    const button = element("button", "token", `Clear ${shown.unknown.includes(name) ? asAsked(name) : TOKENS[name](state[name]).join(" ")} ✕`);
     button.addEventListener("click", () => visit({ ...state, [name]: "", page: "" }));
     return button;
   });
@@ -63,7 +83,7 @@ function showPage(page, pages) {
   const start = (page - 1) * PAGE_SIZE;
   const some = shown.matches.slice(start, start + PAGE_SIZE);
   const view = viewOf(state);
-  const cards = some.map((example) => {
+  const cards = kept.get(`${page}${shown.choice}`) ?? some.map((example) => {
     const card = cardNode(example, view);
     if (data.maps?.[example.place]) card.append(mapsNode(data.maps[example.place], Boolean(state.id)));
     return card;
@@ -72,7 +92,8 @@ function showPage(page, pages) {
   const unit = data.unit ?? "example";
   const range = `${count(start + 1)}–${count(start + some.length)} of ${count(shown.matches.length)}`;
   const findings = view.chosen ? ` ${unit}${shown.matches.length > 1 ? "s" : ""}, with ${counted(shown.findings, "such finding")}` : "";
-  byId("status").textContent = some.length ? range + findings : `No ${unit} matches`;
+  const none = shown.unknown.length ? `Nothing is listed, as this page has no ${shown.unknown.map(asAsked).join(" or ")}` : `No ${unit} matches`;
+  byId("status").textContent = some.length ? range + findings : none;
   for (const button of document.querySelectorAll("[data-turn]")) {
     const next = page + Number(button.dataset.turn);
     button.disabled = next < 1 || next > pages;
@@ -134,6 +155,8 @@ function onClick(event) {
   if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   const { turn, origin, of } = target.dataset;
+  // A finger cannot point, so its first tap on a word only shows the reason.
+  if (target.matches("mark") && event.detail && isFirstTap) return;
   if (turn) visit({ ...state, page: shown.page + Number(turn) });
   else if (origin) go({ ...state, origin, of }, { entry: { opened: true } });
   else if (target.hash === "#examples") toExamples();
@@ -143,6 +166,7 @@ function onClick(event) {
 // The browser restores the scroll of an entry that it has seen. A new one with a state starts at its list.
 function arrive() {
   typing = false;
+  if (shown.page) keepPage();
   show(location.hash);
   if (history.state) return;
   history.replaceState({}, "");

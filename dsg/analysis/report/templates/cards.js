@@ -4,14 +4,8 @@
 const MOST_NOTES = 8;
 
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-const kindOf = (finding) => data.kinds[finding.kind] ?? capital(finding.kind);
+const kindOf = (finding) => data.kinds[finding.kind].title;
 const findingKeys = (finding) => (faultKey(finding) === null ? [finding] : [finding, faultKey(finding)]);
-
-function reasonOf(finding, example, most) {
-  const fact = faultKey(finding) === null ? "" : factOf(example, faultKey(finding), most);
-  const reason = finding.reason ? capital(finding.reason) : (data.reasons[finding.kind] ?? data.reasons.phrase);
-  return fact ? `${reason}: ${fact}` : reason;
-}
 
 function partNode({ text: words, triples, repeated, invented, findings: indexes }, text, example, view) {
   const findings = indexes.map((index) => text.findings[index]);
@@ -20,47 +14,38 @@ function partNode({ text: words, triples, repeated, invented, findings: indexes 
   if (!invented && !repeated && !findings.length) {
     return facts.length ? explain(element("span", "backed", words), triples, ["Backed by", ...facts].join("\n")) : words;
   }
-  const severity = findings[0]?.severity ?? (invented && "doubt");
+  const severity = findings[0]?.severity ?? (invented && "claim");
   const chosen = view.chosen && findings.some(view.chosen);
   const classes = [severity, invented && "invented", repeated && "repeated", chosen && "chosen"];
   const mark = element("mark", classes.filter(Boolean).join(" "), words);
   // The space between two findings has nothing of its own to say.
   if (!findings.length && !/[\p{L}\p{N}]/u.test(words)) return repeated ? mark : words;
-  const tip = findings.map((finding) => `${capital(finding.severity)} (${kindOf(finding).toLowerCase()}). ${reasonOf(finding, example)}`);
-  if (invented && !findings.length) tip.push(data.reasons.phrase);
+  const tip = findings.map((finding) => `${capital(finding.severity)} (${kindOf(finding).toLowerCase()}). ${finding.reason}`);
+  if (invented && !findings.length) tip.push(data.round);
   if (repeated) tip.push("Said before", ...facts);
   if (findings.length && data.training && !isReference(text.system)) {
     Object.assign(mark.dataset, { origin: findings[0].phrase, of: text.system });
     mark.role = "button";
-    tip.push(origins.has(findings[0].phrase) ? "Click for the training pairs that say it" : "No training text says it");
+    tip.push(origins.has(findings[0].phrase) ? "Click, or tap again, for the training pairs that say it." : "No training text says it.");
   }
   return explain(mark, [...triples, ...findings.flatMap(findingKeys)], tip.join("\n"));
 }
 
-// The field at fault stands after a finding's last word. It is drawn by the style, so that a copied text is the text.
 function bodyNode(text, example, view) {
   const parts = partsOf(text);
-  const last = new Map(parts.flatMap((part, place) => part.findings.map((index) => [index, place])));
   const body = element("p", "text");
   parts.forEach((part, place) => {
     body.append(partNode(part, text, example, view));
     if (part.repeated && parts[place - 1]?.repeated) body.lastChild.classList.add("continued");
-    const ended = part.findings.filter((index) => last.get(index) === place).map((index) => text.findings[index]);
-    for (const finding of example.tree ? ended.filter((one) => faultKey(one) !== null) : []) {
-      const [path, value] = fieldOf(example, faultKey(finding));
-      const label = element("span", `beside ${finding.severity}`);
-      label.dataset.field = [path.split(".").slice(-2).join("."), value].filter(Boolean).map((each) => clipped(each, 36)).join(": ");
-      body.append(label);
-    }
   });
   if (!body.textContent.trim()) body.append(element("span", "empty", "No text"));
   return Object.assign(body, { dir: "auto" });
 }
 
-function findingNode(finding, example, view) {
+function findingNode(finding, view) {
   const chosen = view.chosen?.(finding) ? " chosen" : "";
   const words = element("q", "", element("bdi", "", clipped(finding.phrase, 80)));
-  const note = element("div", `finding ${finding.severity}${chosen}`, element("b", "", kindOf(finding)), " ", words, " ", reasonOf(finding, example, 70));
+  const note = element("div", `finding ${finding.severity}${chosen}`, element("b", "", kindOf(finding)), " ", words, " ", finding.reason);
   return explain(note, findingKeys(finding));
 }
 
@@ -71,22 +56,22 @@ function someNodes(shown, rest, node, label) {
 }
 
 // Errors are always spelt out, and so are the doubts that a filter asks for. Bare doubts need only their marks.
-function findingNodes(text, example, view) {
+function findingNodes(text, view) {
   const chosen = view.chosen ? text.findings.filter(view.chosen) : [];
   const shown = [...new Set([...chosen, ...text.findings.filter((finding) => finding.severity === "error")])].slice(0, MOST_NOTES);
   const rest = without(text.findings, shown);
   const errors = rest.filter((finding) => finding.severity === "error").length;
   const more = (severity, number) => number && counted(number, shown.some((one) => one.severity === severity) ? `more ${severity}` : severity);
-  const telling = errors || rest.some((finding) => finding.reason || faultKey(finding) !== null || view.chosen?.(finding));
+  const telling = errors || rest.some((finding) => finding.field !== undefined || view.chosen?.(finding));
   const label = [more("error", errors), more("doubt", rest.length - errors)].filter(Boolean).join(" and ");
-  return someNodes(shown, telling ? rest : [], (finding) => findingNode(finding, example, view), label);
+  return someNodes(shown, telling ? rest : [], (finding) => findingNode(finding, view), label);
 }
 
 function omissionNodes(text, example) {
   const [required, optional] = [new Set(text.required), new Set(text.optional)];
   function omission(index) {
     const demand = required.has(index) ? "required" : optional.has(index) ? "optional" : "";
-    const chip = element("span", `omitted ${demand}`, wording(fieldOf(example, index).map((part) => clipped(part, 70))));
+    const chip = element("span", `omitted ${demand}`, wording(fieldOf(example, index).map((part) => clipped(part, 90))));
     return explain(chip, [index], `Not said${demand && `, and ${demand}`}\n${factOf(example, index)}`);
   }
   const shown = [...new Set([...text.required, ...text.missing])].slice(0, MOST_NOTES);
@@ -98,12 +83,12 @@ function omissionNodes(text, example) {
 function textNode(text, example, view) {
   const [name, colour] = data.systems[text.system];
   const verdict = data.verdicts[text.verdict];
-  const shares = `${percent(text.unsupported)} unsupported\n${percent(text.coverage)} covered`;
+  const shares = `${percent(text.unsupported)} unsupported\n${percent(text.coverage)} of facts said`;
   const figures = element("div", "figures", element("b", `verdict ${verdict}`, verdict), "\n", shares);
   if (text.parent !== null) figures.title = `PARENT ${text.parent}`;
   const content = element("div", "", bodyNode(text, example, view));
-  if (text.cut) content.append(element("div", "finding error", "The text breaks off"));
-  content.append(...findingNodes(text, example, view), ...omissionNodes(text, example));
+  if (text.fault) content.append(element("div", "finding error", text.fault));
+  content.append(...findingNodes(text, view), ...omissionNodes(text, example));
   const others = colour === "reference" ? example.otherReferences : [];
   content.append(...someNodes([], others, (other) => element("p", "text", other), `${count(others.length)} more, not audited`));
   if (text.corrected) content.append(correctionNode(text));

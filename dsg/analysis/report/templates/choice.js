@@ -27,26 +27,41 @@ const ORDERS = {
   },
 };
 
+// The whole paths and the words of a tree's fields. It is quicker than unpacking every example's tree.
+const treeStrings = (fields, parent = "") =>
+  fields.flatMap(([step, content, own]) => {
+    const path = parent + step;
+    return Array.isArray(content) ? [own, ...treeStrings(content, path)] : [path, starred(path), content];
+  });
+
 function holds(example, texts, terms) {
-  const strings = (example) => [example.id, example.triples, example.tree].flat(Infinity).filter((item) => typeof item === "string");
-  example.folded ??= fold(strings(example).join("\n"));
+  const strings = ({ id, triples, tree }) => [`#${id}`, ...triples.flat(), ...(tree ? [tree[0], ...treeStrings(tree[1])] : [])];
+  example.folded ??= fold(strings(example).filter((item) => typeof item === "string").join("\n"));
   for (const text of texts) text.folded ??= fold(wordsOf(text));
   return terms.every((term) => example.folded.includes(term) || texts.some((text) => text.folded.includes(term)));
 }
 
+// The signs that the page prints round a field or a value are no part of it.
+const termsOf = (query) =>
+  [...fold(query).matchAll(/["“]([^"”]+)["”]|\S+/g)].map(([word, quoted]) => quoted ?? word.replace(/^[(·]+|[):,]+$/g, "")).filter(Boolean);
+
 // What the cards need to know of a state.
 function viewOf({ query = "", system, differ, against, ...state }) {
-  const terms = [...fold(query).matchAll(/"([^"]+)"|\S+/g)].map(([word, quoted]) => quoted ?? word);
-  const asked = ["kind", "severity", "phrase"].filter((name) => state[name]);
+  const terms = termsOf(query);
+  const asked = ["kind", "severity", "phrase", "field"].filter((name) => state[name]);
   const chosen = asked.length ? (finding) => asked.every((name) => finding[name] === state[name]) : null;
   const compares = (text) => (system ? text.system === Number(system) : !isReference(text.system));
-  const base = differ ? Number(against ?? (system === "0" ? 1 : 0)) : null;
+  const base = differ ? Number(against ?? (system === String(data.baseline) ? Number(!data.baseline) : data.baseline)) : null;
   return { terms, chosen, compares, base, linked: true };
 }
 
-// One text must meet every filter, and one finding the kind, the severity and the phrase.
+// One text must meet every filter, and one finding the kind, the severity, the phrase and the field.
+// Where two texts are compared, either may be that one.
 function choose(examples, state) {
-  const { system, filter = "all", order = "worst", verdict, differ, id, relation, duplicates } = state;
+  const { system, filter = "all", order = "worst", verdict, differ, relation, duplicates } = state;
+  // A search for #1 means that example, and not #10 too.
+  const sought = state.query?.trim().match(/^#(.+)/s)?.[1];
+  const id = state.id ?? (sought && examples.some((example) => example.id === sought) ? sought : null);
   const { terms, chosen, compares, base } = viewOf(state);
   const twins = duplicates && new Set(data.duplicates?.[Number(duplicates) - 1]);
   const matches = [];
@@ -56,17 +71,16 @@ function choose(examples, state) {
     if (relation && !example.triples.some((triple) => triple[1] === relation)) continue;
     const other = differ && example.texts.find((text) => text.system === base);
     const compared = example.texts.filter(compares);
-    const texts = compared.filter(
+    const differing = differ ? compared.filter((text) => other && DIFFERENCES[differ](text, other)) : [];
+    const listed = !differ ? compared : differing.length ? [...differing, other] : [];
+    const texts = listed.filter(
       (text) =>
-        (!verdict || data.verdicts[text.verdict] === verdict) &&
-        (!chosen || text.findings.some(chosen)) &&
-        (!differ || (other && DIFFERENCES[differ](text, other))) &&
-        FILTERS[filter](text, example),
+        (!verdict || data.verdicts[text.verdict] === verdict) && (!chosen || text.findings.some(chosen)) && FILTERS[filter](text, example),
     );
-    if (!texts.length || (filter === "clean" && !compared.every(FILTERS.clean))) continue;
+    if (!texts.length || (filter === "clean" && !listed.every(FILTERS.clean))) continue;
     if (terms.length && !holds(example, system ? texts : example.texts, terms)) continue;
     for (const text of chosen ? texts : []) findings += text.findings.filter(chosen).length;
-    example.key = ORDERS[order](texts, example);
+    example.key = ORDERS[order](differ ? differing : texts, example);
     matches.push(example);
   }
   return { matches: matches.sort((first, second) => second.key - first.key), findings };

@@ -18,15 +18,15 @@ const clipped = (text, most) => ([...text].length > most ? `${[...text].slice(0,
 const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const address = (state) => `#${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}`;
 
-function unpackFinding([kind, severity, phrase, triple = null, path, reason]) {
-  return { kind, severity, phrase, triple, path, reason };
+function unpackFinding([kind, severity, phrase, reason = data.kinds[kind][severity], field, triple = null, path]) {
+  return { kind, severity, phrase, reason, field, triple, path };
 }
 
-// `missing` and `optional` are the omitted triples, and `required` is part of `missing`.
+// `missing` and `optional` are the omitted triples, and `required` is part of `missing`. `fault` is one of the whole text.
 function unpackText([system, verdict, unsupported, coverage, words, parent, parts, found, ...rest]) {
-  const [missing, optional, required, cut, corrected] = rest;
+  const [missing, optional, required, fault, corrected] = rest;
   const findings = found.map(unpackFinding);
-  return { system, verdict, unsupported, coverage, words, parent, parts, findings, missing, optional, required, cut, corrected };
+  return { system, verdict, unsupported, coverage, words, parent, parts, findings, missing, optional, required, fault, corrected };
 }
 
 function unpackExample([id, triples, texts, otherReferences, tree]) {

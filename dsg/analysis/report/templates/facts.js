@@ -3,19 +3,23 @@
 const MOST_OPEN_FIELDS = 24;
 const wording = (triple) => triple.filter(Boolean).join(" · ");
 
+// As the Field filter names a field of all a list's members.
+const starred = (path) => path.replace(/\[\d+]/g, "[*]");
+
 // A name such as Alan_Bean may break after its underscores.
 const breakable = (tag, className, text) =>
   element(tag, className, ...(text.length > 500 ? [text] : text.split(/(?<=_)/)).flatMap((piece) => [piece, element("wbr")]));
 
 // The fields of field_tree.py, with their whole paths. `below` has all that lie in one.
-function unpackFields(example, fields, parent = "") {
+// A `label` adds the name of the list's member that the field is in, as reasons.py does: `menu[1].price (Lemon tart)`.
+function unpackFields(example, fields, parent = "", member = "") {
   return fields.map(([step, content, own]) => {
     const path = parent + step;
-    const children = Array.isArray(content) ? unpackFields(example, content, path) : null;
+    const children = Array.isArray(content) ? unpackFields(example, content, path, (step.endsWith("]") && typeof own === "string" && own) || member) : null;
     const held = children ? own : content;
     const triple = typeof held === "number" ? held : null;
     const value = triple === null ? held : children ? "" : example.triples[triple][2];
-    const field = { name: step.replace(/^\./, "") || "value", path, triple, value, children };
+    const field = { name: step.replace(/^\./, "") || "value", path, label: member && member !== value ? `${path} (${member})` : path, triple, value, children };
     return { ...field, below: children?.flatMap((child) => [child, ...child.below]) ?? [] };
   });
 }
@@ -37,7 +41,7 @@ const faultKey = (finding) => finding.triple ?? finding.path ?? null;
 // A triple or a path, as a short name and value.
 function fieldOf(example, key) {
   const field = treeOf(example)?.byKey.get(key);
-  if (field) return [field.path, field.children ? "" : (field.value ?? "unknown")];
+  if (field) return [field.label, field.children ? "" : (field.value ?? "unknown")];
   return typeof key === "number" ? example.triples[key].slice(1) : [key, ""];
 }
 
@@ -65,10 +69,12 @@ function tripleNodes(example, faults) {
   return [...byHead.values()].flat();
 }
 
+const endsWithPath = (path, term) => [path, starred(path)].some((each) => fold(each).endsWith(term));
+
 // A large tree opens only at the fields that are at fault or were searched for.
 function treeNodes(example, faults, terms) {
   const { top, all } = treeOf(example);
-  const sought = (field) => terms.some((term) => fold(`${field.name}\n${field.value ?? ""}`).includes(term));
+  const sought = (field) => terms.some((term) => fold(`${field.name}\n${field.value ?? ""}`).includes(term) || endsWithPath(field.path, term));
   const wanted = (field) => faultClass(keysOf(field), faults) || sought(field);
   function fieldNode(field) {
     const prose = !field.children && field.triple === null && field.value !== null;

@@ -2,6 +2,7 @@
 
 const meanings = new WeakMap();
 let pointed = null;
+let isFirstTap = false;
 
 // Makes a node a stop for the arrow keys. `keys` are the triples, paths and findings that it shares with others.
 function explain(node, keys, tip) {
@@ -123,6 +124,7 @@ function onFocus({ target }) {
   point(target);
 }
 
+document.addEventListener("pointerdown", ({ pointerType, target }) => (isFirstTap = pointerType === "touch" && target.closest(".stop") !== pointed?.node));
 // Not `pointerover`, which also fires when the page moves under a pointer at rest.
 document.addEventListener("pointermove", ({ target }) => (target.closest(".stop") ?? null) === (pointed?.node ?? null) || point(target));
 document.addEventListener("pointerup", ({ target }) => point(target));
