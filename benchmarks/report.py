@@ -55,6 +55,7 @@ def visit(page: Page, path: Path) -> Iterator[str]:
     yield "First search"
     page.locator("[name=order]").select_option("coverage")
     yield "Sort"
+    page.get_by_role("heading", name="Where the systems differ").click()
     page.locator("#differences a").first.click()
     yield "List where the systems differ"
 
