@@ -15,6 +15,7 @@ import json
 import re
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ from wita_builder.names import name_key
 from wita_builder.sentences import extract_sentences
 from wita_builder.settings import PairSettings, Selection
 from wita_builder.splits import SPLITS
+from wita_builder.store import open_store
 
 SEED = 2
 # The build, the halves of its pages, and the number of triples
@@ -37,6 +39,7 @@ SAMPLES = {
     "plain, development half": ("plain", (1,), 500),
     "plain, test half": ("plain", (0,), 500),
 }
+OCCUPATION, GENDER, GENDERS = "P106", "P21", {"women": "Q6581072", "men": "Q6581097"}
 LABELS = Path(__file__).with_name("builder_labels.tsv")
 DUMPS = {
     "leads": "wiki/joined/enwiki-leads-multistream.xml.bz2",
@@ -108,6 +111,18 @@ def share(count: int, total: int) -> str:
     return f"{count} of {total}, {count / total:.1%} ({low:.1%} to {high:.1%})"
 
 
+def by_gender(kb: Path, found: list[Triple], verified: list[Triple]) -> None:
+    """How many occupations pass, of all the pages: this needs no labels."""
+    heads = {each.id: each.id.split("/")[2] for each in found if each.id.split("/")[3] == OCCUPATION}
+    with closing(open_store(kb)) as store:
+        claims = store.claims(set(heads.values()))
+    kept = {each.id for each in verified}
+    print("\n| Occupations of | Kept by --verify (95% interval) |\n|---|---|")
+    for name, item in GENDERS.items():
+        own = [key for key, head in heads.items() if any((c.property, c.value) == (GENDER, item) for c in claims[head])]
+        print(f"| {name} | {share(len(kept.intersection(own)), len(own))} |")
+
+
 def precision(data: Path, folder: Path) -> None:
     with LABELS.open(encoding="utf-8", newline="") as file:
         labels = {row["id"]: int(row["stated"]) for row in csv.DictReader(file, delimiter="\t")}
@@ -129,6 +144,7 @@ def precision(data: Path, folder: Path) -> None:
         for label, kept in filters.items():
             if count := stated[label]:
                 print(f"| {title} | {label} | {share(count, len(kept))} | {count / stated['none']:.1%} |")
+    by_gender(folder / "kb", builds["plain", False], builds["plain", True])
     for each in unlabelled:
         print(each.id, " | ".join(each.labels), each.text, sep="\t")
     if unlabelled:
