@@ -22,14 +22,9 @@ def _label(config: Any, start: str) -> int | None:
 
 
 class EntailmentModel:
-    """A sequence classifier with an `entailment` label. `limit` is the most tokens that a question may have.
+    """A sequence classifier with an `entailment` label. `limit` is the most tokens that a question may have."""
 
-    `fast` uses bfloat16 where the device has it. An answer then depends a little on the rest of its batch.
-    """
-
-    def __init__(self, files: Pretrained, device: Any = "auto", threads: int | None = None, fast: bool = False) -> None:
-        from dsg.devices import has_bfloat16  # It imports torch.
-
+    def __init__(self, files: Pretrained, device: Any = "auto", threads: int | None = None) -> None:
         config, stated = files.config, _label(files.config, "entail")
         if stated is None:
             raise DSGError(
@@ -38,7 +33,7 @@ class EntailmentModel:
             )
         self._stated, self._denied, self._threads = stated, _label(config, "contradict"), threads
         self._tokenizer, self._network = files.tokenizer(), files.network("AutoModelForSequenceClassification", device)
-        self._tokenizing, self._halved = Lock(), fast and has_bfloat16(self._network.device)
+        self._tokenizing = Lock()
         # RoBERTa and its kin keep two of their positions for padding.
         positions = getattr(config, "max_position_embeddings", 0) or _USUAL_LIMIT
         self.limit: int = min(self._tokenizer.model_max_length, positions - 2 * (positions % 8 == 2))
@@ -57,17 +52,11 @@ class EntailmentModel:
         fitting = [at for at, inputs in enumerate(encoded) if len(inputs["input_ids"]) <= self.limit]
         fitting.sort(key=lambda at: len(encoded[at]["input_ids"]))
         answers: list[Chances | None] = [None] * len(questions)
-        # A CPU compiles its bfloat16 products for each shape anew, so there should be few shapes.
-        device, step = self._network.device, 8 if self._halved and self.limit % 8 == 0 else None
         for first in range(0, len(fitting), _PADDED_TOGETHER):
             batch = fitting[first : first + _PADDED_TOGETHER]
-            inputs = self._tokenizer.pad([encoded[at] for at in batch], return_tensors="pt", pad_to_multiple_of=step)
-            with (
-                using_threads(self._threads),
-                torch.inference_mode(),
-                torch.autocast(device.type, torch.bfloat16, self._halved),
-            ):
-                logits = self._network(**inputs.to(device)).logits
+            inputs = self._tokenizer.pad([encoded[at] for at in batch], return_tensors="pt")
+            with using_threads(self._threads), torch.inference_mode():
+                logits = self._network(**inputs.to(self._network.device)).logits
             for at, row in zip(batch, logits.float().softmax(-1).tolist(), strict=True):
                 stated, denied = row[self._stated], 0.0 if self._denied is None else row[self._denied]
                 # The last digits depend on how far the batch was padded.
