@@ -1,10 +1,13 @@
 """Ranks and times, from a dump's statements to the triples of a corpus."""
 
+import random
 from pathlib import Path
 
 import pytest
 
 from dsg.auditing.auditor import Auditor
+from dsg.realise.values import time_of
+from dsg.text.values.units import without_time
 from wita_builder.build import build_corpus
 from wita_builder.index import index_wikidata
 from wita_builder.invented.dumps import WikiPage, entity, item_value, quantity_value, time_value
@@ -128,6 +131,20 @@ def test_a_former_county_and_country(task, times, tmp_path, records):
         "Old Tormark": f"country ({times[1]})",
     }
     assert [relation for _, relation, _ in record["triple_ids"]] == ["P31", "P131", "P17", "P131", "P17"]
+
+
+def test_the_template_and_the_audit_know_every_time_that_is_written():
+    chance = random.Random(0)
+
+    def time():
+        year = chance.choice([chance.randint(-20_000, -10), chance.randint(101, 999), chance.randint(1010, 3000)])
+        return chance.choice(["", "?", f"{year:+05d}-05-00/{chance.randint(5, 11)}"])
+
+    for _ in range(2000):
+        claim = Claim("P17", "Q2", start=time(), end=time(), point=time())
+        name = relation_name("country", claim, "en")
+        assert without_time(name) == time_of(name, "Lenia")[0] == "country"
+        assert name != "country" or not claim.end
 
 
 def test_other_languages_get_a_time_without_words():

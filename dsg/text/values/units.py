@@ -60,8 +60,9 @@ _BEFORE = re.compile(
     re.IGNORECASE,
 )
 _NAMES = "|".join(re.escape(name).replace(r"\ ", r"[\s-]") for name in sorted(UNITS, key=len, reverse=True))
+# `(in 1000)` and `(in 000)` give a scale.
 _TIME_IN_NAME = re.compile(
-    r" \((?:formerly|(?:in|until|from) (?:the \d[^()]*|(?!0|10*\b)\d{1,4}(?: BC)?(?: to [^()]+)?))\)$"
+    r" \((?!in 1?0+\))(?:formerly|(?:in|until|from) (?:the \d[^()]*|\d+(?: BC)?(?: to [^()]+)?))\)$"
 )
 _ANYWHERE = re.compile(rf"(?<![a-z])({_NAMES})(?![a-z])")
 _MEASURED = re.compile("width|height|depth|length|size|diameter|screen|display|time|duration")
