@@ -126,7 +126,15 @@ class Bench:
     def default_model(self) -> Path:
         if not self.args.model:
             sample, place = self.pairs[:: len(self.pairs) // DEFAULT_PAIRS], {"device": self.device}
-            dsg.train(sample, self.work / "default", valid=self.dev[:8], updates=DEFAULT_UPDATES, clean=False, **place)
+            dsg.train(
+                sample,
+                self.work / "default",
+                valid=self.dev[:8],
+                updates=DEFAULT_UPDATES,
+                clean=False,
+                verify=False,
+                **place,
+            )
         return self.args.model or self.work / "default"
 
     @cached_property

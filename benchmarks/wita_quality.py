@@ -36,7 +36,7 @@ from dsg.data import Example, read_outputs, write_records
 from dsg.metrics import compare
 from dsg.realise.template import render_plain
 
-_UNCLEANED = {"clean": False}
+_UNCLEANED = {"clean": False, "verify": False}
 _EQUAL = _UNCLEANED | {"updates": 2000}
 _PAPER = _EQUAL | {"preset": "dsg"}
 _GRAPH = _PAPER | {"encoder": "hvmha"}

@@ -43,7 +43,7 @@ def test_generating_refuses_a_large_last_row_before_the_first_is_decoded(untrain
 def test_training_preparing_and_explaining_refuse_a_large_row(untrained, toy, tmp_path, what, row):
     message = rf"row 21 \(id .big.\) has .*{what}"
     with pytest.raises(DSGError, match=message):
-        dsg.train([*toy[:20], row], tmp_path / "model")
+        dsg.train([*toy[:20], row], tmp_path / "model", preset="hvmha")
     with pytest.raises(DSGError, match=message):
         dsg.prepare(toy[:20], tmp_path / "data", valid=[*toy[:20], row])
     with pytest.raises(DSGError, match=what):

@@ -37,6 +37,8 @@ class Demands:
     """Whether a model says the triples that have no link to the subject. If not, they are listed as omitted."""
     planner: Planner | None = None
     """Chooses among the facts of a large graph. The others are optional."""
+    seldom: Mapping[str, bool] = field(default_factory=dict)
+    """Fields that a model is given but need not say, since many of its training texts did not. True is as above."""
 
     def __post_init__(self) -> None:
         if both := set(map(_plain, self.required)) & set(map(_plain, self.optional)):
@@ -50,7 +52,7 @@ class Demands:
             must, may = (_closest(relation, path, names) for names in (self.required, self.optional))
             if must or may:
                 (required if must >= may else optional).append(index)
-        return required, sorted({*optional, *self.unsaid(example)})
+        return required, sorted({*optional, *self.unsaid(example), *self._among(self.seldom, example)})
 
     def with_required_prose(self, example: Example) -> Example:
         """A passage is only evidence, unless it is required: then it is one more triple, which a text must state."""
@@ -83,13 +85,16 @@ class Demands:
         if self.planner:
             required = replace(self, planner=None).of(example)[0]
             return sorted(set(range(len(example.triples))) - self.planner.chosen(example, required))
-        found = [index for index, triple in enumerate(example.triples) if triple.relation in self.unspoken]
+        return self._among(self.unspoken, example)
+
+    def _among(self, names: Mapping[str, bool], example: Example) -> list[int]:
+        found = [index for index, triple in enumerate(example.triples) if triple.relation in names]
         answers, fields = (DataIndex(example).answers, list(_fields(example))) if found else ({}, [])
         return [
             index
             for index in found
             if not _closest(*fields[index], self.required)
-            and (not self.unspoken[fields[index][0]] or answers.get(index) is False)
+            and (not names[fields[index][0]] or answers.get(index) is False)
         ]
 
 

@@ -16,6 +16,7 @@ from dsg.text.words import Span, overlap, runs
 ERROR, LIKELY, DOUBT, _PART = 0.75, 0.4, 0.3, 0.15
 # A figure that nothing equals or yields is an error from this chance on, and below it still a doubt.
 _UNBACKED_ERROR = 0.4
+UNREAD = "the verifier gave no answer on this"
 
 
 class Verified:
@@ -37,7 +38,7 @@ class Verified:
             self.findings += self._of_claim(first, stop)
         for first, stop in opinion.unread:
             unread = evidence.words.span(first, stop)
-            self.findings.append(Finding(*unread, "phrase", reason="the verifier gave no answer on this"))
+            self.findings.append(Finding(*unread, "phrase", reason=UNREAD))
 
     def _of_figures(self) -> Iterator[Finding]:
         """The verifier clears no figure that nothing equals or yields, but for a small number in words ("the two")."""

@@ -41,7 +41,9 @@ def demo(output: StrPath, updates: int = 400) -> Path:
     outputs = {name: folder / f"{name.lower()}.txt" for name in _PRESETS}
     for name, preset in _PRESETS.items():
         model = folder / name.lower()
-        _dsg("train", pairs, "--valid", valid, "--preset", preset, "--updates", updates, "--overwrite", "-o", model)
+        # Unverified, so that no text is replaced: the report is there to show what each model invents.
+        flags = ["--preset", preset, "--updates", updates, "--no-verify", "--overwrite"]
+        _dsg("train", pairs, "--valid", valid, *flags, "-o", model)
         _dsg("generate", model, test, "-o", outputs[name])
 
     page = folder / "report.html"

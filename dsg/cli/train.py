@@ -6,14 +6,15 @@ from dsg.cli.asking import add_asking_flags
 from dsg.cli.columns import add_column_flags
 from dsg.cli.keywords import keywords
 from dsg.settings import GROUPS
-from dsg.training.presets import DEFAULT, PRESETS
+from dsg.training.presets import DEFAULT, FEW_PAIRS, PRESETS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="pairs of data and text")
     parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the model folder to write")
     parser.add_argument("--valid", metavar="DATA", help="validation pairs (default: 3%% of DATA is held out)")
-    parser.add_argument("--preset", choices=PRESETS, default=DEFAULT, help="the defaults of the settings below")
+    usual = f"{DEFAULT}, or pretrained for under {FEW_PAIRS:,} pairs if no flag sets the length or the network"
+    parser.add_argument("--preset", choices=PRESETS, help=f"the defaults of the settings below (default: {usual})")
     parser.add_argument("--teacher", metavar="MODEL", help="also learn this model's or language model's verified texts")
     parser.add_argument("--verifier", metavar="MODEL", help="clean with another verifier, as dsg audit takes one")
     parser.add_argument("--model-name", metavar="NAME", help="the model to ask for, at a --teacher or --verifier URL")

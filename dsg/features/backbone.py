@@ -74,7 +74,9 @@ class Backbone:
         shape = transformers.AutoConfig.for_model(**config | {"vocab_size": vocabulary})
         # Only eager attention gives its weights.
         options = {"attn_implementation": "eager", "trust_remote_code": False, "dtype": "float32"}
-        with transformers.initialization.no_init_weights():
+        from transformers.initialization import no_init_weights
+
+        with no_init_weights():
             return transformers.AutoModel.from_config(shape, **options)
 
 

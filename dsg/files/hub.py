@@ -9,7 +9,7 @@ def import_transformers() -> ModuleType:
     # On loading a model that has only `.bin` weights, it would ask a service of the hub to convert them and to open a
     # pull request on the model's repository. This variable is its one switch for that.
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
-    import transformers.initialization
+    import transformers
 
     transformers.logging.disable_progress_bar()
     return transformers

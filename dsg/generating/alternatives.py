@@ -45,7 +45,7 @@ class Alternatives:
 def _as_good(example: Example, first: str, candidates: Iterable[Candidate]) -> Iterator[str]:
     """The whole texts with other words than `first` and each other, and with no fault that `first` lacks."""
     seen, allowed = {_wording(first), ()}, _faults(example, first)
-    for text, cut in candidates:
+    for text, cut, _ in candidates:
         if not cut and _wording(text) not in seen and _faults(example, text) <= allowed:
             seen.add(_wording(text))
             yield text

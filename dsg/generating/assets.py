@@ -1,7 +1,6 @@
 """What is learned from a corpus before any network is trained. Prepared folders and model folders both hold it."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -25,7 +24,7 @@ from dsg.support.lexical import LexicalSupport
 from dsg.text.camel import relation_words
 
 _FILE, _SUBWORDS, _VERSION = "assets.json", "subwords.model", 2
-_FAMILIAR, _FAMILIAR_FROM_NOTHING = 8, 30
+_FAMILIAR_FROM_NOTHING = 30
 
 
 class _Stored(msgspec.Struct):
@@ -37,7 +36,7 @@ class _Stored(msgspec.Struct):
     symbols: Symbols | None = None
     unspoken: dict[str, bool] = {}
     strays: bool = True
-    familiar: tuple[str, ...] = ()
+    seldom: dict[str, bool] = {}
     planner: ContentPlanner | None = msgspec.field(default=None, name="plan")
 
     def tokenizer(self, pieces: bytes) -> SpelledTokenizer:
@@ -63,8 +62,8 @@ class Assets:
     """The columns that cleaning found unsaid, as `Demands` takes them."""
     strays: bool = True
     """False where cleaning found that the texts seldom state a triple that has no link to their subject."""
-    familiar: tuple[str, ...] = ()
-    """The relations that the training pairs have often."""
+    seldom: dict[str, bool] = field(default_factory=dict)
+    """The columns that many of the training texts left out, so that a text passes without them."""
     planner: ContentPlanner | None = None
     """Which facts to say, if the corpus's graphs held far more than its texts."""
 
@@ -86,10 +85,8 @@ class Assets:
             else:
                 tokenizer = Subwords.learn(words, size)
         longest = max(len(tokenizer.encode(text).ids) for text in texts)
-        counts = Counter(triple.relation for pair in pairs for triple in pair.triples)
-        familiar = tuple(sorted(relation for relation, count in counts.items() if count >= _FAMILIAR))
         lexical = LexicalSupport.fit(pairs, strict=True)
-        return cls(tokenizer, wording, lexical, longest, columns, backbone, familiar=familiar)
+        return cls(tokenizer, wording, lexical, longest, columns, backbone)
 
     @property
     def usable_planner(self) -> ContentPlanner | None:
@@ -101,7 +98,7 @@ class Assets:
 
     def demands(self, required: tuple[str, ...] = (), optional: tuple[str, ...] = ()) -> Demands:
         """A call's demands, with what the training texts left unsaid."""
-        return Demands(required, optional, self.unspoken, self.strays, self.usable_planner)
+        return Demands(required, optional, self.unspoken, self.strays, self.usable_planner, self.seldom)
 
     def save(self, folder: Path) -> None:
         (folder / _SUBWORDS).write_bytes(self.tokenizer.model)
@@ -137,7 +134,7 @@ class Assets:
             symbols,
             self.unspoken,
             self.strays,
-            self.familiar,
+            self.seldom,
             self.planner,
         )
 
@@ -153,7 +150,7 @@ class Assets:
             stored.backbone,
             stored.unspoken,
             stored.strays,
-            stored.familiar,
+            stored.seldom,
             stored.planner,
         )
 

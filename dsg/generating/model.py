@@ -296,7 +296,7 @@ class Model:
         given, shown = tee(examples)
         search = partial(self.candidates, settings=settings, batch_size=batch_size, most=1)
         found = in_sentences(shown, demands, search, self.assets.wording)
-        return (Written(example, *best) for (best, *_), example in zip(found, given, strict=True))
+        return (Written(example, best.text, best.cut) for (best, *_), example in zip(found, given, strict=True))
 
     def _chosen(
         self, examples: Iterable[Example], settings: SearchSettings, batch_size: int, auditor: Auditor, checks: Checks
@@ -310,14 +310,13 @@ class Model:
             auditor.replacing(support=support, demands=replace(auditor.demands, planner=None)),
             self.assets.wording,
             checks.falls_back,
-            self.assets.familiar,
         )
         has_realiser = checks.fallback != "none"
         while window := list(islice(waiting, _VERIFIED_WINDOW)):
             if planner:
                 paragraphs = Describer(chooser, planner, has_realiser)(window)
                 for example, (text, fallback) in zip(window, paragraphs, strict=True):
-                    yield Written(example, *text, fallback=fallback if has_realiser else None)
+                    yield Written(example, text.text, text.cut, fallback=fallback if has_realiser else None)
             else:
                 for example, chosen in zip(window, chooser(window), strict=True):
                     audit, replaced = chosen.audit, chosen.fallback if has_realiser else None
@@ -356,6 +355,7 @@ class Model:
         for group, found in zip(groups, side_by_side(decode, groups, self._device), strict=True):
             for index, hypotheses in zip(group, found, strict=True):
                 outputs[index] = [
-                    Candidate(self.assets.tokenizer.decode(each.tokens), each.cut) for each in hypotheses[:most]
+                    Candidate(self.assets.tokenizer.decode(each.tokens), each.cut, each.fluency)
+                    for each in hypotheses[:most]
                 ]
         return outputs

@@ -12,6 +12,7 @@ from torch import Tensor
 from dsg.features.batches import Batch
 from dsg.features.tokenizer import Tokenizer
 from dsg.search import host
+from dsg.search.fluency import Fluency, FluencyTracker
 from dsg.search.sampling import Sampler
 from dsg.search.seams import Decoder, Scorer, Selection
 from dsg.settings import SearchSettings
@@ -28,6 +29,8 @@ class Hypothesis(NamedTuple):
     """The total score after each token."""
     cut: bool
     """Whether it ended only because it reached the length limit."""
+    fluency: Fluency = Fluency()
+    """Measured only in a search whose texts will be verified."""
 
     def respelled(self, tokens: list[int]) -> "Hypothesis":
         """The same output in other tokens. The first of a new stretch takes the score of what it replaces."""
@@ -70,6 +73,7 @@ def beam_search(
     finished: list[list[Hypothesis]] = [[] for _ in limits]
     alive = list(range(len(limits)))
     state = decoder.start(batch)
+    tracker = FluencyTracker(len(alive)) if settings.verify else None
     followers = [(scorer, getattr(scorer, "on_host", False)) for scorer in scorers]
     tokens, totals = np.full((len(alive), 1), tokenizer.start, np.int64), np.zeros((len(alive), 1), np.float32)
     pasts: list[Any] = [None] * len(alive)  # For each hypothesis: its parent's past, its token and its total.
@@ -77,6 +81,8 @@ def beam_search(
     for step in range(max(limits) + 1):
         last = host.send(tokens, device)
         scores = decoder.step(state, last).float().contiguous()
+        if tracker:
+            tracker.step(scores)
         for scorer, on_host in followers:
             scorer.step(torch.from_numpy(tokens) if on_host else last, scores)
         host.ban(scores, banned if step < settings.min_length else banned[:-1])
@@ -89,7 +95,8 @@ def beam_search(
         for place, row, total in found.ended:
             if len(finished[alive[place]]) < beam:
                 score = total / _length_penalty(step + 1, settings)
-                finished[alive[place]].append(_finished((pasts[row], eos, total), score, cut=place in full))
+                fluency = tracker.ended(row, eos) if tracker else Fluency()
+                finished[alive[place]].append(_finished((pasts[row], eos, total), score, place in full, fluency))
 
         (totals, rows, tokens), inputs = found[:3], None
         if found.ended or full:
@@ -104,6 +111,8 @@ def beam_search(
         here = _selection(rows, inputs, host.CPU)
         there = here if device == host.CPU else _selection(rows, inputs, device)
         state.select(there)
+        if tracker:
+            tracker.select(rows, tokens)
         for scorer, on_host in followers:
             scorer.select(here if on_host else there)
 
@@ -139,13 +148,13 @@ def _selection(rows: np.ndarray, inputs: np.ndarray | None, device: torch.device
     return Selection(host.send(rows, device), None if inputs is None else host.send(inputs, device))
 
 
-def _finished(past: Any, score: float, cut: bool) -> Hypothesis:
+def _finished(past: Any, score: float, cut: bool, fluency: Fluency) -> Hypothesis:
     tokens, totals = [], []
     while past:
         past, token, total = past
         tokens.append(token)
         totals.append(total)
-    return Hypothesis(tokens[::-1], score, totals[::-1], cut)
+    return Hypothesis(tokens[::-1], score, totals[::-1], cut, fluency)
 
 
 def _length_penalty(length: int, settings: SearchSettings) -> float:

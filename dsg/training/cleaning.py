@@ -2,7 +2,7 @@
 
 import logging
 import math
-import sys
+import time
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -10,31 +10,49 @@ from dataclasses import dataclass, replace
 from dsg.auditing.auditor import Auditor
 from dsg.auditing.concluding import audit_pair
 from dsg.auditing.pair import PairAudit
+from dsg.auditing.verified import UNREAD
 from dsg.auditing.verifier.seam import Verifier
 from dsg.data import Example
 from dsg.data.amr import mostly_amr
 from dsg.data.parts import connected_parts, part_of
 from dsg.files.progress import Progress
+from dsg.generating.cutting import beside_values, cut_text, without_flagged_sentences
 from dsg.realise.wording import Wording
-from dsg.support.facts.index import DataIndex
+from dsg.support.base import WeightedSpan
+from dsg.support.facts.index import DataIndex, members
 from dsg.support.lexical import LexicalSupport, match
 from dsg.support.reading import Reading
 from dsg.text.language import is_foreign
-from dsg.training.cutting import cut_text, without_flagged_sentences
+from dsg.text.words import Words, runs
+from dsg.training.doubting import carried, doubted
 
 logger = logging.getLogger(__name__)
 
-_VERIFIED = "dsg_verified"
+_VERIFIED, _DOUBTED = "dsg_verified", "dsg_doubted"
 # Where the words find fewer of the triples stated than this, they cannot read the corpus.
 _READABLE = 0.2
 # A field that fewer of its rows' texts state than this is not meant to be said.
 _SPOKEN, _ENOUGH_ROWS = 0.1, 10
-_TOGETHER = 128
+# One that fewer state than this may be left out.
+_EXPECTED = 0.7
+_TOGETHER = 16
+# A few minutes of one core.
+MOST_VERIFIED = 3000
 
 
-def verified(example: Example) -> Example:
-    """Mark a pair whose every word the verifier has accepted, so that the adaptor gives it full weight."""
-    return replace(example, extra={_VERIFIED: True})
+def verified(example: Example, flags: Sequence[bool] = ()) -> Example:
+    """Mark a pair that the verifier has read. The adaptor gives full weight to all its words but those flagged."""
+    words = [at for at, flag in enumerate(flags) if flag]
+    return replace(example, extra={_VERIFIED: True, **({_DOUBTED: words} if words else {})})
+
+
+def verified_weights(example: Example, text: str) -> list[WeightedSpan]:
+    """The phrases without weight in `text`, which is a `verified` pair's own, perhaps with its dates respelled."""
+    if not (places := set(example.extra.get(_DOUBTED, ()))):
+        return []
+    own, words = Words(example.texts[0]), Words(text)
+    flags = carried([at in places for at in range(len(own))], own, words)
+    return [WeightedSpan(*words.span(*run), 0.0) for run in runs(flags)]
 
 
 def is_verified(example: Example) -> bool:
@@ -43,8 +61,19 @@ def is_verified(example: Example) -> bool:
 
 
 @dataclass
+class Verifying:
+    """A verifier, and how much of it a run can afford."""
+
+    verifier: Verifier
+    pairs: int = MOST_VERIFIED
+    seconds: float = math.inf
+
+
+@dataclass
 class _Cleaned:
     original: Example
+    whole: Example
+    """The original as plain triples, without those about something that the text does not name."""
     pair: Example
     headless: int = 0
     refused: int = 0
@@ -57,13 +86,12 @@ class _Cleaned:
 class Cleaner:
     """Learns from the training pairs how their texts word things, and then cleans those or others.
 
-    The `verifier` reads `most` pairs in all, or any number if that is 0. Later ones are cleaned word by word.
+    All are cleaned word by word. The verifier then reads the least noisy, and its opinion of those counts instead.
     """
 
-    def __init__(self, pairs: Sequence[Example], verifier: Verifier | None = None, most: int = 0) -> None:
+    def __init__(self, pairs: Sequence[Example], verifying: Verifying | None = None) -> None:
         self._wording, self._lexical = Wording.learn(pairs), LexicalSupport.fit(pairs, strict=True)
-        self._auditor = Auditor(verifier=verifier).replacing(support=self._lexical) if verifier else None
-        self._left_to_verify = most or sys.maxsize
+        self._verifying = verifying and replace(verifying)
         sample = [match(pair, pair.texts[0]) for pair in pairs[:: 1 + len(pairs) // 500]]
         # Some corpora say "it", or "this kettle", and never the name.
         self._names_subjects = 2 * sum(bool(_named_heads(reading)) for reading in sample) > len(sample)
@@ -83,9 +111,12 @@ class Cleaner:
         """The clean pairs and, up to the share `keep`, the least noisy others. It says how much went, and why."""
         found: list[_Cleaned] = []
         with Progress("Cleaning", len(pairs), "pairs") as progress:
-            for at in range(0, len(pairs), _TOGETHER):
-                found += self._clean(batch := pairs[at : at + _TOGETHER])
-                progress.update(len(batch))
+            for pair in pairs:
+                found.append(each := self._without_strays(pair))
+                self._clean_by_words(each)
+                progress.update(1)
+        if self._verifying:
+            self._verify(sorted((each for each in found if each.whole.triples), key=_promise), self._verifying)
         for each in found:
             self._given.update(_fields(each.original))
             self._said.update(each.said)
@@ -102,22 +133,24 @@ class Cleaner:
         rare = [field for field, n in self._given.items() if n >= _ENOUGH_ROWS and self._said[field] < _SPOKEN * n]
         return {name: (name, False) not in rare for name, denied in rare if denied or not self._said[name, True]}
 
-    def _clean(self, pairs: Sequence[Example]) -> list[_Cleaned]:
-        found = [self._without_strays(pair) for pair in pairs]
-        cut = (self._cut(each.pair) for each in found)
-        audits = [audit_pair(pair, pair.texts[0], self._lexical) for pair in cut]
-        asked: list[int] = []
-        if self._auditor:
-            # A wrong or unknown value stays whatever the verifier says, so its time is spared there.
-            hopeful = [at for at, audit in enumerate(audits) if audit.example.triples and not audit.errors]
-            asked = hopeful[: self._left_to_verify]
-            self._left_to_verify -= len(asked)
-            again = self._auditor.audit((audits[at].example, audits[at].text) for at in asked)
-            for at, audit in zip(asked, again, strict=True):
-                found[at].refused, audits[at] = len(audit.refused), audit
-        for at, (each, audit) in enumerate(zip(found, audits, strict=True)):
-            self._settle(each, audit, at in asked)
-        return found
+    def seldom(self) -> dict[str, bool]:
+        """The other fields that many of the texts so far leave out, marked in the same way."""
+        rare = [field for field, n in self._given.items() if n >= _ENOUGH_ROWS and self._said[field] < _EXPECTED * n]
+        found = {name: (name, False) not in rare for name, _ in rare}
+        return dict(sorted(found.items() - self.unspoken().items()))
+
+    def _verify(self, waiting: Sequence[_Cleaned], left: Verifying) -> None:
+        """Clean pairs anew from their whole texts, for as long as the verifier can be afforded."""
+        auditor, audits, started = Auditor(verifier=left.verifier), list[PairAudit](), time.monotonic()
+        waiting = waiting[: left.pairs]
+        with Progress("Verifying", len(waiting), "pairs") as progress:
+            while (batch := waiting[len(audits) :][:_TOGETHER]) and time.monotonic() - started < left.seconds:
+                audits += auditor.audit((each.whole, each.whole.texts[0]) for each in batch)
+                progress.update(len(batch))
+        left.pairs, left.seconds = left.pairs - len(audits), left.seconds - (time.monotonic() - started)
+        read = [(each, audit) for each, audit in zip(waiting, audits, strict=False) if _is_answered(audit)]
+        for (each, audit), (reading, flags) in zip(read, doubted([audit for _, audit in read]), strict=True):
+            _settle_verified(each, audit, reading, flags)
 
     def _without_strays(self, pair: Example) -> _Cleaned:
         """Drop the triples about things that the text never names, or a model learns to hang them on the subject."""
@@ -129,14 +162,12 @@ class Cleaner:
         kept = [index for index, head in enumerate(data.heads) if head in named or not data.names[head].keys]
         part = part_of(pair, kept)  # It is stored as plain triples, whatever it was read from.
         plain = Example(pair.id, part.triples, (text,), part.labels, part.root, part.topics)
-        return _Cleaned(pair, plain, len(pair.triples) - len(kept))
+        return _Cleaned(pair, plain, plain, len(pair.triples) - len(kept))
 
-    def _cut(self, pair: Example) -> Example:
-        reading = match(pair, pair.texts[0])
-        return replace(pair, texts=(cut_text(reading, self._lexical.flag(reading)),))
-
-    def _settle(self, each: _Cleaned, audit: PairAudit, by_verifier: bool) -> None:
-        """Drop the unstated triples. Words that only they backed are then noise too."""
+    def _clean_by_words(self, each: _Cleaned) -> None:
+        """Cut the text, and drop the unstated triples. Words that only they backed are then noise too."""
+        reading = match(each.whole, each.whole.texts[0])
+        audit = audit_pair(each.whole, cut_text(reading, self._lexical.flag(reading)), self._lexical)
         example, omitted, unbacked = audit.example, set(audit.omitted), audit.unsupported_words
         each.said = _fields(_without(example, omitted))
         text = without_flagged_sentences(audit)
@@ -148,9 +179,34 @@ class Cleaner:
         if omitted:
             unbacked += max(0, sum(self._lexical.flag(reading)) - sum(self._lexical.flag(match(example, text))))
         each.noise = (unbacked + _flaws(each.pair, reading)) / max(audit.words, 1)
-        is_doubted = any(audit.text[finding.start : finding.end] in text for finding in audit.findings)
-        if by_verifier and not (each.noise or is_doubted):
-            each.pair = verified(each.pair)
+
+
+def _is_answered(audit: PairAudit) -> bool:
+    return audit.is_verified and all(each.reason != UNREAD for each in audit.findings)
+
+
+def _promise(each: _Cleaned) -> tuple[bool, float]:
+    return not each.pair.triples, each.noise
+
+
+def _settle_verified(each: _Cleaned, audit: PairAudit, reading: Reading, flags: list[bool]) -> None:
+    """Cut what can go, and keep the flags of the rest. A triple that is unstated, or was cut, goes with its words."""
+    flags = flags.copy()
+    for mention in reading.main_mentions():
+        is_refused = all(at in audit.omitted for at in members(mention.tails))
+        if mention.tails and is_refused and not reading.data.as_head[mention.node]:
+            flags[mention.first : mention.stop] = [True] * (mention.stop - mention.first)
+    said = [span[:2] for span in audit.backing if span[2] not in reading.stated]
+    text = cut_text(reading, beside_values(reading, flags), said)
+    omitted = {*audit.omitted, *(reading.stated - match(each.whole, text).stated)}
+    pair = replace(_without(each.whole, omitted), texts=(text,))
+    cut = match(pair, text)
+    flags = carried(flags, reading.words, cut.words)
+    for first, stop in runs(flags):  # The article of a modifier that was cut.
+        flags[first:stop] = [stop - first > 1 or not cut.words.items[first].function] * (stop - first)
+    each.pair, each.refused = verified(pair, flags), len(audit.refused)
+    each.said = _fields(_without(each.whole, set(audit.omitted)))
+    each.noise = (sum(flags) + _flaws(pair, cut)) / max(len(flags), 1)
 
 
 def obstacle(pairs: Sequence[Example], readable: bool) -> str | None:

@@ -30,6 +30,7 @@ class Corpus(NamedTuple):
     unspoken: Mapping[str, bool] = MappingProxyType({})
     strays: bool = True
     planner: ContentPlanner | None = None
+    seldom: Mapping[str, bool] = MappingProxyType({})
 
     def check_sizes(self, featuriser: Featuriser | None = None) -> None:
         """Refuse the first row that is too large."""

@@ -14,7 +14,7 @@ from dsg.data.parts import connected_parts
 from dsg.errors import DSGError
 from dsg.generating.planning.planner import first_steps
 from dsg.settings import DataSettings
-from dsg.training.cleaning import Cleaner
+from dsg.training.cleaning import Cleaner, Verifying
 from dsg.training.corpus import Corpus
 from dsg.training.described import are_descriptions, planned
 from dsg.training.exact_numbers import with_exact_numbers
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 _FEWEST_PAIRS = 100
 
 
-def cleaned(corpus: Corpus, settings: DataSettings, verifier: Verifier | None = None) -> Corpus:
+def cleaned(corpus: Corpus, settings: DataSettings, verifying: Verifying | None = None) -> Corpus:
     """The corpus with its training and validation pairs cleaned, if the settings ask for that."""
     train, valid = ([pair for pair in pairs(split) if pair.texts[0].strip()] for split in corpus.splits[:2])
     if settings.exact_numbers and train:
@@ -36,10 +36,10 @@ def cleaned(corpus: Corpus, settings: DataSettings, verifier: Verifier | None = 
     given = len(train)
     if 0 < settings.most_pairs < given:
         train = [train[at] for at in sorted(random.Random(0).sample(range(len(train)), settings.most_pairs))]
-    if are_descriptions(train) and (described := planned(corpus, train, valid, verifier, settings.most_pairs)):
+    if are_descriptions(train) and (described := planned(corpus, train, valid, verifying)):
         _say_sample(len(train), given)
         return described
-    cleaner = Cleaner(train, verifier, settings.most_pairs)
+    cleaner = Cleaner(train, verifying)
     if cleaner.obstacle:
         logger.warning("warning: the pairs are not cleaned, since %s.", cleaner.obstacle)
         return corpus
@@ -48,8 +48,11 @@ def cleaned(corpus: Corpus, settings: DataSettings, verifier: Verifier | None = 
     train = cleaner.clean(train, keep, "training")
     # Only a table has a fixed set of fields. Among open relations, one that goes unsaid may be wanted later.
     unspoken, strays = cleaner.unspoken() if corpus.roles else {}, cleaner.says_strays
+    if seldom := cleaner.seldom() if corpus.roles else {}:
+        logger.info("Many of the texts leave out these columns, so the model's may too: %s.", _listed(seldom))
     valid = cleaner.clean(valid, keep, "validation") if valid else valid
-    return _leaving_out(corpus._replace(splits=[train, valid, *corpus.splits[2:]]), unspoken, strays, "The texts")
+    corpus = corpus._replace(splits=[train, valid, *corpus.splits[2:]], seldom=seldom)
+    return _leaving_out(corpus, unspoken, strays, "The texts")
 
 
 def _say_sample(taken: int, given: int) -> None:
@@ -87,11 +90,16 @@ def taught(corpus: Corpus, teacher: Teacher, verifier: Verifier | None, folder: 
     return _leaving_out(corpus, unspoken, strays, "The teacher's texts")
 
 
+def _listed(columns: dict[str, bool]) -> str:
+    return ", ".join(name + ' (when "no")' * denied for name, denied in columns.items())
+
+
 def _leaving_out(corpus: Corpus, unspoken: dict[str, bool], strays: bool, whose: str) -> Corpus:
     """Add to what the model will leave out, and say so."""
     if unspoken:
-        names = ", ".join(name + ' (when "no")' * denied for name, denied in unspoken.items())
-        logger.info("%s hardly ever state these columns, so the model will leave them out: %s.", whose, names)
+        logger.info(
+            "%s hardly ever state these columns, so the model will leave them out: %s.", whose, _listed(unspoken)
+        )
     if corpus.strays and not strays:
         message = "%s seldom state a triple with no link to their subject, so the model will list it as omitted."
         logger.info(message, whose)

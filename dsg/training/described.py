@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dsg.auditing.verifier.seam import Verifier
 from dsg.data import Example
 from dsg.generating.planning.descriptions import read_descriptions
 from dsg.generating.planning.learning import learn_planner
@@ -13,7 +12,7 @@ from dsg.generating.planning.pruning import parser
 from dsg.generating.planning.sentence_pairs import sentence_pairs
 from dsg.realise.wording import Wording
 from dsg.support.lexical import match
-from dsg.training.cleaning import Cleaner, obstacle
+from dsg.training.cleaning import Cleaner, Verifying, obstacle
 from dsg.training.corpus import Corpus
 
 logger = logging.getLogger(__name__)
@@ -28,9 +27,7 @@ def are_descriptions(pairs: Sequence[Example]) -> bool:
     return 2 * sum(stated) < sum(len(pair.triples) for pair in sample) and 2 * sum(map(bool, stated)) > len(sample)
 
 
-def planned(
-    corpus: Corpus, train: list[Example], valid: list[Example], verifier: Verifier | None, most_verified: int
-) -> Corpus | None:
+def planned(corpus: Corpus, train: list[Example], valid: list[Example], verifying: Verifying | None) -> Corpus | None:
     """The corpus as one pair for each clean sentence, with a content planner. None without a parser or any pair."""
     if not (parse := parser()):
         logger.warning(
@@ -47,7 +44,7 @@ def planned(
     )
     if not own:
         return None
-    cleaner = Cleaner(own, verifier, most_verified)
+    cleaner = Cleaner(own, verifying)
     own = cleaner.clean(own, 0, "training")
     held = cleaner.clean(held, 0, "validation") if held else own[-1:]
     planner = learn_planner(descriptions, own)

@@ -9,12 +9,12 @@ import numpy as np
 from dsg.data import Example
 from dsg.data.example import pairs
 from dsg.features.featuriser import Features, Featuriser
+from dsg.generating.trim import trimmed
 from dsg.settings import LossSettings
 from dsg.support.base import Support, project
 from dsg.support.lexical import LexicalSupport
-from dsg.training.cleaning import is_verified
+from dsg.training.cleaning import is_verified, verified_weights
 from dsg.training.name_swap import NameSwap
-from dsg.training.trim import trimmed
 from dsg.training.weighted import WeightedPair
 
 
@@ -33,8 +33,10 @@ class Pairs:
         self.weighted = settings.adaptor in ("soft", "hard")
 
         def weigh(example: Example, text: str) -> WeightedPair:
-            spans = support.weigh(example, text) if support and self.weighted and not is_verified(example) else []
-            return WeightedPair(example, text, spans)
+            if not (support and self.weighted):
+                return WeightedPair(example, text, [])
+            rate = verified_weights if is_verified(example) else support.weigh
+            return WeightedPair(example, text, rate(example, text))
 
         self.whole = [
             weigh(pair, featuriser.wording.text(pair.texts[0])) for pair in pairs(examples) if pair.texts[0].strip()

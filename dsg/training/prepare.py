@@ -16,6 +16,7 @@ from dsg.files import StrPath, atomic_folder, check_output_folder, refuse_overwr
 from dsg.generating.assets import Assets
 from dsg.models.building import build_featuriser, build_network
 from dsg.settings import DataSettings, ModelSettings, names_of
+from dsg.training.cleaning import Verifying
 from dsg.training.corpus import Corpus, read_corpus
 from dsg.training.curation import cleaned
 
@@ -45,14 +46,15 @@ def prepare(
             [file for source in (data, valid, test) if source is not None for file in input_files(source)],
         )
     corpus = read_corpus(data, valid, columns, test)
-    write_prepared(cleaned(corpus, chosen, open_verifier() if verify else None), output, chosen)
+    write_prepared(cleaned(corpus, chosen, Verifying(open_verifier()) if verify else None), output, chosen)
 
 
 def write_prepared(corpus: Corpus, output: StrPath, settings: DataSettings, model: ModelSettings | None = None) -> None:
     """Write the splits, with what is learned from the first. `model` is the network that will read them, if known."""
     with atomic_folder(output) as folder:
         assets = Assets.learn(pairs(corpus.splits[0]), settings, corpus.roles)
-        assets = replace(assets, unspoken=dict(corpus.unspoken), strays=corpus.strays, planner=corpus.planner)
+        assets = replace(assets, unspoken=dict(corpus.unspoken), seldom=dict(corpus.seldom))
+        assets = replace(assets, strays=corpus.strays, planner=corpus.planner)
         featuriser: Featuriser = LeviFeaturiser(assets.tokenizer, assets.wording)
         if model:
             with torch.device("meta"):  # Only its shape is needed.

@@ -1,12 +1,16 @@
 """Named sets of settings. Each is also a fairseq architecture."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from dsg.errors import DSGError
 from dsg.features.backbone import DEFAULT_BACKBONE
-from dsg.settings import Schedule, Settings
+from dsg.settings import EstimatorSettings, ModelSettings, Schedule, Settings, names_of
 
 DEFAULT = "hvmha"
+# With fewer pairs, a model that starts from nothing writes nonsense about new data.
+FEW_PAIRS = 2000
 
 _NO_HELP = {"trim": 0.0, "coverage": 0.0, "repetition": 0.0, "whole_names": 0.0, "articles": False}
 _PLAIN = _NO_HELP | {"support": "none", "adaptor": "none", "rebalance": 0.0}
@@ -93,7 +97,7 @@ _TABLE = Settings().updated(
 )
 
 PRESETS = {
-    "hvmha": Settings().updated({"clean": True, "keep_pairs": 0.85, "bfloat16": True}),
+    "hvmha": Settings().updated({"clean": True, "keep_pairs": 0.85, "bfloat16": True, "verify": True}),
     "pretrained": _PRETRAINED,
     "s2st": Settings().updated(_PLAIN | {"encoder": "transformer"}),
     "dsg": Settings().updated(_NO_HELP | {"encoder": "transformer", "support": "learned", "rebalance": 0.1}),
@@ -122,6 +126,12 @@ def for_amr(preset: Settings, views: bool) -> Settings:
     # A gloss is so short that half the tokens hold as many pairs. Its texts tend to be short too.
     glossed = {"amr_gloss": True, "max_tokens": 256, "lenpen": 2.0}
     return preset.updated(glossed) if preset.data.backbone and not views else preset
+
+
+def sets_network(values: Mapping[str, Any]) -> bool:
+    """Whether some settings shape a network or its subwords, and so were meant for a certain preset."""
+    names = (*names_of(ModelSettings, EstimatorSettings), "vocabulary_size", "slots", "backbone")
+    return any(values.get(name) is not None for name in names)
 
 
 def preset_settings(name: str) -> Settings:

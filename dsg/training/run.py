@@ -15,6 +15,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from dsg.auditing.opening import default_verifier, open_verifier
+from dsg.auditing.verifier.seam import Verifier
 from dsg.data import Example, Source, read_examples
 from dsg.data.amr import mostly_amr
 from dsg.data.example import pairs
@@ -30,12 +31,13 @@ from dsg.generating import model_folder
 from dsg.generating.assets import Assets
 from dsg.generating.model import Model
 from dsg.settings import GROUPS, Schedule, Settings, names_of
+from dsg.training.cleaning import MOST_VERIFIED, Verifying
 from dsg.training.corpus import Corpus, read_corpus
 from dsg.training.curation import cleaned, taught
 from dsg.training.export import ESTIMATOR_ARCH, export
 from dsg.training.fairseq_run import only_gpu
 from dsg.training.prepare import write_prepared
-from dsg.training.presets import DEFAULT, for_amr, preset_settings
+from dsg.training.presets import DEFAULT, FEW_PAIRS, for_amr, preset_settings, sets_network
 from dsg.training.stage import Stage
 from dsg.training.teacher import open_teacher
 
@@ -45,7 +47,8 @@ logger = logging.getLogger(__name__)
 _STATE, _VERSION = "plan.json", 1
 _TAUGHT = "teacher-texts"
 _KEPT = ("lock", _TAUGHT)
-_ESTIMATOR_SHARE = 0.06
+_ESTIMATOR_SHARE, _VERIFIER_SHARE = 0.06, 0.2
+_VERIFIED_AN_UPDATE = 8
 _FEWEST_PAIRS = 400
 _SHOWING_PROGRESS = 32
 # Of the time that is left, what the timed updates should fill. The rest is for checkpoints and slow spells.
@@ -68,7 +71,7 @@ def train(
     output: StrPath,
     *,
     valid: Source | None = None,
-    preset: str = DEFAULT,
+    preset: str | None = None,
     teacher: Any = None,
     examples: Any = None,
     instructions: str | None = None,
@@ -88,11 +91,12 @@ def train(
 
     `minutes` is a budget for the whole call, bar the time that a `teacher` takes to write its texts. That is a model
     or a language model, which takes `examples`, `instructions` and `tries` as in `dsg.generate`.
+    Without a `preset` it is `hvmha`, or `pretrained` for few pairs if nothing sets the length or the network.
     Calling again with the same arguments resumes an interrupted run.
     """
     started = time.monotonic()
     columns = take_columns(columns, overrides)
-    settings = _overridden(preset_settings(preset), overrides)
+    settings = _overridden(preset_settings(DEFAULT if preset is None else preset), overrides)
     _check_numbers(updates, minutes, threads, seed)
     check_output_folder(output, model_folder.FILES, overwrite)
     work = Path(f"{Path(output).resolve()}.training")
@@ -102,6 +106,10 @@ def train(
     mentor = open_teacher(teacher, asking, columns, device, threads)
     columns, model_name = mentor.columns if mentor else columns, asking["model_name"]
     corpus = read_corpus(data, valid, columns, taught=mentor is not None)
+    if preset is None:
+        is_open = all(each is None for each in (updates, minutes, teacher)) and not sets_network(overrides)
+        preset = _usual_preset(corpus) if is_open else DEFAULT
+        settings = _overridden(preset_settings(preset), overrides)
     if amr := mostly_amr(corpus.splits[0]):
         settings = _overridden(for_amr(preset_settings(preset), settings.model.backbone_views), overrides)
         if verifier is not None:
@@ -133,7 +141,8 @@ def train(
                         opened = open_verifier(verifier, model_name=model_name, device=device, threads=threads)
                     elif not amr and (cleans or mentor):
                         opened = default_verifier(bool(mentor or overrides.get("verify")), threads)
-                    corpus = cleaned(corpus, settings.data, opened if cleans else None)
+                    verifying = _verifying(opened, settings, updates, minutes) if opened and cleans else None
+                    corpus = cleaned(corpus, settings.data, verifying)
                     if mentor:
                         before = time.monotonic()
                         corpus = taught(corpus, mentor, opened, work / _TAUGHT / mentor_name, settings.data.most_pairs)
@@ -167,12 +176,30 @@ def train(
     return model_folder.load(output, device)
 
 
+def _usual_preset(corpus: Corpus) -> str:
+    if (count := len(pairs(corpus.sources[0][1]))) >= FEW_PAIRS:
+        return DEFAULT
+    message = (
+        "Taking --preset pretrained, since %s pairs are too few to learn a language from. --preset %s overrides that."
+    )
+    logger.warning(message, f"{count:,}", DEFAULT)
+    return "pretrained"
+
+
 def _overridden(preset: Settings, overrides: dict[str, Any]) -> Settings:
     settings = preset.updated(overrides)
     if overrides.get("epochs") and not overrides.get("most_updates"):  # A preset's low cap would undo the flag.
         settings = settings.updated({"most_updates": max(settings.schedule.most_updates, Schedule.most_updates)})
     settings.check()
     return settings
+
+
+def _verifying(verifier: Verifier, settings: Settings, updates: int | None, minutes: float | None) -> Verifying:
+    """A short run verifies fewer pairs."""
+    most = min(
+        MOST_VERIFIED, settings.data.most_pairs or MOST_VERIFIED, _VERIFIED_AN_UPDATE * (updates or MOST_VERIFIED)
+    )
+    return Verifying(verifier, most, _VERIFIER_SHARE * 60 * minutes if minutes else math.inf)
 
 
 def _with_short_validation(corpus: Corpus, settings: Settings) -> Corpus:

@@ -74,7 +74,7 @@ class TrainedTeacher:
     def _agreeing(self, graphs: Sequence[Example]) -> list[str]:
         """For each graph, the best of the search's whole texts that agrees with it."""
         found = zip(graphs, self._model.candidates(graphs, self._model.search_settings), strict=True)
-        return [next((text for text, cut in texts if not cut and agrees(graph, text)), "") for graph, texts in found]
+        return [next((text for text, cut, _ in texts if not cut and agrees(graph, text)), "") for graph, texts in found]
 
 
 class ChatTeacher:

@@ -15,6 +15,9 @@ from dsg.data.parts import connected_parts
 from dsg.errors import DSGError
 from dsg.generating import model_folder
 from dsg.generating.choosing import Candidate
+from dsg.generating.joining import joined
+from dsg.realise.wording import Wording
+from dsg.search.fluency import Fluency
 
 KIND, AUTHOR, YEAR = ("Dusk", "type", "novel"), ("Dusk", "author", "Ann Tolby"), ("Dusk", "publication date", "1990")
 GOOD = "Dusk is a novel by Ann Tolby."
@@ -28,19 +31,19 @@ def example(*triples):
 def generate(untrained, monkeypatch, tmp_path, stand_in):
     stand_in.marks("about Ann Tolby", absent=0.9, meant="author")
 
-    def run(triples, texts, wider=(), strays=True, unspoken=(), **options):
+    def run(triples, texts, wider=(), strays=True, unspoken=(), seldom=(), **options):
         model = untrained()
         model.assets = replace(
             model.assets,
             strays=strays,
             unspoken=dict.fromkeys(unspoken, False),
-            familiar=tuple(each[1] for each in triples),
+            seldom=dict(seldom),
         )
 
         def candidates(parts, settings, batch_size, most=None):
             for part in parts:
                 found = [*texts.get(tuple(map(tuple, part.triples)), ["Wrong 77."]), *wider * (settings.beam > 3)]
-                yield [Candidate(text, False) for text in found]
+                yield [each if isinstance(each, Candidate) else Candidate(each, False) for each in found]
 
         monkeypatch.setattr(model, "candidates", candidates)
         dsg.generate(model, [example(*triples)], tmp_path / "out.jsonl", **{"verifier": stand_in} | options)
@@ -57,8 +60,30 @@ def test_the_first_candidate_that_passes_is_chosen(generate):
     assert generate([KIND, AUTHOR], texts, verifier=None) == (faulty[0], "fail", None)
 
 
-def test_a_text_with_half_a_bracket_is_passed_over(generate):
-    assert generate([KIND, AUTHOR], {(KIND, AUTHOR): ["Dusk is a novel by Ann Tolby).", GOOD]})[0] == GOOD
+def test_the_most_fluent_faithful_candidate_is_chosen_and_the_verifier_reads_no_more(generate, stand_in):
+    rated = {"Dusk is a novel written by Ann Tolby.": -0.5, GOOD: -0.3, "Dusk is a novel about Ann Tolby.": -0.1}
+    texts = {(KIND, AUTHOR): [Candidate(text, False, Fluency(mean, -1)) for text, mean in rated.items()]}
+    assert generate([KIND, AUTHOR], texts)[0] == GOOD
+    assert stand_in.asked == ["Dusk is a novel about Ann Tolby.", GOOD]
+
+
+def test_a_text_that_names_a_value_again_is_passed_over(generate):
+    assert generate([KIND, AUTHOR], {(KIND, AUTHOR): ["Dusk is a novel. It is a novel by Ann Tolby.", GOOD]})[0] == GOOD
+    assert generate([KIND, AUTHOR], {(KIND, AUTHOR): ["Ann Tolby's novel Dusk is a novel.", GOOD]})[0] == GOOD
+
+
+@pytest.mark.parametrize(
+    "garbled",
+    ["Dusk is a novel by Ann Tolby).", "Dusk is a novel.by Ann Tolby.", Candidate(GOOD, False, Fluency(-1, -12))],
+)
+def test_a_garbled_text_never_passes(generate, garbled):
+    assert generate([KIND, AUTHOR], {(KIND, AUTHOR): [garbled]}, fallback="none")[1] == "review"
+    assert generate([KIND, AUTHOR], {(KIND, AUTHOR): [garbled]}) == (GOOD, "pass", True)
+
+
+def test_the_datas_own_punctuation_is_no_garbling(generate):
+    triples = (("dusk.com :)", "type", "novel"),)
+    assert generate(triples, {triples: ["dusk.com :) is a novel."]}) == ("dusk.com :) is a novel.", "pass", False)
 
 
 def test_a_forgotten_full_stop_is_added_unless_no_text_has_one(generate):
@@ -66,15 +91,15 @@ def test_a_forgotten_full_stop_is_added_unless_no_text_has_one(generate):
     assert generate([KIND, AUTHOR], {(KIND, AUTHOR): [GOOD[:-1]]})[0] == GOOD[:-1]
 
 
-def test_what_is_left_out_gets_a_sentence_unless_it_is_optional(generate):
-    texts = {(KIND, AUTHOR, YEAR): [GOOD], (YEAR,): ["Dusk was published in 1990."]}
-    assert generate([KIND, AUTHOR, YEAR], texts) == (f"{GOOD} It was published in 1990.", "pass", False)
-    assert generate([KIND, AUTHOR, YEAR], texts, optional="publication date") == (GOOD, "pass", False)
+def test_no_fact_is_bolted_on(generate):
+    sold = ("Dusk", "illustrated", "no")
+    texts = {(KIND, AUTHOR, sold): [GOOD], (sold,): ["Dusk is not illustrated."]}
+    assert generate([KIND, AUTHOR, sold], texts, fallback="none")[:2] == (GOOD, "review")
+    assert generate([KIND, AUTHOR, sold], texts, seldom={"illustrated": True}) == (GOOD, "pass", False)
+    assert generate([KIND, AUTHOR, sold], texts, seldom={"illustrated": True}, required="illustrated")[2]
 
 
-def test_a_failing_text_is_tried_in_parts_and_with_a_wider_beam(generate):
-    parts = {(KIND,): ["Dusk is a novel."], (AUTHOR,): ["Dusk's author is Ann Tolby."]}
-    assert generate([KIND, AUTHOR], parts) == ("Dusk is a novel. Its author is Ann Tolby.", "pass", False)
+def test_a_failing_text_is_tried_with_a_wider_beam(generate):
     assert generate([KIND, AUTHOR], {}, wider=(GOOD,)) == (GOOD, "pass", False)
 
 
@@ -99,10 +124,10 @@ def test_an_unconnected_triple_is_never_hung_on_the_subject(generate):
     assert generate([stray, KIND, AUTHOR], texts) == (f"{GOOD} Dawn is by Ben Zanth.", "pass", False)
 
 
-def test_a_person_is_not_named_twice_or_given_a_gender(generate):
+def test_a_person_is_not_named_twice_or_given_a_gender():
     job, town = ("Ann Tolby", "occupation", "baker"), ("Ann Tolby", "birthPlace", "Leith")
-    texts = {(job, town): ["Ann Tolby is a baker."], (town,): ["Ann Tolby was born in Leith."]}
-    assert generate([job, town], texts)[0] == "Ann Tolby is a baker and was born in Leith."
+    pieces = [(example(job), "Ann Tolby is a baker."), (example(town), "Ann Tolby was born in Leith.")]
+    assert joined(example(job, town), pieces, Wording()) == "Ann Tolby is a baker and was born in Leith."
 
 
 def test_a_model_whose_texts_left_strays_out_lists_them_as_omitted(generate):
@@ -132,7 +157,6 @@ def test_further_texts_are_written_with_the_required_fields(untrained, tmp_path)
 def test_an_amr_graph_keeps_the_models_text(untrained, tmp_path, stand_in):
     (tmp_path / "in.amr").write_text("(s / sleep-01 :polarity - :ARG0 (b / boy) :time (t / today))")
     model, asked = untrained(), []
-    model.assets = replace(model.assets, familiar=("polarity", "ARG0", "time"))
     model.candidates = lambda parts, *_: (
         asked.append(part) or [Candidate("The boy is up 2.", False)] for part in parts
     )

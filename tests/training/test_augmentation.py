@@ -4,13 +4,13 @@ import pytest
 
 from dsg.data import Example, Triple
 from dsg.features.featuriser import LeviFeaturiser
+from dsg.generating.trim import trimmed
 from dsg.realise.wording import Wording
 from dsg.settings import LossSettings
 from dsg.support.lexical import LexicalSupport
 from dsg.training.corpus import hold_out
 from dsg.training.name_swap import NameSwap
 from dsg.training.pairs import Pairs, with_negatives
-from dsg.training.trim import trimmed
 from dsg.training.weighted import WeightedPair
 
 

@@ -9,12 +9,12 @@ import dsg
 from dsg.auditing.opening import open_verifier
 from dsg.data import Example, Triple
 from dsg.generating.assets import Assets
+from dsg.generating.cutting import cut_text
 from dsg.settings import DataSettings
 from dsg.support.lexical import LexicalSupport, match
-from dsg.training.cleaning import Cleaner, is_verified
+from dsg.training.cleaning import Cleaner, Verifying, is_verified, verified_weights
 from dsg.training.corpus import read_corpus
 from dsg.training.curation import cleaned
-from dsg.training.cutting import cut_text
 
 KETTLE = ("Orra", "type", "kettle"), ("Orra", "price", "$49"), ("Orra", "colour", "red")
 
@@ -85,15 +85,42 @@ def test_a_later_sentence_that_cannot_be_mended_goes_with_its_triples():
     assert Cleaner(pairs).clean(pairs, 0.0, "training") == [pair("Orra is a red kettle.", KETTLE[0], KETTLE[2])]
 
 
+def unweighted(kept):
+    return [kept.texts[0][start:end] for start, end, weight in verified_weights(kept, kept.texts[0]) if not weight]
+
+
 def test_the_verifier_drops_a_triple_and_spares_a_paraphrase():
     def answer(questions):
         return ["absent" if "birth place" in claim else "stated" for _, claim in questions]
 
     triples = ("Ann Tolby", "occupation", "baker"), ("Ann Tolby", "birthPlace", "Leith")
     pairs = [pair("Ann Tolby is a baker in Leith.", *triples), pair("Ann Tolby toils as a baker.", triples[0])]
-    kept = Cleaner(pairs, open_verifier(answer)).clean(pairs, 1.0, "training")
-    assert [(len(each.triples), is_verified(each)) for each in kept] == [(1, False), (1, True)]
-    assert kept[1].texts == pairs[1].texts
+    kept = Cleaner(pairs, Verifying(open_verifier(answer))).clean(pairs, 1.0, "training")
+    assert [(len(each.triples), is_verified(each)) for each in kept] == [(1, True), (1, True)]
+    assert [unweighted(each) for each in kept] == [["Leith"], []]
+
+
+def test_what_the_verifier_marks_and_cannot_be_cut_has_no_weight(stand_in):
+    pairs = [pair("Morning light fills Orra, a red kettle.", KETTLE[0], KETTLE[2])]
+    (kept,) = Cleaner(pairs, Verifying(stand_in.marks("Morning light fills", absent=0.9))).clean(pairs, 1.0, "training")
+    assert unweighted(kept) == ["Morning light fills Orra"]
+
+
+def test_the_verifier_reads_only_as_many_pairs_as_it_is_given(toy, stand_in):
+    kept = Cleaner(toy[:40], Verifying(stand_in, pairs=5)).clean(toy[:40], 1.0, "training")
+    assert len(stand_in.asked) == sum(map(is_verified, kept)) == 5 and len(kept) == 40
+
+
+def test_a_no_that_many_texts_leave_out_is_optional(toy, tmp_path):
+    def row(number, name):
+        said = {0: "It is not waterproof.", 3: "It is waterproof.", 4: "It is waterproof."}.get(number % 5, "")
+        text = f"{name} costs ${number + 20}. {said}".strip()
+        return {"name": name, "price": f"${number + 20}", "waterproof": ["no", "yes"][number % 5 > 2], "text": text}
+
+    rows = [row(number, each.triples[0].head) for number, each in enumerate(toy[:40])]
+    dsg.prepare(rows, tmp_path / "data", clean=True, vocabulary_size=300)
+    demands, (no, yes) = Assets.load(tmp_path / "data").demands(), dsg.read_examples(rows)[2:4]
+    assert (demands.of(no)[1], demands.of(yes)[1]) == ([1], []) and demands.spoken(no) == no
 
 
 def test_a_tables_habits_and_unsaid_columns_are_not_learned(toy, tmp_path):

@@ -126,7 +126,7 @@ def prepared(bands, tmp_path_factory):
 def planned(untrained, prepared):
     """A model with the bands' planner, which words each group of facts in one way."""
     model = untrained()
-    model.assets = replace(model.assets, planner=Assets.load(prepared).planner, familiar=("instance of", "inception"))
+    model.assets = replace(model.assets, planner=Assets.load(prepared).planner)
     said = {"instance of": ["is a"], "inception": ["was founded in", "was formed in"]}
 
     def candidates(parts, settings, batch_size=1, most=None):

@@ -27,7 +27,7 @@ def plain(toy, tmp_path_factory):
 @pytest.mark.parametrize("preset", ["dsg", "hvmha"])
 def test_dsg_says_fewer_planted_words_than_the_plain_model_and_no_less_of_the_data(toy, plain, tmp_path, preset):
     test = toy[360:]
-    steered = dsg.train(toy[:360], tmp_path / "model", preset=preset, **SMALL).generate(test)
+    steered = dsg.train(toy[:360], tmp_path / "model", preset=preset, **SMALL).generate(test, verify=False)
     unsteered = dsg.load(plain).generate(test)
 
     painters = sum(example.triples[0].tail == "painter" for example in test)
@@ -115,6 +115,22 @@ def test_a_mistake_is_named_before_any_work(toy, tmp_path, options, message):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(
+    ("copies", "options", "pretrained"),
+    [(1, {}, True), (1, {"beam": 2}, True), (5, {}, False), (1, {"updates": 9}, False), (1, {"width": 64}, False)],
+)
+def test_few_pairs_get_the_pretrained_preset_unless_a_flag_says_otherwise(
+    toy, tmp_path, monkeypatch, caplog, copies, options, pretrained
+):
+    def stop(corpus, settings, verifying):
+        raise DSGError(f"backbone: {bool(settings.backbone)}, verifier: {bool(verifying)}")
+
+    monkeypatch.setattr("dsg.training.run.cleaned", stop)
+    with pytest.raises(DSGError, match=f"backbone: {pretrained}, verifier: True"):
+        dsg.train(toy * copies, tmp_path / "model", **options)
+    assert ("Taking --preset pretrained" in caplog.text) == pretrained
+
+
 def test_nothing_is_overwritten_unasked(toy, plain, tmp_path):
     with pytest.raises(DSGError, match="--overwrite"):
         dsg.train(toy, plain)
@@ -138,4 +154,4 @@ def test_the_trainer_sees_only_the_chosen_gpu(toy, tmp_path, monkeypatch, visibl
     monkeypatch.setattr("torch.cuda.device_count", lambda: 2)
     monkeypatch.setattr("dsg.training.fairseq_run.subprocess.Popen", started)
     with pytest.raises(KeyboardInterrupt):
-        dsg.train(toy[:40], tmp_path / "model", device=device)
+        dsg.train(toy[:40], tmp_path / "model", device=device, preset="hvmha")

@@ -48,7 +48,7 @@ def _by_rank(
 ) -> Iterator[Candidate]:
     referent = subject_in(whole, wording).referent
     for rank in range(max(map(len, found))):
-        (first, *others), cuts = zip(*(each[min(rank, len(each) - 1)] for each in found), strict=True)
+        (first, *others), cuts, _ = zip(*(each[min(rank, len(each) - 1)] for each in found), strict=True)
         texts = map(_capitalised, [_mended(parts[0], first, referent, wording), *others])
         yield Candidate(joined(whole, list(zip(parts, texts, strict=True)), wording), any(cuts))
 
@@ -72,7 +72,7 @@ class Describer:
         """Each paragraph, and whether the realiser wrote any of it."""
         demands = replace(self.chooser.auditor.demands, planner=self.planner)
         asked = [self._for_the_model(demands.sentences(example)) for example in examples]
-        written = iter(self.chooser.best_whole([part for parts in asked for part in parts]))
+        written = iter(self.chooser.best([part for parts in asked for part in parts]))
         spoken = list(map(demands.spoken, examples))
         groups = [[next(written) for _ in parts] for parts in asked]
         return list(map(self._paragraph, examples, spoken, groups))

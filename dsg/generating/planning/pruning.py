@@ -1,6 +1,6 @@
 """Prunes a parsed clause down to the branches that lead to facts.
 
-`dsg.training.trim` cuts a few phrases from a sentence that is mostly backed. This keeps a few from one that is mostly
+`dsg.generating.trim` cuts a few phrases from a sentence that is mostly backed. This keeps a few from one that is mostly
 not, which takes a parse.
 """
 

@@ -19,6 +19,7 @@ from dsg.text.words import FUNCTION_WORDS
 
 _TOKEN = re.compile(r"(\s*)((?:[$€£¥₹](?=\d))?[^\W_]+(?:(?:[-–/'’&]|[.,](?=\d))[^\W_]+)*|\S)")
 _PARTICIPLE = re.compile(r"(?:..ed|..ing|written|known|held|born|set)$")
+_FINITE = re.compile(r"[a-z]+[^su]s$")
 _YEAR = re.compile(r"[12]\d{3}$")
 _ARTICLES = {"a", "an", "the"}
 _PREPOSITIONS = {"about", "after", "as", "at", "between", "by", "during", "for", "from", "in", "near", "of", "on"}
@@ -93,7 +94,8 @@ def _cut(tokens: list[_Token], start: int, end: int) -> tuple[int, int] | None:
     # A phrase that hangs on what precedes it: "a play [by a friend].", "a film [made in 1990] by ..."
     lead = tokens[opening]
     hangs = lead.text in _PREPOSITIONS | _JOINERS or (opening == start and lead.participle and end > start + 1)
-    if hangs and not tokens[opening - 1].participle:
+    ends_a_list = any(token.text in ("and", "or") for token in tokens[opening:end]) and _is_listing(tokens, opening)
+    if hangs and not tokens[opening - 1].participle and not ends_a_list:
         if (after.text in (".", ")") and tokens[end + 1 : end + 2] == []) or after.text == ")":
             return opening, end
         if (
@@ -109,7 +111,8 @@ def _cut(tokens: list[_Token], start: int, end: int) -> tuple[int, int] | None:
             end, after = end + 1, tokens[end + 1]
             if before.text != "in" and not after.text.islower():
                 return None
-        verb = before.content and tokens[end - 1].participle
+        is_finite = _FINITE.match(tokens[end - 1].text) and (before.content or after.text[0].isdigit())
+        verb = is_finite or (before.content and tokens[end - 1].participle)
         name = after.text[0].isupper()
         if after.content and after.backed and not verb and not after.participle:
             middle_name = before.text.istitle() and end == start + 1 and tokens[start].text.istitle()
@@ -118,6 +121,12 @@ def _cut(tokens: list[_Token], start: int, end: int) -> tuple[int, int] | None:
                     return start - 1, end  # "for [an affordable] $49."
                 return start - (name and before.text == "the" and tokens[end - 1].text.islower()), end
     return None
+
+
+def _is_listing(tokens: list[_Token], at: int) -> bool:
+    """Whether a list is still open here, so that a cut would leave "has a yard, a garage."."""
+    marks = (token.text for token in reversed(tokens[:at]) if token.text in {",", ".", "and", "or"} | _VERBS)
+    return next(marks, "") == ","
 
 
 def _is_bare_figure(tokens: list[_Token], at: int) -> bool:
