@@ -65,6 +65,6 @@ def taught(tiny, tmp_path_factory):
     from dsg.learning.tuning import tune
 
     folder = tmp_path_factory.mktemp("taught")
-    tune(network := tiny.network(), tiny.rounds(40), 1e-2, folder / "checkpoint.safetensors")
+    tune(network := tiny.network(), tiny.rounds(80), 1e-2, folder / "checkpoint.safetensors")
     Adapter(tiny.encoder, network.weights(), tiny.graph).save(folder)
     return folder
