@@ -23,6 +23,7 @@ from dsg.learning.tuning import Rounds, tune
 
 ROUND = 200
 REL2TEXT_SHARE = 0.08
+FAVOUR = 3
 
 
 def linked_whole(example: Example) -> Aligned:
@@ -62,6 +63,9 @@ def main() -> None:
     parser.add_argument("--records", type=int, help="learn from only so many of the records, drawn by chance")
     parser.add_argument("--layers", type=int, help="keep only so many of the encoder's layers")
     parser.add_argument("--start", help="go on from the adapter in this folder, as a further round does")
+    parser.add_argument(
+        "--favour", nargs="+", default=[], metavar="NAME", help=f"draw these files' records {FAVOUR} times as often"
+    )
     parser.add_argument("--dropout", type=float, default=0.0)
     parser.add_argument("--rank", type=int, default=32)
     parser.add_argument("--rate", type=float, default=8e-4)
@@ -79,9 +83,10 @@ def main() -> None:
 
     records = list(records_in(HERE.glob("records/*.jsonl")))
     own = list(map(aligned, random.Random(args.seed).sample(records, args.records or len(records))))
+    favoured = list(map(aligned, records_in(HERE / f"records/{name}.jsonl" for name in args.favour)))
     rel2text = list(map(linked_whole, read_examples(args.rel2text))) if args.rel2text else []
     encoder = Encoder()
-    draw = Draw(Spoiler(own + rel2text), own, rel2text, args.seed, args.thrift)
+    draw = Draw(Spoiler(own + rel2text), own + favoured * (FAVOUR - 1), rel2text, args.seed, args.thrift)
     rounds = Rounds(draw, -(-args.examples // ROUND), str(encoder.folder() / "tokenizer.json"), args.batch_tokens)
     network = Network(encoder, args.layers, args.dropout)
     graph, checkpoint = network.graph(), args.output / "checkpoint.safetensors"
