@@ -26,7 +26,7 @@ class Axis:
     """Maps shares to pixels, between round ticks that take in all the values."""
 
     def __init__(self, values: Sequence[float], start: float, end: float) -> None:
-        margin = max(0.06 * (max(values) - min(values)), 0.005)
+        margin = max(0.06 * (max(values) - min(values)), 0.02)  # A tenth of a point should not fill the plot.
         low, high = max(0.0, min(values) - margin), min(1.0, max(values) + margin)
         steps = (size * 10**power for power in range(-3, 1) for size in (1, 2, 5))
         step = next(step for step in steps if (high - low) / step <= 6)

@@ -10,7 +10,7 @@ KINDS = {
     "polarity": ("Yes, no or unknown", "the opposite of the data, or a claim about an empty field"),
     "relation": ("Relation", "the data's values, joined in a way that it does not give"),
     "word": ("Single word", "a word that nothing backs"),
-    "phrase": ("Phrase", "several such words"),
+    "phrase": ("Phrase", "several words that nothing backs"),
     "banned": ("Banned phrase", "wording that the glossary bans"),
     "learned": ("Like marked wording", "words that were rejected in a review"),
 }
@@ -38,7 +38,7 @@ MEANINGS = {kind: meaning for kind, (_, meaning) in KINDS.items()} | {
     "rouge_l": "the longest sequence of words shared, from 0 to 1",
     "cider": "distinctive words shared, from 0 to 10",
     "parent": "agreement with both the references and the data, from 0 to 1",
-    "parent_precision": "its precision: how much of a text they back",
-    "parent_recall": "its recall: how much of them a text says",
+    "parent_precision": "how much of a text those two back",
+    "parent_recall": "how much of those two a text says",
     "ter": "edits that turn a text into a reference, per 100 words",
 }

@@ -83,7 +83,7 @@ function omissionNodes(text, example) {
 function textNode(text, example, view) {
   const [name, colour] = data.systems[text.system];
   const verdict = data.verdicts[text.verdict];
-  const shares = `${percent(text.unsupported)} unsupported\n${percent(text.coverage)} of facts said`;
+  const shares = `${percent(text.unsupported)} unsupported,\n${percent(text.coverage)} of facts said`;
   const figures = element("div", "figures", element("b", `verdict ${verdict}`, verdict), "\n", shares);
   if (text.parent !== null) figures.title = `PARENT ${text.parent}`;
   const content = element("div", "", bodyNode(text, example, view));

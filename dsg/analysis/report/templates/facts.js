@@ -6,9 +6,9 @@ const wording = (triple) => triple.filter(Boolean).join(" · ");
 // As the Field filter names a field of all a list's members.
 const starred = (path) => path.replace(/\[\d+]/g, "[*]");
 
-// A name such as Alan_Bean may break after its underscores.
+// A name such as Alan_Bean or OutdoorSeating may break between its words.
 const breakable = (tag, className, text) =>
-  element(tag, className, ...(text.length > 500 ? [text] : text.split(/(?<=_)/)).flatMap((piece) => [piece, element("wbr")]));
+  element(tag, className, ...(text.length > 500 ? [text] : text.split(/(?<=_)|(?<=\p{Ll})(?=\p{Lu})/u)).flatMap((piece) => [piece, element("wbr")]));
 
 // The fields of field_tree.py, with their whole paths. `below` has all that lie in one.
 // A `label` adds the name of the list's member that the field is in, as reasons.py does: `menu[1].price (Lemon tart)`.

@@ -44,7 +44,7 @@ function nextCell(cell, key) {
 
 function mapsNode(maps, open) {
   const figures = () => [
-    heatFigure("Attention", "Where the model looked for each word", "c1", maps, maps.attention),
+    heatFigure("Attention", "Where the model looked for each word, or copied it from", "c1", maps, maps.attention),
     maps.supportiveness
       ? heatFigure("Supportiveness", "How far each word of the data backs it", "c2", maps, maps.supportiveness)
       : element("p", "note", "This model has no learned estimator, so it has no supportiveness map."),
