@@ -35,7 +35,8 @@ class Verified:
         for first, stop in self._claims():
             if max(self.chances[first:stop]) >= LIKELY:
                 self.flags[first:stop] = [True] * (stop - first)
-            self.findings += self._of_claim(first, stop)
+            for start, end in runs([not settled for settled in self._settled[first:stop]]):
+                self.findings += self._of_words(range(first + start, first + end), (first, stop))
         for first, stop in opinion.unread:
             unread = evidence.words.span(first, stop)
             self.findings.append(Finding(*unread, "phrase", reason=UNREAD))
@@ -73,17 +74,16 @@ class Verified:
                 if max(self.chances[start + first : start + stop]) >= DOUBT:
                     yield start + first, start + stop
 
-    def _of_claim(self, first: int, stop: int) -> Iterator[Finding]:
-        """The finding marks the claim's likeliest words. A claim that falls with its figure needs none of its own."""
-        items, own = self.evidence.words.items, [at for at in range(first, stop) if not self._settled[at]]
-        peak = max((self.chances[at] for at in own), default=0)
+    def _of_words(self, own: range, claim: Span) -> Iterator[Finding]:
+        """The likeliest words of a stretch of a claim. A few that fall with its figure need no finding of their own."""
+        items, peak = self.evidence.words.items, max(self.chances[at] for at in own)
         core = [at for at in own if self.chances[at] >= max(DOUBT, peak / 2)]
-        is_beside = len(own) < stop - first
+        is_beside = (own.start, own.stop) != claim
         if not core or (peak < LIKELY and all(items[at].function and not items[at].negator for at in core)):
             return
         is_name = any(overlap(name[:2], (core[0], core[-1] + 1)) for name in self.evidence.wrong_names)
         is_slight = not is_name and sum(not items[at].function for at in core) < 3
-        if is_beside and is_slight and self._has_error(first, stop):
+        if is_beside and is_slight and self._has_error(*claim):
             return
         first, stop = core[0], core[-1] + 1
         fact = None if is_beside else self._contradicted(first, stop)

@@ -94,6 +94,14 @@ def test_a_claim_that_falls_with_its_figure_is_one_finding(stand_in):
     assert found(check("Orra costs $999.")) == [("$999", "number", "error")]
 
 
+def test_an_invention_beside_a_wrong_figure_does_not_mark_it_again(stand_in):
+    stand_in.marks("costs $999 and boils water quickly", absent=0.9)
+    assert [words for words, *_ in found(check("Orra costs $999 and boils water quickly."))] == [
+        "$999",
+        "and boils water quickly",
+    ]
+
+
 def test_a_wrong_figure_hides_no_invented_name_beside_it(stand_in):
     stand_in.marks("with")
     assert [words for words, *_ in found(check("Orra costs $999, with Tolby Care."))] == ["$999", "Tolby Care"]
