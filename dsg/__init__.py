@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from dsg.errors import DSGError
     from dsg.generating.generation import generate
     from dsg.generating.model_folder import load
+    from dsg.generating.writer import Writer
     from dsg.learning.learn import learn
     from dsg.metrics import evaluate
+    from dsg.serving.server import serve
     from dsg.training.export import export
     from dsg.training.prepare import prepare
     from dsg.training.run import train
@@ -26,6 +28,7 @@ __all__ = [
     "DSGError",
     "Example",
     "Triple",
+    "Writer",
     "audit",
     "evaluate",
     "export",
@@ -34,6 +37,7 @@ __all__ = [
     "load",
     "prepare",
     "read_examples",
+    "serve",
     "train",
 ]
 
@@ -41,6 +45,7 @@ _MODULES = {
     **dict.fromkeys(["Columns", "Example", "Triple", "read_examples"], "dsg.data"),
     "Auditor": "dsg.auditing.auditor",
     "DSGError": "dsg.errors",
+    "Writer": "dsg.generating.writer",
     "audit": "dsg.analysis.audit",
     "evaluate": "dsg.metrics",
     "export": "dsg.training.export",
@@ -48,6 +53,7 @@ _MODULES = {
     "learn": "dsg.learning.learn",
     "load": "dsg.generating.model_folder",
     "prepare": "dsg.training.prepare",
+    "serve": "dsg.serving.server",
     "train": "dsg.training.run",
 }
 

@@ -12,6 +12,7 @@ COMMANDS = {
     "generate": "Write one text for each input.",
     "evaluate": "Score outputs against references and data.",
     "report": "Compare systems on one offline HTML page.",
+    "serve": "Check and write texts over HTTP.",
     "prepare": "Make the data folder that fairseq-train reads.",
     "user-dir": "Print the folder to give to fairseq's --user-dir.",
     "export": "Turn a fairseq checkpoint into a model folder.",
