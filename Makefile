@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test
+.PHONY: setup demo test test-slim
 
 setup: .venv/ready
 
@@ -25,3 +25,6 @@ test: setup
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
+
+test-slim:
+	PYTHON=$(PYTHON) slim/check.sh

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the last commit as a wheel and from a git URL, each into a fresh environment with a current pip, and runs
-# `dsg demo` outside the checkout. Arguments go to the demo.
+# `dsg demo` outside the checkout. Then it checks the slim install from a git URL. Arguments go to the demo.
 set -euo pipefail
 repository=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
 work=$(mktemp -d)
@@ -25,4 +25,5 @@ for way in wheel git; do
     "$way/bin/dsg" doctor
     rm -rf "$way"
 done
-echo "Both installations ran the demo."
+"$repository/slim/check.sh" "git+file://$repository#subdirectory=slim"
+echo "All three installations work."

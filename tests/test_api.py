@@ -293,7 +293,8 @@ FUNCTIONS = {
     "export": "dsg.export",
     "learn": "dsg.learn",
 }
-WITHOUT_A_FUNCTION = {"user-dir", "demo", "doctor", "convert", "download"}
+# `dsg.serve` needs no argument, so it would start. tests/serving has its flags.
+WITHOUT_A_FUNCTION = {"serve", "user-dir", "demo", "doctor", "convert", "download"}
 
 
 @pytest.mark.parametrize("command", sorted(COMMANDS.keys() - WITHOUT_A_FUNCTION))
