@@ -108,4 +108,6 @@ def test_so_do_a_function_and_an_extra():
     with pytest.raises(dsg.DSGError, match=r"`pip install \.`"):
         dsg.load("model")
     assert "Auditor" in pydoc.render_doc(dsg)
-    assert 'pip install "./slim[chinese]"' in run("dsg evaluate texts.txt --data pairs.jsonl --tokenizer zh", 2).stderr
+    assert (
+        'pip install "./slim[chinese]"' in run("dsg evaluate texts.txt --data pairs.jsonl --tokenizer jieba", 2).stderr
+    )
