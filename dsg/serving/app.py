@@ -55,7 +55,7 @@ def application(service: Service, *, hosts: Sequence[str], max_bytes: int, worke
         except (DSGError, HTTPException) as error:
             failure = _failure(error)
             return page(service, failure.status_code, error=failure.detail, **typed)
-        return page(service, **typed | shown)
+        return page(service, 200, **typed | shown)
 
     routes = [
         Route("/check", check, methods=["POST"]),

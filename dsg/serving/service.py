@@ -12,6 +12,8 @@ from dsg.generating.writer import Writer
 
 Record = Mapping[str, Any]
 
+_JUDGING = ("verify", "glossary", "required", "optional", "strict")
+
 
 class Service:
     """Takes the keywords of `dsg.Writer`. Any number of threads may share one."""
@@ -21,15 +23,15 @@ class Service:
         self._writer = Writer(model, columns=self._columns, **options)
         # The writer's own auditor excuses the fields that its model never learned to say, and `dsg audit` does not.
         verifier = self._writer.auditor.verifier
-        judging = {name: options.get(name) for name in ("verify", "glossary", "required", "optional", "strict")}
+        judging = {name: value for name, value in options.items() if name in _JUDGING}
         self._auditor = Auditor(verifier=verifier, columns=self._columns, **judging)
         self.judged_by, self.text_key = self._auditor.judged_by, self._columns.text or "text"
 
     def check(self, record: Record) -> PairAudit:
         """An empty text fails the audit, while a missing one is the caller's mistake."""
-        if not self._has_text_key(record):
-            read_examples([record], self._columns, need_texts=True)
-        return self._auditor.check(record)
+        if self._has_text_key(record):
+            return self._auditor.check(record)
+        return self._auditor.check(read_examples([record], self._columns, need_texts=True)[0])
 
     def generate(self, record: Record) -> dict[str, Any]:
         if self._columns.text and not self._has_text_key(record):  # A column that is named must exist.

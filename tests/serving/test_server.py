@@ -28,6 +28,7 @@ RIGHT, WRONG = "The Orra Kettle is red and costs $49.", "The Orra Kettle is red 
 LINES = [
     json.dumps(KETTLE | {"text": WRONG}),
     json.dumps(KETTLE | {"id": "k 🫖", "description": RIGHT}, ensure_ascii=False),
+    json.dumps(KETTLE | {"notes": f"{RIGHT} It boils water very quickly, and is loved by all of those who use it."}),
     '{"name": "Orra Mug", "price": 4.90, "stock": 12345678901234567890, "text": "The Orra Mug costs 4.90."}',
     '{"triples": [["Dusk", "author", "Bo Li"]], "texts": ["Dusk is by Bo Li.", "Dusk is by Ana Rey."]}',
     '{"data": {"name": "Orra Inn", "rooms": {"count": 12}, "sauna": null}, "text": "Orra Inn has 14 rooms."}',
@@ -80,10 +81,10 @@ def test_a_trained_model_is_loaded_once(start, tmp_path):
 
 
 def test_the_flags_hold_for_both_routes(start):
-    url = start(text_column="blurb", glossary={"banned": ["red"]}, required="price", ignore_columns="cost*")
-    reply = requests.post(f"{url}/check", json=KETTLE | {"blurb": "The Orra Kettle is red."}).json()
+    url = start(text_column="blurb", glossary={"banned": ["red"]}, required="price", ignore_columns="cost")
+    reply = requests.post(f"{url}/check", json=KETTLE | {"cost": None, "blurb": "The Orra Kettle is red."}).json()
     assert reply["feedback"] == '"red" must not be used. The text must say that price is $49 for Orra Kettle.'
-    reply = requests.post(f"{url}/generate", json=KETTLE | {"cost to us": "$12"}).json()
+    reply = requests.post(f"{url}/generate", json=KETTLE | {"cost": "$12"}).json()
     assert "$49" in reply["text"] and "$12" not in reply["text"] and reply["verdict"] == "fail"
 
 
