@@ -11,6 +11,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    import torch  # noqa: F401  # The slim install is refused here, before a wiki is written.
+
     from dsg.cli.demo_run import demo
 
     demo(args.output, args.updates)
