@@ -8,6 +8,8 @@ and the same calls in Python with no server. Those calls also give the right rep
 """
 
 import argparse
+import json
+import os
 import re
 import subprocess
 import sys
@@ -27,8 +29,9 @@ from command import run
 from tabulate import tabulate
 
 import dsg
+from dsg.data.objects import decode_json
 
-COMPARED = 32
+COMPARED, WARMING = 32, 16
 
 
 class Call(NamedTuple):
@@ -94,8 +97,8 @@ def over_http(url: str, call: Call) -> Outcome:
 
 
 def in_python(auditor: dsg.Auditor, writer: dsg.Writer, call: Call) -> Outcome:
-    started = time.perf_counter()
-    reply = auditor.check(call.record).to_record() if call.route == "check" else writer.write(call.record)
+    started, record = time.perf_counter(), decode_json(json.dumps(call.record), "the call", 1)  # 4.0 keeps its zero.
+    reply = auditor.check(record).to_record() if call.route == "check" else writer.write(record)
     return Outcome(call, reply, time.perf_counter() - started)
 
 
@@ -123,14 +126,17 @@ def main() -> None:
     parser.add_argument("--no-verify", action="store_true")
     args = parser.parse_args()
     calls, rows, loaded = endless_calls(), [], []
+    first = [next(calls)._replace(route="generate") for _ in range(WARMING)]  # Some libraries load on first use.
+    print(f"{os.cpu_count()} cores, with a load of {psutil.getloadavg()[0]:.1f} from other work.\n")
     with server(args.model, "--no-verify" if args.no_verify else "--verify") as (url, process):
-        ask = partial(over_http, url)
+        list(map(ask := partial(over_http, url), first))
         runs = [("1 client", 1, COMPARED)] + [(f"{args.clients} clients", args.clients, args.requests)] * args.rounds
         for name, clients, count in runs:
             loaded, row = measured(name, ask, [next(calls) for _ in range(count)], clients, process)
             rows.append(row)
     verify, sample = not args.no_verify, loaded[:COMPARED]
     ask = partial(in_python, dsg.Auditor(verify=verify), dsg.Writer(args.model, verify=verify))
+    list(map(ask, first))
     right, row = measured("In Python", ask, [each.call for each in sample], 1, psutil.Process())
     print(tabulate([row, *rows], "keys", "github"))
     differing = sum(served.reply != own.reply for served, own in zip(sample, right, strict=True))
