@@ -1,6 +1,6 @@
 """Any writer beside FORGe, a rule system, on the Wikidata inputs of GEM 2024: factual, counterfactual and fictional.
 
-    python benchmarks/gem24.py [DATA] [--dev] [--size 30] [--work DIR]
+    python benchmarks/gem24.py [DATA] [--dev] [--size 30] [--skip 0] [--work DIR]
     python benchmarks/gem24.py --ratings RATINGS.tsv
 
 The first writes inputs.jsonl, forge.txt and realiser.txt in the work folder. Add a model's texts with
@@ -26,12 +26,12 @@ from dsg.realise.template import render
 KINDS = {"FA": "Factual", "CFA": "Counterfactual", "FI": "Fictional"}
 
 
-def drawn(data: Path, size: int, dev: bool) -> list[Example]:
+def drawn(data: Path, part: slice, dev: bool) -> list[Example]:
     """Random inputs of each kind. Those with one number are made from each other, so they share a half."""
     examples = read_examples(find(data, "gem24/wikidata.jsonl", "gem24/wikidata.jsonl.xz"))
     half = [example for example in examples if (int(example.id.rpartition("-")[2]) % 12 == 0) == dev]
     random.Random(0).shuffle(half)
-    return [example for kind in KINDS for example in [each for each in half if f"-{kind}-" in each.id][:size]]
+    return [example for kind in KINDS for example in [each for each in half if f"-{kind}-" in each.id][part]]
 
 
 def main() -> None:
@@ -39,6 +39,7 @@ def main() -> None:
     add_data_argument(parser)
     parser.add_argument("--dev", action="store_true")
     parser.add_argument("--size", type=int, default=30, help="inputs of each kind (default: %(default)s)")
+    parser.add_argument("--skip", type=int, default=0, help="pass over so many of each kind, to draw unseen ones")
     parser.add_argument("--work", type=Path, default=Path("build/gem24"), help="default: %(default)s")
     parser.add_argument("--ratings", type=Path, help="a file that `publishable.py record` wrote")
     args = parser.parse_args()
@@ -47,7 +48,7 @@ def main() -> None:
         for kind, name in KINDS.items():
             print(name, table([row for row in rows if f"-{kind}-" in row.id]), "", sep="\n\n")
         return
-    examples = drawn(args.data, args.size, args.dev)
+    examples = drawn(args.data, slice(args.skip, args.skip + args.size), args.dev)
     args.work.mkdir(parents=True, exist_ok=True)
     write_records([replace(example, extra={}) for example in examples], args.work / "inputs.jsonl")
     for name, texts in (("forge", [each.extra["forge"] for each in examples]), ("realiser", map(render, examples))):

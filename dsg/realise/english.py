@@ -194,6 +194,7 @@ def kind(phrase: str) -> str:
     if is_plural(phrase) and phrase[0].isupper():
         return f"one of the {phrase.removeprefix('The ')}"
     counted = head_noun(phrase).endswith("ing") and head_noun(phrase) not in WORDS["uncountable"] | WORDS["goods"]
+    counted |= head_noun(phrase) in ("power", "service", "space")
     return with_article(phrase) if counted and not phrase.lower().startswith(_ARTICLES) else indefinite(phrase)
 
 
@@ -201,6 +202,8 @@ def definite(name: str) -> str:
     """A name with `the`, if it takes one: `the Labour Party`, `the 1920 general election`."""
     words, at = head_of(name.partition(",")[0])
     first, head = words[0], words[at].lower()
+    if first == "International" and head_noun(name) in WORDS["body"]:  # Its commas part a list, and no place.
+        head = head_noun(name)
     if first.lower() in ("the", "a", "an") or (first.endswith(("'s", "’s")) and head != "republic"):
         return name
     if _NUMBERED.match(name) or is_decade(name):
@@ -216,11 +219,18 @@ def definite(name: str) -> str:
     if len(words) == 1:
         return f"the {name}" if head in WORDS["definite name"] else name
     of = words[at + 1 : at + 2] in (["of"], ["for"], ["on"])
-    described = at > 0 and words[at].islower() and any(head in WORDS[name] for name in ("event", "definite of", "area"))
-    described |= (first[:4].isdecimal() and (head in WORDS["event"] or (at > 1 and words[at].islower()))) or (
-        first in ("National", "Royal") and head in WORDS["site"]
+    described = (
+        at > 0
+        and words[at].islower()
+        and any(head in WORDS[name] for name in ("event", "definite of", "area", "described"))
     )
-    takes = described or (head in WORDS["definite"] and (at or of)) or (of and head in WORDS["definite of"])
+    dated = re.match(r"(?:1[5-9]|20)\d\d(?:[-–]\d+)? [A-Z]", name) and words[at].islower() and at > 1
+    described |= bool(dated) and head.removesuffix("s") not in WORDS["unit"]
+    described |= first[:4].isdecimal() and head in WORDS["event"]
+    described |= first in ("National", "Royal") and head in WORDS["site"]
+    described &= words[at] not in ("province", "state")
+    firm = head == "company" and at > 1 and "and" not in words and "&" not in words
+    takes = described or firm or (head in WORDS["definite"] and (at or of)) or (of and head in WORDS["definite of"])
     return f"the {name}" if takes else name
 
 

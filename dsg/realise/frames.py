@@ -108,7 +108,7 @@ def _timeless(relation: str, value: str, named: bool) -> tuple[Frame, str]:
             frame = frame._replace(noun=name) if frame.marks & {"served", "colour", "personal"} else frame
             return frame, value.lower() if "class" in frame.marks and _is_common(value) else value
     if named and (feature := shapes.feature(_literal(name), _literal(value), kinds)):
-        return Frame(_SHAPED, feature, marks=cues), ""
+        return Frame(_SHAPED + feature.startswith("has|no "), feature, marks=cues), ""
     pattern = shapes.pattern_for(_literal(name), _literal(value), kinds)
     if pattern == ATTRIBUTE or (not named and pattern.startswith("has|")):
         return Frame(_LAST, ATTRIBUTE, marks=cues, noun=name), value
@@ -177,13 +177,17 @@ def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
         noun = not (english.is_plural(value) or english.is_uncountable(value) or english.is_adjective(head))
         return noun and (head in value.split() or head in WORDS["venue"])
     if "title" in marks:
-        return english.head_noun(value) in WORDS["person"] and " of " in value
+        return (
+            english.head_noun(value) in WORDS["person"] and " of " in value and not re.search(" (?:Award|Prize)", value)
+        )
     if "region" in marks:
         return not english.LANDS.isdisjoint((value, value.partition(" ")[2])) or value.lower() in WORDS["definite name"]
     if "discipline" in marks:
         return english.head_noun(value) in WORDS["discipline"]
     if "institution" in marks:
         return english.definite(value) != value
+    if marks & {"singular", "group"}:
+        return english.is_plural(value) == ("group" in marks)
     if "noun" in marks:
         return value.islower() and not english.is_participle(value.split()[0])
     if "played" in marks:

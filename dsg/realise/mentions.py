@@ -31,6 +31,8 @@ class Mentions:
             said = list(map(english.with_article, values.values()))
         elif slot[1] == "count":
             said = [_count(value, bool(after) and len(values) == 1) for value in values.values()]
+        elif slot[1] == "team":
+            said = [f"the {name}" if _is_plural_name(name) else english.definite(name) for name in values.values()]
         elif slot[1] == "post":
             said = list(map(_post, values.values()))
             said[1:] = [f"as {each}" for each in said[1:]]
@@ -121,6 +123,13 @@ def _count(number: str, before_noun: bool) -> str:
 def _when(date: str) -> str:
     kinds = kinds_of(date)
     return f"{'on' if 'day' in kinds else 'in the' if 'century' in kinds else 'in'} {date}"
+
+
+def _is_plural_name(name: str) -> bool:
+    """`Tolby Bears`, but not `FC Nantes` or `Olympiacos`."""
+    words = name.split()
+    worded = len(words) > 1 and name.istitle() and words[0] != "The"
+    return worded and (english.is_plural(name) or name.endswith(" Sox"))
 
 
 def _post(name: str) -> str:

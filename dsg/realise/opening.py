@@ -63,9 +63,15 @@ def _implied(entity: Entity, referent: Referent) -> list[str]:
         return []
     if referent.work and len(genres) == 1 and english.head_noun(genres[0]) in WORDS["writing"]:
         return [f"work of {entity.take('genre')[0]}"]
+    if len(genres) == 1 and english.head_noun(genres[0]) == noun and not entity.agent:
+        return entity.take("genre")
+    if entity.marked("performed") and (entity.marked("dated") or entity.marked("label") or genres):
+        has_year = any("year" in kinds_of(date) for date in entity.values("dated"))
+        return ["release" if has_year and not entity.marked("label") else "work"]
     if entity.marked("sport") and noun in WORDS["sporting"]:
         return ["competition" if noun in ("cup", "championship") else noun]
-    return ["production"] if entity.marked("screen") and len(languages) == 1 and " " not in languages[0] else []
+    described = (len(languages) == 1 and " " not in languages[0]) or any(map(DEMONYMS.get, entity.values("nation")))
+    return ["production"] if entity.marked("screen") and described else []
 
 
 def _adjective(entity: Entity) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TypeVar
 
 from dsg.realise import english
@@ -60,6 +60,10 @@ def verb_phrases(entity: Entity, referent: Referent, mentions: Mentions) -> list
             phrases += [f"{lead} {english.listed(run, _CONJUNCTIONS[verb])}" for run in evenly(parts, _LONGEST_LIST)]
         else:
             phrases.append(" ".join([lead, *parts]))
+    # `died in Tolby and was buried there`
+    for at, (before, phrase) in enumerate(pairwise(phrases), 1):
+        if phrase.startswith("was buried in ") and before.endswith(phrase.removeprefix("was buried")):
+            phrases[at] = "was buried there"
     return phrases + dated
 
 
@@ -91,6 +95,8 @@ def _is_where(name: str, referent: Referent) -> str:
     noun = english.head_noun(name)
     if referent.person or noun in WORDS["body"]:
         return "is based"
+    if noun in ("attack", "battle", "massacre", "siege", "war"):
+        return "took place"
     return "is held" if noun in WORDS["event"] else "is located"
 
 

@@ -5,8 +5,6 @@ from dsg.realise.english import SMALL_NUMBERS, WORDS
 from dsg.realise.facts import Entity
 from dsg.realise.frames import Frame, attribute, frame_named
 from dsg.realise.referents import Referent, is_site
-from dsg.realise.shapes import ATTRIBUTE
-from dsg.realise.values import kinds_of
 
 
 def recast(entity: Entity, referent: Referent) -> None:
@@ -19,17 +17,6 @@ def recast(entity: Entity, referent: Referent) -> None:
     maker = (entity.agent or referent.person) and not referent.work
     if maker and genres and all(english.head_noun(one) in WORDS["work"] for one in genres):
         entity.facts[frame_named("genre of works")] = {genre: english.plural(genre) for genre in entity.take("genre")}
-    # Where the head is a season, `season of league` names the league that it is a season of.
-    own = set() if referent.person else {*nouns, entity.name.rpartition(" ")[2]}
-    for frame in list(entity.facts):
-        noun, of, _ = frame.noun.partition(" of ")
-        if (
-            of
-            and frame.pattern == ATTRIBUTE
-            and english.head_noun(noun) in own
-            and all("text" in kinds_of(v) for v in entity.facts[frame].values())
-        ):
-            entity.facts[frame._replace(pattern=f"is {english.indefinite(noun)} of {{}}")] = entity.facts.pop(frame)
     # `the capital of Peru` is a capital.
     patterns = {frame.pattern: frame for frame in entity.facts if not frame.time}
     for frame in entity.marked("class"):
@@ -104,6 +91,12 @@ def _changes(entity: Entity, referent: Referent) -> dict[str, Frame]:
         changes["colour"] = attribute(colours[0].noun)
     if referent.person or (entity.agent and not referent.work):
         changes["genre"] = frame_named("genre of work" if len(entity.values("genre")) == 1 else "genres of work")
+        if WORDS["writing"].issuperset(entity.values("genre")) and referent.person:
+            changes["genre"] = frame_named("writes genre")
+    if english.head_noun(entity.name) in WORDS["event"] - {"season"}:
+        changes["season"] = frame_named("edition of")
+    if entity.marked("cause"):
+        changes["manner"] = attribute("manner of death")
     if referent.person:
         takes_part = entity.marked("took") or not nouns or not nouns.isdisjoint(WORDS["athlete"])
         changes["sport"] = frame_named("competes in" if takes_part else "active in")
@@ -118,9 +111,11 @@ def _changes(entity: Entity, referent: Referent) -> dict[str, Frame]:
             changes["country"] = frame_named("nationality" if referent.person else "origin")
         elif "maybe" in marks or ("titled" in marks and not is_site(entity.name)):
             changes["country"] = frame_named("is from")
-        elif not (nouns or entity.alike or is_site(entity.name)):
-            noun = english.head_noun(entity.name)
-            placeless = any(noun in WORDS[kind] for kind in ("placeless", "work", "person", "unique"))
-            if placeless or noun not in WORDS["event"] | WORDS["body"]:
-                changes["country"] = attribute("country") if placeless else frame_named("is in")
+        elif not (nouns or _stands_somewhere(entity.name)):  # A ship or a prize has a country, and is not in it.
+            changes["country"] = frame_named("associated with")
     return changes
+
+
+def _stands_somewhere(name: str) -> bool:
+    words = {english.head_noun(name), english.head_noun(name.partition(",")[0])}
+    return is_site(name) or any(not words.isdisjoint(WORDS[kind]) for kind in ("event", "body", "settlement"))

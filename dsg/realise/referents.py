@@ -66,7 +66,11 @@ def referent_of(entity: Entity) -> Referent:
         and ("team" in nouns or "team" in marks or (common and not nouns.isdisjoint(WORDS["group"])))
     )
     couple = _COUPLE.fullmatch(entity.name) and entity.name.replace(" and ", " ").istitle()
-    many |= collective or bool(entity.alike) or bool(couple and (person or nouns & {"couple", "duo", "pair"}))
+    many |= (
+        collective
+        or bool(entity.alike)
+        or bool(couple and (person or (entity.agent and not work) or nouns & {"couple", "duo", "pair"}))
+    )
     if many:
         pronoun, possessive = "they", "their"
     titled = person or work or "titled" in marks
@@ -77,7 +81,12 @@ def referent_of(entity: Entity) -> Referent:
         name = f"the {name}"
     born = [int(year) for value in entity.values("birth") for year in re.findall(r"\b\d{3,4}\b", value)]
     year = _YEAR.match(entity.name)
-    held = year and not nouns.isdisjoint(WORDS["event"]) and "past" in kinds_of(str(int(year[0]) + 2))
+    held = (
+        year
+        and not (nouns or {english.head_noun(entity.name)}).isdisjoint(WORDS["event"])
+        and not work
+        and "past" in kinds_of(str(int(year[0]) + 2))
+    )
     ended = "ended" in marks or bool(held) or any(year < _NOBODY_ALIVE_WAS_BORN_BEFORE for year in born)
     ended |= any("ancient" in kinds_of(value) for value in entity.values("birth"))
     ended |= bool(classes) and all(map(_is_bygone, classes))

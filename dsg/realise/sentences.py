@@ -79,7 +79,7 @@ def _relative(before: str, sentence: str, referent: Referent, agent: bool) -> st
         return f", {rest.split(' ', 2)[2]}"
     if not rest[1:2].isalpha() or " who " in rest:
         return ""
-    inanimate = rest.startswith(" is in ") or before.endswith(f" part of {referent.name}")
+    inanimate = rest.startswith((" is in ", " is located ")) or before.endswith(f" part of {referent.name}")
     if referent.pronoun in ("it", "they") or (inanimate and not (referent.person or agent)):
         return f", which{rest}"
     return f", who{rest}" if referent.person or referent.pronoun or agent else ""
@@ -98,8 +98,9 @@ def _describe(entity: Entity, referent: Referent, mentions: Mentions, introduced
         # A band and its album can share a name, and no album has made anything.
         namesake = "also the name of " * (referent.work and entity.agent)
         sentences.append(f"{subject} {referent.verb('is')} {namesake}{kind}{after}")
-    if len(entity.values("genre")) == 1 == len(entity.marked("genre")):  # The opening had no noun for it to go before.
-        entity.facts[frame_named("in the genre")] = entity.facts.pop(entity.marked("genre")[0])
+    for mark, name in (("genre", "in the genre"), ("sport", "associated with")):
+        if len(entity.values(mark)) == 1 == len(entity.marked(mark)):  # The opening had no noun for it to go before.
+            entity.facts.setdefault(frame_named(name), {}).update(entity.facts.pop(entity.marked(mark)[0]))
     gender = entity.take("gender")
     attributes = {
         frame: entity.facts.pop(frame)
@@ -110,7 +111,9 @@ def _describe(entity: Entity, referent: Referent, mentions: Mentions, introduced
     if first and sentences and len(phrases) > (0 if after else 1) and phrases[0].startswith("was born "):
         sentences[0] = f"{phrases.pop(0).removeprefix('was ')}, {sentences[0]}"
     again = referent.pronoun or referent.short
-    groups = packed(sharing_was(phrases), _WORDS_IN_A_SENTENCE + 10 * (not referent.pronoun), 3 if again else 4)
+    groups = packed(
+        sharing_was(phrases), _WORDS_IN_A_SENTENCE + 10 * (not referent.pronoun), 3 if referent.pronoun else 4
+    )
     if gender and (referent.pronoun not in ("he", "she") or len(sentences) + len(groups) + bool(attributes) < 2):
         # No pronoun will say it.
         said = f"{referent.verb('is')} {english.listed([GENDERS[value.lower()][0] for value in gender])}"
@@ -130,7 +133,8 @@ def _describe(entity: Entity, referent: Referent, mentions: Mentions, introduced
     if referent.person and len(attributes) > bool(again) and sentences and not (referent.pronoun or introduced):
         lead, name, rest = sentences[0].partition(f"{referent.name} ")
         if name and not (lead or rest.startswith("(") or " whose " in rest):
-            noun, value = attribute_clause(*attributes.popitem(), referent)
+            frame = max(attributes, key=lambda frame: "parent" in frame.marks)
+            noun, value = attribute_clause(frame, attributes.pop(frame), referent)
             sentences[0] = f"{referent.name}, whose {noun} {value}, {rest}"
     return sentences + attribute_sentences(attributes, referent, bool(entity.name), bool(sentences) or introduced)
 

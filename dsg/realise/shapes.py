@@ -90,7 +90,7 @@ def feature(name: str, value: str, kinds: frozenset[str]) -> str:
         return ""
     if is_adjective(parts[-1]) and head in WORDS["equipment"]:
         return f"has|{english.indefinite(f'{value} {noun}')}"
-    if (parts[-1] == head and len(parts) > 1) or head in WORDS["extra"]:
+    if (parts[-1] in (head, words[0]) and len(parts) > 1) or head in WORDS["extra"]:
         return "" if is_adjective(parts[-1]) else f"has|{english.indefinite(value)}"
     return f"has|{english.indefinite(f'{value} {noun}')}" if head in WORDS["equipment"] else ""
 

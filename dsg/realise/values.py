@@ -114,7 +114,9 @@ def in_words(value: str, style: DateStyle) -> str:
     if style != "iso" and (stamp := timestamp_parts(value)) and iso_parts(stamp[0]):
         return f"{spell_date(stamp[0], style)} at {stamp[1]}"
     if (match := _MEASURE.fullmatch(value)) and match[1] != "1" and match[2].split()[-1] in WORDS["unit"]:
-        return f"{match[1]} {plural(match[2])}{match[3]}"
+        number = f"{int(match[1]):,}" if re.fullmatch(r"[1-9]\d{4,17}", match[1]) else match[1]
+        number = number.removesuffix(".0")
+        return f"{number} {match[2] if number == '1' else plural(match[2])}{match[3]}"
     return value
 
 

@@ -116,16 +116,19 @@ HEADS = {
     ),
     "Dusk | author = Bo Li // Bo Li | genre = novel": "Dusk was written by Bo Li, who has created novels.",
     "Open Source | source of income = Acme": "Open Source's source of income is Acme.",
-    "2014 Orra season | season of league = Orra": "The 2014 Orra season is a season of Orra.",
+    "2014 Orra season | season of league = Orra": "The 2014 Orra season was a season of Orra.",
     "Acme | director = Bo Li": "Acme is directed by Bo Li.",
     "Acme | type = bank; director = Bo Li": "Acme is a bank. Its director is Bo Li.",
     "Acme | type = school; student = Bo Li": "Acme is a school. Its student is Bo Li.",
-    "Orra Trophy | country = Peru": "The country of the Orra Trophy is Peru.",
+    "Orra Trophy | country = Peru": "The Orra Trophy is associated with Peru.",
     "Orra | type = fire": "The type of Orra is fire.",
     "Marks & Spencer | type = company": "Marks & Spencer is a company.",
     "Bo Li | occupation = judge; sport = tennis": "Bo Li is a judge who is active in tennis.",
     "Lasagne | cuisine = Italian": "The cuisine of Lasagne is Italian.",
     "Orra | type = kettle; price = £20; country = China": "Orra is a kettle. It is from China and costs £20.",
+    "2003 Tolby Open | location = Tolby": "The 2003 Tolby Open was held in Tolby.",
+    "MS Orra | country = Peru": "MS Orra is associated with Peru.",
+    "Orra Park | country = Peru": "Orra Park is located in Peru.",
     "Whisk | category = kitchen": "Whisk is in the kitchen category.",
     "Tay | instance of = river; located in = Oregon; located in = Nevada": "The Tay is a river in Oregon and Nevada.",
     "Orra | instance of = embassy of Peru; city = Berlin": "Orra is an embassy of Peru in Berlin.",
@@ -169,12 +172,14 @@ FACTS |= {
     "type = mRNA vaccine": "is an mRNA vaccine",
     "type = 8-bit console": "is an 8-bit console",
     "type = Cookware": "is cookware",
+    "instance of = hosting service": "is a hosting service",
     "type = furniture": "is furniture",
     "number of buses = 1": "has one bus",
     "number of shelves = 1": "has one shelf",
     "list of = aircraft": "is a list of aircraft",
     "bathrooms = 1.5": "has 1.5 bathrooms",
     "elevation = 6210 foot": "is 6210 feet above sea level",
+    "area = 213518 square mile": "has an area of 213,518 square miles",
     "depth = 1 foot": "is 1 foot deep",
     "speed = 30 kilometre per hour": "has a speed of 30 kilometres per hour",
     "member of = Yes": "is a member of Yes",
@@ -191,6 +196,16 @@ FACTS |= {
     "language of work or name = Polish; author = Bo Li": "was written in Polish by Bo Li",
     "original language of film or TV show = Polish": "is a Polish-language production",
     "location = Tolby; point in time = 1950": "took place in Tolby in 1950",
+    "death place = Tolby; burial place = Tolby": "died in Tolby and was buried there",
+    "hair colour = black hair": "has black hair",
+    "cast = Bo Li; origin = Poland": "is a Polish production starring Bo Li",
+    "member of sports team = Ely Suns; member of sports team = FC Arles": "is a member of the Ely Suns and FC Arles",
+    "performer = Bo Li; publication date = 1966": "is a 1966 release by Bo Li",
+    "parking = none; outdoor space = yard": "has a yard and no parking",
+    "mass = 67.0 kilogram": "weighs 67 kilograms",
+    "part of = International Arts, Crafts and Trades Association": (
+        "is part of the International Arts, Crafts and Trades Association"
+    ),
     "parking = garage": "has garage parking",
     "parking = none": "has no parking",
     "outdoor space = balcony": "has a balcony",
@@ -206,6 +221,7 @@ FACTS |= {
     "type (until the 12th century) = abbey": "was an abbey until the 12th century",
     "award received (in 1921) = Tolby Prize": "received the Tolby Prize in 1921",
     "position held (from 14 to 37) = Emperor of Peru": "served as Emperor of Peru from 14 to 37",
+    "award received (in 2009) = Princess of Peru Award": "received the Princess of Peru Award in 2009",
     "carries (formerly) = Route 9": "formerly carried Route 9",
     "owned by (until 2131) = Acme": "is owned by Acme until 2131",
     "type = town; mayor (until 1990) = Bo; mayor = Di": "is a town. Its mayor is Di, and its mayor was Bo until 1990",
@@ -219,10 +235,10 @@ PEOPLE = {
     "Ana Rey | number of children = 3; child = Di Oske": "Ana Rey has three children, including Di Oske.",
     "Ana Rey | spouse = Al Oske // Al Oske | spouse = Ana Rey": "Ana Rey is married to Al Oske.",
     "Ana Rey | occupation = judge; employer = Acme; birth place = Tolm; father = Al Oske": (
-        "Born in Tolm, Ana Rey is a judge at Acme. Rey's father is Al Oske."
+        "Born in Tolm, Ana Rey is a judge who has worked for Acme. Rey's father is Al Oske."
     ),
     "Ana Rey | occupation = judge; employer = Acme; father = Al Rey": (
-        "Ana Rey, whose father is Al Rey, is a judge at Acme."
+        "Ana Rey, whose father is Al Rey, is a judge who has worked for Acme."
     ),
     "Zhao Huang | died = 1279; father = Al Oske": "Zhao Huang, whose father was Al Oske, died in 1279.",
 }
@@ -244,7 +260,14 @@ def test_the_words_show_no_fault(facts):
 
 @pytest.mark.parametrize(
     "fact",
-    ["url = https://orra.example/a_b", "email = a_b@orra.example", "SKU = AB_007", "code = NO", "used metre = free"],
+    [
+        "url = https://orra.example/a_b",
+        "email = a_b@orra.example",
+        "SKU = AB_007",
+        "code = NO",
+        "retirement age = 67 years old",
+        "used metre = free",
+    ],
 )
 def test_values_stay_whole(fact):
     assert render(example(f"iPod | {fact}")).endswith(f" of iPod is {fact.partition(' = ')[2]}.")
