@@ -57,7 +57,7 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     args.output.mkdir(parents=True, exist_ok=True)
     save(args.output / "inputs.jsonl", map(to_record, examples))
-    chat = open_chat(args.model, model_name=args.model_name, threads=args.threads, batch_size=16)
+    chat = open_chat(args.model, model_name=args.model_name, threads=args.threads, batch_size=32)
     rows = []
     with open_journal(args.output / "replies", "replies") as journal:
         for name, tries, checks in ("first", 1, Checks(fallback="none")), ("asked", None, Checks()):

@@ -12,8 +12,8 @@ from dsg.chat.base import ChatModel, Conversation, Message, Reply, Request
 from dsg.chat.pretrained import Pretrained
 from dsg.errors import DSGError
 
-# A batch's keys and values must fit in memory. This is about 10,000 tokens.
-_BATCH_CHARACTERS = 40_000
+# A batch's keys and values must fit in memory. This is about 20,000 tokens.
+_BATCH_CHARACTERS = 80_000
 
 
 class LocalModel(ChatModel):

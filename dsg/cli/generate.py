@@ -34,7 +34,7 @@ def add_writer_flags(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--fallback-on", choices=["any", "error"], help="error replaces only the texts that fail")
     parser.add_argument(
-        "--batch-size", type=int, metavar="N", help="most inputs decoded together (default: 128; 16 for a chat model)"
+        "--batch-size", type=int, metavar="N", help="most inputs decoded together (default: 128; 32 for a chat model)"
     )
     parser.add_argument("--device", default="auto", help="auto (a GPU if there is one), cpu, cuda or cuda:N")
     parser.add_argument(

@@ -85,6 +85,8 @@ def test_the_realiser_writes_after_the_last_try_or_the_best_try_stays(generate):
         f"Here is the text for Aldo Kettle:\n\n{RIGHT}",
         f"Here it is: {RIGHT}",
         f"{RIGHT} I hope this helps!",
+        f"{RIGHT[:-1]} - hope this helps!",
+        RIGHT.replace(". ", ". Glad to help. "),
         f"{RIGHT}\n\nShall I say more about Aldo Kettle?",
         f"# Aldo Kettle\n{RIGHT}",
         "**Aldo Kettle** is red. Its price is $49.",

@@ -67,14 +67,14 @@ class LanguageModel:
         tries: int = 3,
         device: Any = "auto",
         threads: int | None = None,
-        batch_size: int = 16,
+        batch_size: int = 32,
     ) -> None:
         if not 1 <= tries <= _MOST_TRIES:
             raise DSGError(f"--tries cannot be {tries}. It must be from 1 to {_MOST_TRIES}.")
         if batch_size < 1:
             raise DSGError(f"--batch-size cannot be {batch_size}. It must be at least 1.")
         self.chat = open_chat(source, model_name=model_name, device=device, threads=threads, batch_size=batch_size)
-        self.chunk = max(_FEWEST_IN_CHUNK, 2 * batch_size, 8 * self.chat.side_by_side)
+        self.chunk = 2 * batch_size if self.chat.context else max(_FEWEST_IN_CHUNK, 8 * self.chat.side_by_side)
         """The rows that are written together."""
         self.pairs: Sequence[Example] = ()
         """Those from which examples are chosen. `columns` or `read_pairs` reads them."""

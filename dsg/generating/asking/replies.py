@@ -7,6 +7,7 @@ known here by where they stand and by stating no fact, and never by their wordin
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from dsg.auditing.auditor import Auditor
 from dsg.auditing.evidence import Evidence
@@ -18,7 +19,7 @@ from dsg.chat import Reply
 from dsg.data import Example
 from dsg.generating.checks import verdict_so_far
 from dsg.text.language import is_foreign
-from dsg.text.words import Span, Words
+from dsg.text.words import Span, Words, overlap
 
 _WRAPPED = re.compile(r'```\w*\n([^`]*)```|"([^"]*)"|“([^“”]*)”')
 # JSON or a tag, as when a model repeats the request; and Markdown, which the user may have asked for.
@@ -31,7 +32,7 @@ _NO_PROSE = "a text is plain prose, with no markup"
 
 @dataclass(frozen=True)
 class Reader:
-    """`instructions` are the user's. With any, a text may be laid out, and may have the words that they quote."""
+    """`instructions` are the user's. With any, a text may be laid out. It may have their words, or an example's."""
 
     auditor: Auditor
     instructions: str = ""
@@ -46,7 +47,7 @@ class Reader:
         audit = replace(audit, cut=reply.problem is not None or self._breaks_off(text, models))
         # Words that nothing can read may be a refusal.
         audit.says_nothing |= bool(example.triples) and not audit.is_verified and not audit.backing
-        findings = [*self._markup(example, text, models), *self._chatter(audit)]
+        findings = [*self._markup(example, text, models), *self._chatter(audit, models)]
         return revised(audit, [*audit.findings, *findings], audit.unsupported) if findings else audit
 
     def _breaks_off(self, text: str, models: Sequence[str]) -> bool:
@@ -62,24 +63,28 @@ class Reader:
             if found := next((each for each in pattern.finditer(text) if each[0] not in own), None):
                 yield Finding(*found.span(), "phrase", severity="error", reason=_NO_PROSE)
 
-    def _chatter(self, audit: PairAudit) -> Iterator[Finding]:
-        """The first and the last sentence must each add a fact, and an opening phrase must speak of one."""
+    def _chatter(self, audit: PairAudit, models: Sequence[str]) -> Iterator[Finding]:
+        """Each sentence must add a fact, and so must a label before a colon. The outermost phrases must speak of one."""
         evidence = Evidence(facts_of(audit.example), text := audit.text)
-        sentences = [
-            (evidence.words.opening(first), evidence.words.opening(stop)) for first, stop in evidence.sentences
-        ]
-        colon = _COLON.search(text, 0, sentences[0][1])
-        first = 0, colon.end() if colon else sentences[0][1]
-        idle = [
-            span for span in {first, sentences[-1]} if span != (0, len(text)) and not self._adds(audit, evidence, span)
-        ]
-        if first not in idle and (pause := _PAUSE.search(text, 0, first[1])):
-            is_backed = any(start < pause.start() for start, *_ in audit.backing)
-            idle += [(0, pause.start())] * (not is_backed and not self._adds(audit, evidence, (0, pause.end())))
+        words, whole = evidence.words, (0, len(text))
+        starts = [words.opening(first) for first, _ in evidence.sentences[1:]]
+        # A sentence goes on after "p.m." or "approx.".
+        parts = list(pairwise([0, *(start for start in starts if not text[start].islower()), len(text)]))
+        if colon := _COLON.search(text, 0, parts[0][1]):
+            parts[:1] = (0, colon.end()), (colon.end(), parts[0][1])
+        idle = [span for span in parts if span != whole and not self._adds(audit, evidence, span)]
+        opening, closing = (
+            [] if span in idle else list(_PAUSE.finditer(text, *span)) for span in (parts[0], parts[-1])
+        )
+        for span in [(0, pause.start()) for pause in opening[:1]] + [
+            (pause.end(), len(text)) for pause in closing[-1:]
+        ]:
+            if not any(overlap(span, each[:2]) for each in audit.backing) and not self._adds(audit, evidence, span):
+                idle.append(span)
+        own = _folded(" ".join([self.instructions, *models]))
         for start, end in idle:
-            words = text[start:end].rstrip()
-            if _folded(words) not in _folded(self.instructions):
-                yield Finding(start, start + len(words), "phrase", severity="error")
+            if _folded(phrase := text[start:end].rstrip()) not in own:
+                yield Finding(start, start + len(phrase), "phrase", severity="error")
 
     def _adds(self, audit: PairAudit, evidence: Evidence, span: Span) -> bool:
         """Whether some words state what the rest of the text does not. Values are read before the verifier."""
