@@ -68,7 +68,7 @@ class LocalModel(ChatModel):
         replies = []
         for prompt, written in zip(prompts, self._continued(prompts, request._replace(max_tokens=room)), strict=True):
             end = next((at for at, token in enumerate(written) if token in self._ends), None)
-            text = self._tokenizer.decode(written[:end], skip_special_tokens=True)
+            text = self._tokenizer.decode(written[:end], skip_special_tokens=True, clean_up_tokenization_spaces=False)
             count = len(written) if end is None else end + 1
             replies.append(Reply(text, "cut" if end is None else None, len(prompt), count))
         return replies
@@ -81,6 +81,7 @@ class LocalModel(ChatModel):
         from dsg.devices import using_threads
 
         options: dict[str, Any] = {"do_sample": request.temperature > 0, "max_new_tokens": request.max_tokens}
+        options["use_cache"] = True  # Some models are published with it off, which reads the prompt for every token.
         options |= {"temperature": request.temperature} if request.temperature else {}
         options |= {"eos_token_id": self._ends, "pad_token_id": self._ends[0]} if self._ends else {}
         shared, width, device = 0, max(map(len, prompts)), self._network.device
@@ -98,7 +99,7 @@ class LocalModel(ChatModel):
             if shared:
                 self._network.base_model(ids[:1, :shared], cache=cache, use_cache=True)
                 cache.batch_repeat_interleave(len(prompts))
-                options |= {"cache": cache, "use_cache": True, "cache_implementation": None}
+                options |= {"cache": cache, "cache_implementation": None}
             written = self._network.generate(ids.clamp(min=0), attention_mask=(ids >= 0).long(), **options)
         return written[:, width:].tolist()
 

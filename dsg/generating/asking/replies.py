@@ -106,10 +106,13 @@ class Reader:
 
 
 def is_final(audit: PairAudit) -> bool:
-    """A text in a language that the verifier cannot read never passes, so another try could not mend its doubts."""
-    if (verdict := verdict_so_far(audit)) == "review" and not audit.is_verified:
-        return is_foreign(audit.text, map(audit.example.label, audit.example.nodes()))
-    return verdict == "pass"
+    """Whether another try could give no better verdict."""
+    return (verdict := verdict_so_far(audit)) == "pass" or (verdict == "review" and is_unreadable(audit))
+
+
+def is_unreadable(audit: PairAudit) -> bool:
+    """Whether a text is in a language that the verifier cannot read. All its wording is then a doubt."""
+    return not audit.is_verified and is_foreign(audit.text, map(audit.example.label, audit.example.nodes()))
 
 
 def faults_of(audit: PairAudit) -> tuple[int, ...]:
