@@ -54,7 +54,8 @@ def main() -> None:
     parser.add_argument("--threads", type=int, metavar="N")
     args = parser.parse_args()
     examples = [example for path in sorted(RECORDS.iterdir()) for example in read_examples(path)]
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("dsg").setLevel(logging.INFO)
     args.output.mkdir(parents=True, exist_ok=True)
     save(args.output / "inputs.jsonl", map(to_record, examples))
     chat = open_chat(args.model, model_name=args.model_name, threads=args.threads, batch_size=32)
