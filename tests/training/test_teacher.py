@@ -172,20 +172,22 @@ def _retelling(body):
     return f"{record['name']} is a {record['occupation']}."
 
 
-def test_a_language_model_teaches_only_its_passing_texts_in_the_datas_voice(prepare, inputs, toy):
+def test_a_language_model_teaches_only_its_passing_texts_in_the_datas_voice(prepare, inputs, toy, stand_in):
     liar = inputs[0].triples[0].head
-    own = replace(toy[1], texts=(toy[1].texts[0].replace("famous ", ""),))
+    stand_in.marks("famous", absent=0.9)
 
     def answer(body):
         return f"{liar} is 93." if liar in json.dumps(body) else _retelling(body)
 
     with serving(answer) as server:
-        pairs, _ = prepare([*inputs, own], teacher=server.url, model_name="large", verifier=None, clean=False, tries=1)
+        pairs, _ = prepare(
+            [*inputs, toy[1]], teacher=server.url, model_name="large", verifier=None, clean=False, tries=1
+        )
     taught = [each for each in pairs if is_verified(each)]
     assert {each.id for each in taught} == {each.id for each in inputs[1:]}
     assert all(each.texts == ("{0} is a {2}.".format(*each.triples[0]),) for each in taught)
     assert {body["model"] for *_, body in server.seen} == {"large"}
-    assert own.texts[0] in json.dumps(server.seen[0][2])
+    assert toy[1].texts[0].replace("famous ", "") in json.dumps(server.seen[0][2])
 
 
 def test_a_language_model_is_not_paid_twice_for_its_teaching(prepare, inputs):

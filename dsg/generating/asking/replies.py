@@ -64,7 +64,7 @@ class Reader:
                 yield Finding(*found.span(), "phrase", severity="error", reason=_NO_PROSE)
 
     def _chatter(self, audit: PairAudit, models: Sequence[str]) -> Iterator[Finding]:
-        """Each sentence must add a fact, and so must a label before a colon. The outermost phrases must speak of one."""
+        """Each sentence must add a fact, as must a label before a colon. The outermost phrases must speak of one."""
         evidence = Evidence(facts_of(audit.example), text := audit.text)
         words, whole = evidence.words, (0, len(text))
         starts = [words.opening(first) for first, _ in evidence.sentences[1:]]
