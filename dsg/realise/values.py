@@ -27,6 +27,8 @@ _BREAK = re.compile(
     r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Z][a-z])"
 )
 _CONTAINER = re.compile(r"^(?:attributes|data|details|features|fields|info|properties|specs)\.(?=\w)", re.IGNORECASE)
+# Here `w` is a width and `h` a height, not watts and hours.
+_SIDE = re.compile(r"\b(?:size|dimensions?|dims|measurements|specs|box|package) [whld]$", re.IGNORECASE)
 _BRACKETED = re.compile(r"(.+?) ?[(\[](?:in )?([^()\[\]]+)[)\]]")
 _NUMBER = r"[-+−]?(?:\d[\d,]*(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?"
 _BARE = re.compile(rf"{_NUMBER}(?: ?[-–x×] ?{_NUMBER})*")
@@ -70,7 +72,7 @@ def name_of(relation: str) -> Name:
             words, unit = match[1].split(), match[2]
         elif not spaced.lower().startswith(("number of", "num ")):
             size = next((n for n in (2, 1) if len(words) > n and " ".join(words[-n:]).lower() in UNITS), 0)
-            if size and words[-size - 1] not in ("of", "per"):
+            if size and words[-size - 1] not in ("of", "per") and not _SIDE.search(spaced):
                 words, unit = words[:-size], " ".join(words[-size:]).lower()
                 words = words[:-1] if len(words) > 1 and words[-1].lower() == "in" else words
     shouted = relation.isupper() and (len(words) > 1 or len(relation) > 4)

@@ -147,6 +147,7 @@ FACTS = {
     "Screen Size (in) = 6.10": "has a screen size of 6.10 inches",
     "price_eur = 1,200.00": "costs €1,200.00",
     "warranty_years = 1": "has a warranty of 1 year",
+    "size_h = 2; power_w = 60": "has a size h of 2 and 60 W of power",
     "age = 1": "is 1 year old",
     "number of doors = 1": "has one door",
     "flows into = North Sea": "flows into the North Sea",
