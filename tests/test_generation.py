@@ -112,6 +112,14 @@ def test_int8_scores_stay_close(folder, toy):
     assert scores[0] != scores[1] == pytest.approx(scores[0], abs=0.2)
 
 
+def test_a_copied_word_is_explained_by_where_it_was_copied_from(untrained, toy):
+    model = untrained()
+    model.network.pointer.gates.bias.data[-1] = -30  # The vocabulary gets no chance.
+    job = toy[0].triples[0].tail
+    found = model.explain(toy[0], job)
+    assert found.attention[0][found.source.index(f" {job}")] == pytest.approx(1, abs=1e-3)
+
+
 def test_an_explanation_has_a_row_for_each_subword(untrained, toy):
     found = untrained().explain(toy[0], "is a judge")
     assert "".join(found.target) == " is a judge" and found.source[0] == "<entity>"

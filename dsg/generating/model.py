@@ -249,7 +249,10 @@ class Model:
         source_pieces, target_pieces = (
             [names.get(i) or read(tokenizer.spellings[i]) for i in ids] for ids in (source, target)
         )
-        return Explanation(source_pieces, target_pieces, scores.attention[0, :-1].tolist(), ratings)
+        looks = scores.attention
+        if scores.copies is not None:  # A copied token comes from where the pointer was, wherever attention went.
+            looks = scores.copies + (1 - scores.copies.sum(2, keepdim=True)).clamp(min=0) * looks
+        return Explanation(source_pieces, target_pieces, looks[0, :-1].tolist(), ratings)
 
     def use_runtime(self) -> bool:
         """Search in ONNX Runtime, which gives the same texts sooner. Says whether it takes this network."""

@@ -26,6 +26,8 @@ class Scores(NamedTuple):
     """The last layer's cross-attention [batch, m, n], if asked for."""
     penalty: Tensor | float = 0.0
     """One number for the whole batch, to be added to its summed loss."""
+    copies: Tensor | None = None
+    """With `attention` and a pointer: the chance that each token was copied from each source position [batch, m, n]."""
 
 
 class State:
@@ -73,11 +75,13 @@ class Network(nn.Module):
         seen: list[Tensor] | None = [] if attention else None
         states = self.decoder(embedded, memory, batch["mask"], seen)
         nll, uniform = self.vocabulary_losses(states, target)
+        copies = None
         if self.pointer:
             copied, own = self.pointer(states, memory, cues, batch["mask"])
-            copied = (copied * (batch["tokens"][:, None] == target[..., None])).sum(2)
-            nll = -torch.logaddexp((own[..., 0] + TINY).log() - nll, (copied + TINY).log())
-        return Scores(nll, uniform, seen[0] if seen else None)
+            copied = copied * (batch["tokens"][:, None] == target[..., None])
+            nll = -torch.logaddexp((own[..., 0] + TINY).log() - nll, (copied.sum(2) + TINY).log())
+            copies = (copied * nll.exp()[..., None]).detach() if attention else None
+        return Scores(nll, uniform, seen[0] if seen else None, copies=copies)
 
     def vocabulary_losses(self, states: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
         """`Scores.nll` and `Scores.uniform` of the vocabulary's softmax alone."""
