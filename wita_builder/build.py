@@ -25,6 +25,7 @@ from wita_builder.records import PairShard
 from wita_builder.settings import EntDescSettings, PairSettings, Selection
 from wita_builder.splits import SPLITS, Splitter, excluded_subjects
 from wita_builder.store import Store, open_store
+from wita_builder.subset import refuse_other_uses
 from wita_builder.wikipedia.leads import Leads
 
 logger = logging.getLogger(__name__)
@@ -128,6 +129,8 @@ def _open_leads(
             f"Make one with `wita index --language {language}`."
         )
     leads = Leads(Inputs(dumps, "pages", limit), kb_info["language"], is_entdesc)
+    if "for" in kb_info:
+        refuse_other_uses(kb_info["for"], leads.inputs, is_entdesc)
     if leads.site.name and leads.site.name != kb_info["wiki"]:
         logger.warning(
             f"The dump is of {leads.site.name}, but the knowledge base knows the titles of {kb_info['wiki']}. "

@@ -123,7 +123,7 @@ class DumpFile:
         """
         whole: list[bytes | memoryview] = []
         partial: list[bytes] = []
-        whole_size = partial_size = 0
+        self.oversized = whole_size = partial_size = 0
         overlap = b""
         for chunk in self._chunks():
             # A delimiter may straddle two chunks.

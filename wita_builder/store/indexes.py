@@ -17,7 +17,7 @@ _KEYWORD = {"type": "keyword", "ignore_above": 2000}
 # Elastic's guidance is 10 to 50 GB and under 200 million documents a shard. The middle allows for a poor estimate.
 _SHARD_BYTES, _SHARD_DOCUMENTS = 30e9, 200e6
 # On disk, rounded up from real entities in OpenSearch: an entity, a claim in its entity, and a claim as a triple
-_ENTITY_BYTES, _CLAIM_BYTES, _TRIPLE_BYTES = 200, 25, 100
+_ENTITY_BYTES, _CLAIM_BYTES, _TRIPLE_BYTES = 150, 20, 70
 
 
 def shards_needed(part: str, counts: Mapping[str, int]) -> int:
