@@ -2,11 +2,12 @@
 
     python benchmarks/builder_cold.py [--stores sqlite opensearch] [--entities N] [--cache-mb 16] [--keep DIR]
 
-Whenever the reader has taken `--cache-mb` from the disk, the store's files are evicted from the system's cache. The same
-articles are then matched with the whole store cached. Neither run counts start-up.
+Whenever the reader has taken `--cache-mb` from the disk, the store's files are evicted from the system's cache. The
+same corpus is then built with the whole store cached. Loading spaCy's model is not counted.
 
-As in Wikidata, 6% of the generated entities have an article. Those have 20 claims and the others 6. An article has 4 links.
-Links and tails are drawn evenly, so that caches help little: real ones favour a few popular entities, which have more claims.
+As in Wikidata, 6% of the generated entities have an article. Those have 20 claims and the others 6. An article has 4
+links. Links and tails are drawn evenly and batches are small, so that look-ups share few pages, as in a whole store.
+Real links favour a few popular entities, which stay cached but have more claims.
 """
 
 import argparse
@@ -19,28 +20,29 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
 
 import psutil
 from command import run
 from isal import igzip
 
-from wita_builder.align.pairs import Aligner
-from wita_builder.build import BATCH_LEADS
+from wita_builder.align.parsing import Parser
+from wita_builder.build import build_corpus
 from wita_builder.index import index_wikidata
-from wita_builder.invented.dumps import entity
-from wita_builder.pipeline.batching import batched
-from wita_builder.settings import PairSettings
-from wita_builder.spacy_model import MODEL
+from wita_builder.invented.dumps import WikiPage, entity, write_wikipedia
 from wita_builder.store import open_store
-from wita_builder.wikipedia.lead import Lead
-from wita_builder.wikipedia.marks import Link
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 import opensearch
 
 ENTITIES = {"sqlite": 1_000_000, "opensearch": 250_000}
-ONE_ARTICLE_IN, ARTICLES, WIKIPEDIA_ARTICLES = 17, 2 * BATCH_LEADS, 7_189_653
+ONE_ARTICLE_IN, ARTICLES, WIKIPEDIA_ARTICLES = 17, 400, 7_189_653
+BATCH_LEADS = 16
+READ_SECONDS = 1e-4  # assumed of an SSD, for the projection
+load_once = cache(Parser)
 
 
 def name(number: int) -> str:
@@ -65,11 +67,9 @@ def write_entities(path: Path, count: int) -> None:
             print(json.dumps(item).replace('"claims": {}', f'"claims": {{"P131": [{claims}]}}'), file=file)
 
 
-def lead_of(number: int, count: int) -> Lead:
-    names = [name(each) for each in [number, *links_of(number, count)]]
-    text = "{} is a small village in {}, {}, which settlers from {} and {} founded in 1900.".format(*names)
-    links = [Link(text.index(each), text.index(each) + len(each), each) for each in names[1:]]
-    return Lead(title=names[0], text=text, links=links, bold=[(0, len(names[0]))], page_id=number, revision_id=number)
+def page_of(number: int, count: int) -> WikiPage:
+    text = "'''{}''' is a small village in [[{}]], [[{}]], which settlers from [[{}]] and [[{}]] founded in 1900."
+    return WikiPage(name(number), text.format(*map(name, [number, *links_of(number, count)])))
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -103,19 +103,26 @@ def capped(folder: Path, reader: psutil.Process, cache_bytes: float) -> Iterator
         watcher.join()
 
 
-def match(kb: str, leads: list[Lead], reader: psutil.Process) -> tuple[float, float, float, list[bytes]]:
-    """For each article, the seconds, the CPU seconds with the server's, and the bytes from the disk. Then the pairs."""
+class Cost(NamedTuple):
+    """Of one article. The CPU time includes the server's, and `reads` are its or SQLite's calls to the system."""
 
-    def clocks() -> tuple[float, float, float]:
-        cpu = sum(sum(each.cpu_times()[:2]) for each in {reader, psutil.Process()})
-        return time.perf_counter(), cpu, reader.io_counters().read_bytes
+    seconds: float
+    cpu_seconds: float
+    reads: float
+    disk_bytes: float
 
-    with closing(open_store(kb)) as store:
-        align = Aligner(store, "en", PairSettings(MODEL))
-        before = clocks()
-        pairs = [pair.line for batch in batched(leads, BATCH_LEADS) for pair in align(batch).pairs]
-        wall, cpu, read = ((end - start) / len(leads) for start, end in zip(before, clocks(), strict=True))
-    return wall, cpu, read, pairs
+
+def build(kb: str, folder: Path, reader: psutil.Process) -> tuple[Cost, bytes]:
+    def clocks() -> Cost:
+        cpu, io = sum(sum(each.cpu_times()[:2]) for each in {reader, psutil.Process()}), reader.io_counters()
+        return Cost(time.perf_counter(), cpu, io.read_count, io.read_bytes)
+
+    before = clocks()
+    with patch("wita_builder.align.pairs.Parser", load_once), patch("wita_builder.build.BATCH_LEADS", BATCH_LEADS):
+        manifest = build_corpus([folder / "pages.xml.bz2"], kb, folder / "corpus")
+    cost = Cost(*((end - start) / ARTICLES for start, end in zip(before, clocks(), strict=True)))
+    assert manifest["counts"]["pairs"] > 0.9 * ARTICLES
+    return cost, (folder / "corpus/train.jsonl").read_bytes()
 
 
 def measure(kind: str, folder: Path, count: int, cache_bytes: float) -> None:
@@ -129,19 +136,20 @@ def measure(kind: str, folder: Path, count: int, cache_bytes: float) -> None:
                 write_entities(dump := folder / "entities.json.gz", count)
                 index_wikidata([dump], kb)
         size = sum(path.stat().st_size for path in files_in(files) if "translog" not in path.parts)
-        leads = [lead_of(each, count) for each in random.Random(0).sample(range(0, count, ONE_ARTICLE_IN), ARTICLES)]
-        match(kb, leads[:BATCH_LEADS], reader)  # for the server's compiler
+        subjects = random.Random(0).sample(range(0, count, ONE_ARTICLE_IN), ARTICLES)
+        write_wikipedia(folder / "pages.xml.bz2", [page_of(each, count) for each in subjects])
+        build(kb, folder, reader)  # for spaCy's model and the server's compiler
         with capped(files, reader, cache_bytes):
-            wall, cpu, read, pairs = match(kb, leads, reader)
+            cold, corpus = build(kb, folder, reader)
         for path in files_in(files):
-            path.read_bytes()
-        warm_wall, warm_cpu, _, warm_pairs = match(kb, leads, reader)
-    assert pairs == warm_pairs and len(pairs) > 0.9 * ARTICLES
-    print(
-        f"| {kind}, {count:,} | {size / 1e6:.0f} MB | {warm_wall * 1e3:.1f} ms ({warm_cpu * 1e3:.1f}) | "
-        f"{wall * 1e3:.1f} ms ({cpu * 1e3:.1f}) | {read / 1e3:.0f} KB | {wall * WIKIPEDIA_ARTICLES / 3600:.0f} h |",
-        flush=True,
-    )
+            with suppress(FileNotFoundError):
+                path.read_bytes()
+        warm, warm_corpus = build(kb, folder, reader)
+    assert corpus == warm_corpus
+    times = " | ".join(f"{each.seconds * 1e3:.1f} ms ({each.cpu_seconds * 1e3:.1f})" for each in (warm, cold))
+    cpu, waiting = (each * WIKIPEDIA_ARTICLES / 3600 for each in (cold.cpu_seconds, warm.reads * READ_SECONDS))
+    disk = f"{warm.reads:.0f}, {cold.disk_bytes / 1e6:.1f} MB"
+    print(f"| {kind}, {count:,} | {size / 1e6:.0f} MB | {times} | {disk} | {cpu:.0f} h + {waiting:.0f} h |", flush=True)
 
 
 def main() -> None:
@@ -151,7 +159,7 @@ def main() -> None:
     parser.add_argument("--cache-mb", type=float, default=16, help="default: %(default)s")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the stores here, and use them again")
     args = parser.parse_args()
-    print("| Store, entities | Size | An article, cached (CPU) | Capped (CPU) | From disk | Wikipedia, one worker |")
+    print("| Store, entities | Size | An article, cached (CPU) | Capped (CPU) | Reads | Wikipedia: CPU + waiting |")
     print("|---" * 6 + "|")
     with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:  # /tmp may be in memory
         os.chmod(scratch, 0o755)  # for the server's user

@@ -24,14 +24,15 @@ CREATE TABLE entities(id TEXT, name TEXT, title TEXT, entity BLOB, claims BLOB);
 CREATE TABLE edges(tail TEXT, head TEXT, PRIMARY KEY(tail, head)) WITHOUT ROWID;
 CREATE TEMP TABLE tails(json TEXT);
 """
+# Each index holds what its look-up returns. Most are for names, which so lie close together and cost one read.
 _FINISH = """
 BEGIN;
-CREATE INDEX by_id ON entities(id);
+CREATE INDEX by_id ON entities(id, entity);
 DELETE FROM entities WHERE rowid IN (
     SELECT old.rowid FROM (SELECT id, max(rowid) AS newest FROM entities GROUP BY id HAVING count(*) > 1) AS repeated
     JOIN entities AS old ON old.id = repeated.id AND old.rowid < newest);
-CREATE INDEX by_name ON entities(name);
-CREATE INDEX by_title ON entities(title) WHERE title IS NOT NULL;
+CREATE INDEX by_name ON entities(name, id);
+CREATE INDEX by_title ON entities(title, id) WHERE title IS NOT NULL;
 INSERT OR IGNORE INTO edges
     SELECT tail.value, entities.id
     FROM entities JOIN tails ON tails.rowid = entities.rowid, json_each(tails.json) AS tail ORDER BY 1, 2;
