@@ -33,6 +33,7 @@ from wita_builder.align.parsing import Parser
 from wita_builder.build import build_corpus
 from wita_builder.index import index_wikidata
 from wita_builder.invented.dumps import WikiPage, entity, write_wikipedia
+from wita_builder.pipeline.runner import Execution
 from wita_builder.store import open_store
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
@@ -134,7 +135,7 @@ def measure(kind: str, folder: Path, count: int, cache_bytes: float) -> None:
         with closing(open_store(kb)) as store:
             if not store.find_info():
                 write_entities(dump := folder / "entities.json.gz", count)
-                index_wikidata([dump], kb)
+                index_wikidata([dump], kb, execution=Execution(work_dir=folder))
         size = sum(path.stat().st_size for path in files_in(files) if "translog" not in path.parts)
         subjects = random.Random(0).sample(range(0, count, ONE_ARTICLE_IN), ARTICLES)
         write_wikipedia(folder / "pages.xml.bz2", [page_of(each, count) for each in subjects])

@@ -1,4 +1,4 @@
-"""Matching sentences to facts beside spaCy's full pipeline, and whether its short cuts change any pair.
+"""Matching sentences to facts beside spaCy's full pipeline, and whether its short cuts or `--for` change any pair.
 
     python benchmarks/builder_matching.py [DATA]
 
@@ -53,18 +53,22 @@ class WithoutShortCuts(Aligner):
         return docs
 
 
-def compare(leads: list[Lead], store: Store) -> str:
-    ours, plain = Aligner(store, "en", PairSettings(MODEL)), WithoutShortCuts(store)
-    seconds, counts = 0.0, Counter[str]()
+def compare(leads: list[Lead], store: Store, subset: Store) -> list[str]:
+    ours, from_subset = (Aligner(each, "en", PairSettings(MODEL)) for each in (store, subset))
+    plain, seconds, counts = WithoutShortCuts(store), 0.0, Counter[str]()
     for batch in batched(leads, BATCH_LEADS):
         start = time.process_time()
         shard = ours(batch)
         seconds += time.process_time() - start
-        found, wanted = ({pair.line for pair in each.pairs} for each in (shard, plain(batch)))
-        counts.update(sentences=shard.counts["anchored_pages"], same=len(found & wanted))
-        counts.update(either=max(len(found), len(wanted)))
-    times = f"{seconds:.1f} s | {plain.seconds:.1f} s | {plain.seconds / seconds:.2f}"
-    return f"{counts['sentences']:,} | {times} | {counts['same']:,} of {counts['either']:,}"
+        counts["sentences"] += shard.counts["anchored_pages"]
+        found = {pair.line for pair in shard.pairs}
+        for name, other in {"plain": plain, "subset": from_subset}.items():
+            wanted = {pair.line for pair in other(batch).pairs}
+            counts.update({name: len(found & wanted), f"all {name}": max(len(found), len(wanted))})
+    same = [f"{counts[name]:,} of {counts[f'all {name}']:,}" for name in ("plain", "subset")]
+    sizes = " of ".join(f"{Path(each.location).stat().st_size / 1e6:.1f}" for each in (subset, store))
+    times = [f"{seconds:.1f} s", f"{plain.seconds:.1f} s", f"{plain.seconds / seconds:.2f}"]
+    return [f"{counts['sentences']:,}", *times, same[0], f"{sizes} MB", same[1]]
 
 
 def main() -> None:
@@ -72,13 +76,17 @@ def main() -> None:
     add_data_argument(parser)
     data = parser.parse_args().data
     with tempfile.TemporaryDirectory() as folder:
-        index_wikidata([find(data, "wiki/joined/wikidata.json.gz")], kb := Path(folder, "kb"))
-        print("| Dump | Sentences | Matching | spaCy | Times as fast | Same records |\n" + "|---" * 6 + "|")
+        entities, whole, small = find(data, "wiki/joined/wikidata.json.gz"), Path(folder, "kb"), Path(folder, "small")
+        index_wikidata([entities], whole)
+        print("| Dump | Sentences | Matching | spaCy | Times as fast | Same records | `--for` | Same records |")
+        print("|---" * 8 + "|")
         for name in DUMPS:
-            leads = Leads(Inputs([find(data, f"wiki/joined/{name}")], "pages", None), "en", for_entdesc=False)
-            with open_runner(Path(folder, name), Execution()) as runner, closing(open_store(kb)) as store:
+            index_wikidata([entities], small, for_wikipedia=[pages := find(data, f"wiki/joined/{name}")])
+            leads = Leads(Inputs([pages], "pages", None), "en", for_entdesc=False)
+            with open_runner(Path(folder, name), Execution()) as runner:
                 leads.extract(runner)
-                print(f"| {name} | {compare(list(leads), store)} |", flush=True)
+                with closing(open_store(whole)) as store, closing(open_store(small)) as subset:
+                    print("|", " | ".join([name, *compare(list(leads), store, subset)]), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -118,20 +118,19 @@ def too_large(folder: Path) -> None:
 
 
 def wikipedia(folder: Path, whole: Path, leads: Path, entities: Path) -> None:
-    """Reading goes by compressed bytes, and aligning by articles, as if every one had an item and gave a pair."""
+    """Reading goes by compressed bytes, and sizes by articles, as if every one gave a pair."""
     copies = [shutil.copy(whole, folder / f"copy{number}.xml.bz2") for number in range(5)]
     reading = measure([*WITA, "sentences", *copies]).cpu_seconds / (len(copies) * size_of(whole))
     kb, corpus = folder / "joined.kb", folder / "real"
     measure([*WITA, "index", entities, "--kb", kb])
-    build = measure([*WITA, "build", leads, "--kb", kb, "-o", corpus, "--min-recall", "0", "--keep-shards"])
+    measure([*WITA, "build", leads, "--kb", kb, "-o", corpus, "--min-recall", "0", "--keep-shards"])
     counts = json.loads((corpus / "manifest.json").read_bytes())["counts"]
-    aligning = (build.cpu_seconds - measure([*WITA, "sentences", leads]).cpu_seconds) / counts["anchored_pages"]
     pair = sum(map(size_of, corpus.glob("*.jsonl"))) / counts["pairs"]
     shards = corpus / ".real.shards"
     shard = size_of(shards / "leads") / counts["leads"] + size_of(shards / "pairs") / counts["pairs"]
     print(
         f"English Wikipedia, projected: {reading * WIKIPEDIA_BZIP2_BYTES / 3600:.1f} h to read, "
-        f"{aligning * WIKIPEDIA_ARTICLES / 3600:.1f} h to align, {shard * WIKIPEDIA_ARTICLES / 1e9:.0f} GB of shards "
+        f"{shard * WIKIPEDIA_ARTICLES / 1e9:.0f} GB of shards "
         f"and {pair * WIKIPEDIA_ARTICLES / 1e9:.0f} GB of corpus."
     )
 

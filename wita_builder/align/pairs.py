@@ -15,6 +15,7 @@ from wita_builder.align.sentence import Sentence, similar_keys
 from wita_builder.align.tails import Tail, item_tails, literal_tails, says_more
 from wita_builder.align.verification import Found, verified
 from wita_builder.names import WORD
+from wita_builder.pipeline.collector import collecting_afterwards
 from wita_builder.records import Fact, Node, Pair, PairShard, make_pair
 from wita_builder.settings import PairSettings
 from wita_builder.store import Store
@@ -66,6 +67,7 @@ class Aligner:
         self._verifier = open_verifier(settings.verifier, threads=1) if settings.verify else None
         self._counts = Counter[str]()
 
+    @collecting_afterwards()
     def __call__(self, leads: Sequence[Lead]) -> PairShard:
         self._counts = counts = Counter[str]()
         titles = {lead.title for lead in leads} | {link.target for lead in leads for link in lead.links}

@@ -34,8 +34,8 @@ def why_untrusted(cause: str) -> str:
         return "Renew the certificate, or check this machine's clock."
     if authority := _variable("CA_CERTS"):
         return (
-            f"No authority in {authority} (WITA_KB_CA_CERTS) signed it. Copy the PEM file from this very server, or "
-            "give WITA_KB_FINGERPRINT in its place."
+            f"No authority in {authority} (WITA_KB_CA_CERTS) vouches for it. Copy the PEM file from this very server, "
+            "or give WITA_KB_FINGERPRINT in its place."
         )
     if _variable("FINGERPRINT"):
         return (
