@@ -105,7 +105,7 @@ def capped(folder: Path, reader: psutil.Process, cache_bytes: float) -> Iterator
 
 
 class Cost(NamedTuple):
-    """Of one article. The CPU time includes the server's, and `reads` are its or SQLite's calls to the system."""
+    """Of one article. The CPU time includes the server's, and `reads` are all that the machine's disks served."""
 
     seconds: float
     cpu_seconds: float
@@ -116,7 +116,7 @@ class Cost(NamedTuple):
 def build(kb: str, folder: Path, reader: psutil.Process) -> tuple[Cost, bytes]:
     def clocks() -> Cost:
         cpu, io = sum(sum(each.cpu_times()[:2]) for each in {reader, psutil.Process()}), reader.io_counters()
-        return Cost(time.perf_counter(), cpu, io.read_count, io.read_bytes)
+        return Cost(time.perf_counter(), cpu, psutil.disk_io_counters().read_count, io.read_bytes)
 
     before = clocks()
     with patch("wita_builder.align.pairs.Parser", load_once), patch("wita_builder.build.BATCH_LEADS", BATCH_LEADS):
@@ -147,10 +147,11 @@ def measure(kind: str, folder: Path, count: int, cache_bytes: float) -> None:
                 path.read_bytes()
         warm, warm_corpus = build(kb, folder, reader)
     assert corpus == warm_corpus
-    times = " | ".join(f"{each.seconds * 1e3:.1f} ms ({each.cpu_seconds * 1e3:.1f})" for each in (warm, cold))
-    cpu, waiting = (each * WIKIPEDIA_ARTICLES / 3600 for each in (cold.cpu_seconds, warm.reads * READ_SECONDS))
-    disk = f"{warm.reads:.0f}, {cold.disk_bytes / 1e6:.1f} MB"
-    print(f"| {kind}, {count:,} | {size / 1e6:.0f} MB | {times} | {disk} | {cpu:.0f} h + {waiting:.0f} h |", flush=True)
+    times = " | ".join(f"{each.seconds * 1e3:.1f} ms" for each in (warm, cold))
+    cpu, waiting = (each * WIKIPEDIA_ARTICLES / 3600 for each in (warm.cpu_seconds, cold.reads * READ_SECONDS))
+    disk = f"{cold.reads:.0f}, {cold.disk_bytes / 1e6:.1f} MB"
+    cells = f"{kind}, {count:,} | {size / 1e6:.0f} MB | {warm.cpu_seconds * 1e3:.1f} ms | {times} | {disk}"
+    print(f"| {cells} | {cpu:.0f} h + {waiting:.0f} h |", flush=True)
 
 
 def main() -> None:
@@ -160,8 +161,8 @@ def main() -> None:
     parser.add_argument("--cache-mb", type=float, default=16, help="default: %(default)s")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the stores here, and use them again")
     args = parser.parse_args()
-    print("| Store, entities | Size | An article, cached (CPU) | Capped (CPU) | Reads | Wikipedia: CPU + waiting |")
-    print("|---" * 6 + "|")
+    print("| Store, entities | Size | An article: CPU | Cached | Capped | Reads | Wikipedia: CPU + waiting |")
+    print("|---" * 7 + "|")
     with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:  # /tmp may be in memory
         os.chmod(scratch, 0o755)  # for the server's user
         for kind in args.stores:

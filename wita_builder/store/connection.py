@@ -188,7 +188,8 @@ class Connection:
         return [replies[index] for index in range(len(items))]
 
     def _warn(self, state: tenacity.RetryCallState) -> None:
-        logger.warning("%s is busy; trying again in %g s.", self.url, state.upcoming_sleep)
+        cause = str(state.outcome and state.outcome.exception())[:200]
+        logger.warning("%s is busy (%s); trying again in %g s.", self.url, cause, state.upcoming_sleep)
 
 
 def in_parts(items: Sequence[Item], send: Callable[[Sequence[Item]], list[Json]]) -> list[Json]:

@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -29,6 +29,20 @@ from wita_builder.store.indexes import PARTS, NewIndexes, suffix_of
 
 REQUEST_SIZE = 1000
 PAGE_SIZE = 1000
+# A search costs every shard ten times what fetching a document costs one, so titles and names share theirs.
+VALUES_A_SEARCH = 50
+
+
+class _Search(NamedTuple):
+    """For the documents that have one of `values`, in order of value and id, `after` the last of the page before."""
+
+    values: list[str]
+    after: list[str] | None = None
+
+    def page(self, key: str) -> Json:
+        query = {"query": {"terms": {key: self.values}}, "size": PAGE_SIZE, "sort": [key, "id"]}
+        after = {"search_after": self.after} if self.after else {}
+        return query | after | {"_source": False, "track_total_hits": False}
 
 
 class ServerStore(Store):
@@ -133,24 +147,22 @@ class ServerStore(Store):
         header = {"index": self._index["triples" if key == "tail" else "entities"]}
         found: dict[str, list[str]] = {value: [] for value in values}
 
-        def search(value: str) -> Json:
-            ids = found[value]
-            query = {"query": {"term": {key: value}}, "size": min(limit - len(ids), PAGE_SIZE), "sort": ["id"]}
-            return query | {"_source": False, "track_total_hits": False} | ({"search_after": ids[-1:]} if ids else {})
+        def body(some: list[_Search]) -> list[Json]:
+            return [line for search in some for line in (header, search.page(key))]
 
-        def body(some: list[str]) -> list[Json]:
-            return [line for value in some for line in (header, search(value))]
-
-        unfinished = list(found)
-        while unfinished:
-            requests, unfinished = batched(unfinished, REQUEST_SIZE), []
+        # A hub is the tail of millions, which each page of a shared search would go through again.
+        searches = [_Search(some) for some in batched(found, 1 if key == "tail" else VALUES_A_SEARCH)]
+        while searches:
+            requests, searches = batched(searches, REQUEST_SIZE), []
             for some in requests:
-                for value, reply in zip(some, self._server.many("_msearch", some, body, "responses"), strict=True):
-                    page = [hit["sort"][0] for hit in reply["hits"]["hits"]]
-                    found[value] += page
-                    if len(page) == PAGE_SIZE and len(found[value]) < limit:
-                        unfinished.append(value)
-        return {value: ids for value, ids in found.items() if ids}
+                for search, reply in zip(some, self._server.many("_msearch", some, body, "responses"), strict=True):
+                    page = [hit["sort"] for hit in reply["hits"]["hits"]]
+                    for value, item in page:
+                        found[value].append(item)
+                    rest = [value for value in search.values if len(found[value]) < limit]
+                    if len(page) == PAGE_SIZE and rest:
+                        searches.append(_Search(rest, page[-1]))
+        return {value: ids[:limit] for value, ids in found.items() if ids}
 
     def close(self) -> None:
         self._server.close()

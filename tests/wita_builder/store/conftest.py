@@ -137,10 +137,10 @@ class Elasticsearch(ThreadingHTTPServer):
     def search(self, header, body):
         if body.get("size", 10) > 10_000:
             return failure(400, "illegal_argument_exception")
-        [(field, value)], [order] = body["query"]["term"].items(), body["sort"]
+        [(field, values)] = body["query"]["terms"].items()
         sources = self.searchable[self.resolve(header["index"])].values()
-        found = sorted(source[order] for source in sources if source[field] == value)
-        hits = [{"sort": [key]} for key in found if [key] > body.get("search_after", [])][: body.get("size", 10)]
+        found = sorted([source[each] for each in body["sort"]] for source in sources if source[field] in values)
+        hits = [{"sort": key} for key in found if key > body.get("search_after", [])][: body.get("size", 10)]
         return {"timed_out": False, "_shards": {"total": 1, "failed": 0}, "hits": {"hits": hits}, "status": 200}
 
     def msearch(self, lines):

@@ -33,11 +33,12 @@ def load(kb, folder, *dumps):
 def test_look_ups_are_exact_and_never_cut(kb, tmp_path):
     spokes = [entity(f"Q{number}", "Spoke", [("P1", item_value("Q1"))]) for number in range(2, 1203)]
     hub = entity("Q1", "The Hub", [("P1", item_value("Q2")), ("P2", item_value("Q2"))], title=ODD)
-    with load(kb, tmp_path, [hub, *spokes]) as store:
+    with load(kb, tmp_path, [hub, *spokes, entity("Q5000", "Zed")]) as store:
         everyone = sorted(each["id"] for each in spokes)
         assert store.ids_by("tail", ["Q1", "Q3"], 20_000) == {"Q1": everyone}
         assert store.ids_by("name", ["hub", "spoke", "spok"], 20_000) == {"hub": ["Q1"], "spoke": everyone}
-        assert len(store.ids_by("name", ["spoke"], 11)["spoke"]) == 11
+        crowded = store.ids_by("name", ["zed", "spoke", "hub"], 11)
+        assert (len(crowded["spoke"]), crowded["hub"], crowded["zed"]) == (11, ["Q1"], ["Q5000"])
         assert store.ids_by("title", [ODD, ODD.lower(), "*", "Ørra"], 5) == {ODD: ["Q1"]}
         assert sorted(store.entities([*everyone, "Q9999"])) == everyone
         pairs = [("Q1", "Q2"), ("Q2", "Q1"), ("Q1", "Q3")]
