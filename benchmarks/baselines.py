@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 
-from yardstick import content_words, count_words
-
+from benchmarks.yardstick import content_words, count_words
 from dsg.data import Example
 
-# Chosen on the development split of wita_quality.py, as is the template's shape.
+# Chosen on the development split of writing.wita, as is the template's shape.
 _LINKS = {
     **dict.fromkeys(("instance of", "genre", "occupation", "subclass of", "position held"), ""),
     **dict.fromkeys(("author", "performer", "director", "creator", "screenwriter"), "by"),

@@ -30,12 +30,10 @@ _REMEDIES = {
     "rel2text": "Save data/full/rel2text/train.json and dev.json of https://github.com/kasnerz/rel2text in "
     "{data}/rel2text.",
     "gem24": "Write it from https://github.com/DCU-NLG/GEM24-DCU-NLG-Small, as "
-    "`python benchmarks/gem24.py --help` says.",
+    "`python -m benchmarks.writing.gem24 --help` says.",
     "amr": "Save amr-bank-struct-v1.6-training.txt, -dev.txt and -test.txt, from data/reference_amrs of "
     "https://github.com/flipz357/AMR-World, in {data}/amr.",
     "numeric/dataset": "Copy the folder `dataset` of https://github.com/JasonObeid/Chart2Text into {data}/numeric.",
-    "numeric/weathergov": "Get `wg` from https://huggingface.co/datasets/RUCAIBox/Data-to-text-Generation, and put "
-    "its valid.src, valid.tgt, test.src and test.tgt in {data}/numeric/weathergov.",
     "ratings": "From https://github.com/WebNLG/challenge-2020, write {data}/ratings/webnlg2020.jsonl as "
     "benchmarks/README.md says.",
     **dict.fromkeys(

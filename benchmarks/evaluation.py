@@ -1,6 +1,6 @@
 """`dsg evaluate` beside published figures and other implementations.
 
-    python benchmarks/evaluation.py [DATA]
+    python -m benchmarks.evaluation [DATA]
 
 Needs the meteor extra, Java and nltk.
 """
@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import sacrebleu
-from command import need_packages, run
-from corpora import add_data_argument, e2e_development, find, webnlg, wita_noisy
 from tabulate import tabulate
 
+from benchmarks.command import need_packages, run
+from benchmarks.corpora import add_data_argument, e2e_development, find, webnlg, wita_noisy
 from dsg.data import Example, read_examples, read_outputs
 from dsg.metrics import evaluate
 from dsg.metrics.protocols import PROTOCOLS

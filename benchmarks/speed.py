@@ -5,7 +5,7 @@
 Against fairseq and CTranslate2, the size, threads, beam and output length are equal. DSG runs with its defaults at
 width 256 and 2 + 4 layers: HVMHA, copying, the soft adaptor and every scorer. One request and the quality are measured
 on a default model, which is trained briefly unless one is given. The sides take turns, and each ratio is a median.
-speed_pretrained.py says how Flan-T5 is measured. Run it on a quiet machine.
+timing.pretrained says how Flan-T5 is measured. Run it on a quiet machine.
 """
 
 import argparse
@@ -23,15 +23,16 @@ from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
-import speed_peers as peers
-import speed_pretrained
-from command import need_packages, run
-from corpora import add_data_argument, webnlg
-from speed_overheads import overheads
-from speed_quality import Quality
-from speed_request import request_times
+sys.path.append(str(Path(__file__).resolve().parents[1]))  # This one is also run by its path.
 
 import dsg
+from benchmarks.command import need_packages, run
+from benchmarks.corpora import add_data_argument, webnlg
+from benchmarks.timing import peers
+from benchmarks.timing import pretrained as speed_pretrained
+from benchmarks.timing.overheads import overheads
+from benchmarks.timing.quality import Quality
+from benchmarks.timing.request import request_times
 from dsg.data.example import Example, pairs
 from dsg.devices import use_threads
 from dsg.errors import check_keywords

@@ -65,7 +65,7 @@ def _configure(home: Path, folder: Path, port: int) -> None:
         f"path.data: {folder / 'data'}\npath.logs: {folder / 'logs'}\nnode.portsfile: true\n"
         "cluster.routing.allocation.disk.threshold_enabled: false\n"
         "indices.breaker.total.use_real_memory: false\n"  # It would count garbage, which this collector lets lie.
-        "node.store.allow_mmap: false\n"  # Mapped pages cannot be evicted, as benchmarks/builder_cold.py does.
+        "node.store.allow_mmap: false\n"  # Mapped pages cannot be evicted, as benchmarks/builder/cold.py does.
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 import sacrebleu
 
 import dsg
-from benchmarks import stocks
+from benchmarks.generators import stocks
 from dsg.cli import main
 from dsg.data import read_outputs
 from dsg.generating.assets import Assets

@@ -1,22 +1,18 @@
 import importlib
 import logging
 import runpy
-from pathlib import Path
+import sys
 
 import pytest
 
-FOLDER = Path(__file__).parents[2] / "benchmarks"
+
+@pytest.fixture
+def load():
+    return lambda name: importlib.import_module(f"benchmarks.{name}")
 
 
 @pytest.fixture
-def load(monkeypatch):
-    """Imports a module of benchmarks/ as its neighbours do."""
-    monkeypatch.syspath_prepend(FOLDER)
-    return importlib.import_module
-
-
-@pytest.fixture
-def script(load, monkeypatch, tmp_path, caplog):
+def script(monkeypatch, tmp_path, caplog):
     """Runs a benchmark's command line in an empty folder, whose `data` is the folder of public data."""
     monkeypatch.setenv("DSG_DATA", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
@@ -24,6 +20,7 @@ def script(load, monkeypatch, tmp_path, caplog):
 
     def run(name, *arguments):
         monkeypatch.setattr("sys.argv", [name, *map(str, arguments)])
-        runpy.run_path(str(FOLDER / name), run_name="__main__")
+        monkeypatch.delitem(sys.modules, f"benchmarks.{name}", raising=False)  # Or runpy warns.
+        runpy.run_module(f"benchmarks.{name}", run_name="__main__")
 
     return run

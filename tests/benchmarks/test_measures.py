@@ -33,5 +33,5 @@ def test_the_window_flags_runs_of_unknown_words(load, reach, flagged):
 
 def test_the_speed_benchmark_refuses_a_key_that_it_lacks(script, capsys):
     with pytest.raises(SystemExit):
-        script("speed.py", "--only", "request_ratio,decode_rate")
+        script("speed", "--only", "request_ratio,decode_rate")
     assert "Did you mean 'decode_ratio'" in capsys.readouterr().err

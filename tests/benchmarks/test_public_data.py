@@ -7,32 +7,32 @@ import pytest
 WITA, WEBNLG, WIKI = "dsg download wita -o {}/wita", "dsg download webnlg -o {}/webnlg", "dumps.wikimedia.org"
 GENSIM = "gensim, as {}/wiki/enwiki-xml/"
 REMEDIES = {
-    "amr_teacher.py": "in {}/amr",
-    "audit_quality.py": "kasnerz/quintd",
-    "audit_quality.py --only planted": WEBNLG,
-    "audit_nested.py": "as benchmarks/README.md says",
-    "audit_ratings.py": "write {}/ratings/webnlg2020.jsonl",
-    "learning.py": "as benchmarks/README.md says",
-    "verified_quality.py wita": WITA,
-    "audit_speed.py": WITA,
-    "builder_quality.py": GENSIM,
-    "builder_scale.py": GENSIM,
-    "builder_speed.py": GENSIM,
-    "builder_speed.py --only index": WIKI,
-    "builder_speed.py --only workers": WIKI,
-    "evaluation.py": WEBNLG,
-    "generators.py amr": "in {}/amr",
-    "generators.py chart2text": "into {}/numeric",
-    "generators.py weathergov": "in {}/numeric/weathergov",
-    "generators.py webnlg": WEBNLG,
-    "publishable.py sheet --outputs a=a.txt --sheet a.tsv": WITA,
-    "realiser_quality.py": WITA,
-    "report.py": WITA,
-    "scaling.py model": WITA,
-    "speed.py": WEBNLG,
-    "speed_pretrained.py": WEBNLG,
-    "webnlg_quality.py cpu": WEBNLG,
-    "wita_quality.py quick": WITA,
+    "audit.quality": "kasnerz/quintd",
+    "audit.quality --only planted": WEBNLG,
+    "audit.nested": "as benchmarks/README.md says",
+    "audit.ratings": "write {}/ratings/webnlg2020.jsonl",
+    "audit.learning": "as benchmarks/README.md says",
+    "writing.verified wita": WITA,
+    "audit.speed": WITA,
+    "builder.matching": WIKI,
+    "builder.quality": GENSIM,
+    "builder.scale": GENSIM,
+    "builder.speed": GENSIM,
+    "builder.speed --only index": WIKI,
+    "builder.speed --only workers": WIKI,
+    "evaluation": WEBNLG,
+    "generators amr": "in {}/amr",
+    "generators chart2text": "into {}/numeric",
+    "generators webnlg": WEBNLG,
+    "writing.publishable sheet --outputs a=a.txt --sheet a.tsv": WITA,
+    "writing.gem24": "benchmarks.writing.gem24 --help",
+    "writing.realiser": WITA,
+    "timing.report": WITA,
+    "timing.scaling model": WITA,
+    "speed": WEBNLG,
+    "timing.pretrained": WEBNLG,
+    "writing.webnlg cpu": WEBNLG,
+    "writing.wita quick": WITA,
 }
 
 
@@ -45,8 +45,9 @@ def test_without_data_a_benchmark_says_how_to_get_it(script, command, tmp_path, 
 
 
 def test_every_benchmark_that_reads_public_data_is_tried():
-    scripts = (Path(__file__).parents[2] / "benchmarks").glob("*.py")
-    readers = {path.name for path in scripts if "    add_data_argument(" in path.read_text(encoding="utf-8")}
+    folder = Path(__file__).parents[2] / "benchmarks"
+    scripts = [path for path in folder.rglob("*.py") if "    add_data_argument(" in path.read_text(encoding="utf-8")]
+    readers = {".".join(path.relative_to(folder).with_suffix("").parts).removesuffix(".__main__") for path in scripts}
     assert readers == {command.split()[0] for command in REMEDIES}
 
 
@@ -91,6 +92,6 @@ def test_marked_texts_are_cut_from_the_quintd_repository(load, tmp_path):
             for name, item, found in [("owid", 0, errors), ("wikidata", 0, []), ("wikidata", 2, errors)]
         ]
         (marks / f"{model}.jsonl").write_text("\n".join(map(json.dumps, records)))
-    examples = load("quintd").marked_texts(tmp_path)
+    examples = load("audit.quintd").marked_texts(tmp_path)
     assert [(one.id, one.extra["marked"]) for one in examples[::4]] == [("0-gpt-3.5", []), ("2-gpt-3.5", [[8, 11]])]
     assert examples[-1].triples == (("Orra Hall", "motto", "Up: and on"),)

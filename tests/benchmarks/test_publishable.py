@@ -20,7 +20,7 @@ def answers(script):
     Path("inputs.jsonl").write_text("\n".join(map(json.dumps, inputs)))
     Path("plain.txt").write_text("".join(f"Orra {n} is Welsh.\n" for n in range(3)))
     Path("checked.jsonl").write_text("\n".join(json.dumps({"text": text, "verdict": word}) for text, word in CHECKED))
-    script("publishable.py", "sheet", *FLAGS)
+    script("writing.publishable", "sheet", *FLAGS)
     cells = {"Welsh.": "yes\tyes\tyes\t", "wrong.": "No\tyes\tyes\tinvents", "clumsy.": "yes\tno\tno\tstilted"}
     return [
         "item\tright\tcomplete\tnatural\treason",
@@ -35,12 +35,12 @@ def test_the_sheet_is_blind_and_holds_a_shared_text_once(answers):
 
 def test_ratings_are_recorded_without_the_corpus_and_give_the_figures(script, answers, capsys):
     Path("sheet.tsv").write_text("\n".join(answers))
-    script("publishable.py", "record", *FLAGS, "-o", "ratings/run.tsv")
+    script("writing.publishable", "record", *FLAGS, "-o", "ratings/run.tsv")
     wrong = ["i1", "checked", CHECKED[1][0], "pass", "no", "invents", "no", "yes"]
     assert [*read("ratings/run.tsv")[3].values()] == wrong
     assert not any(word in Path("ratings/run.tsv").read_text() for word in ("Wales", "Reference"))
     capsys.readouterr()
-    script("publishable.py", "figures", "ratings/run.tsv")
+    script("writing.publishable", "figures", "ratings/run.tsv")
     assert [[cell.strip() for cell in line.split("|")[1:-1]] for line in capsys.readouterr().out.splitlines()[-2:]] == [
         ["plain", *["3 of 3: 100% (44 to 100)"] * 3, "", ""],
         [
@@ -59,7 +59,7 @@ def test_ratings_are_recorded_without_the_corpus_and_give_the_figures(script, an
 def test_a_sheet_that_does_not_fit_the_outputs_is_refused(script, answers, capsys, last, message):
     Path("sheet.tsv").write_text("\n".join([*answers[:-1], last.format(answers[-1].split()[0])]))
     with pytest.raises(SystemExit):
-        script("publishable.py", "record", *FLAGS, "-o", "run.tsv")
+        script("writing.publishable", "record", *FLAGS, "-o", "run.tsv")
     assert message in capsys.readouterr().err
     assert not Path("run.tsv").exists()
 
@@ -71,7 +71,7 @@ def test_gem24_keeps_its_halves_apart_and_lines_up_forges_texts(script):
     Path("data/gem24/wikidata.jsonl").write_text("\n".join(map(json.dumps, rows)))
     halves = []
     for flags in ([], ["--dev"]):
-        script("gem24.py", "--work", "out", *flags)
+        script("writing.gem24", "--work", "out", *flags)
         inputs = Path("out/inputs.jsonl").read_text()
         halves.append([json.loads(line)["id"] for line in inputs.splitlines()])
         assert "Text" not in inputs

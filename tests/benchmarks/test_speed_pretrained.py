@@ -3,7 +3,7 @@ from tests.models.test_pretrained import save_backbone
 
 
 def test_both_sides_write_texts_of_the_given_lengths(load, toy, tmp_path):
-    speed = load("speed_pretrained")
+    speed = load("timing.pretrained")
     save_backbone("t5", tmp_path / "backbone")
     model = dsg.load(speed.untuned(toy, tmp_path / "model", str(tmp_path / "backbone")), "cpu")
     lengths, peer = [5, 2, 9, 5], speed.Generate(model)

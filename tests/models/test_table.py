@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch import nn
 
-from benchmarks.invented_tables import exact_share, routes
+from benchmarks.generators.invented_tables import exact_share, routes
 from dsg.data import Example, Triple
 from dsg.features.batches import collate
 from dsg.features.table import FIELD, SIGN

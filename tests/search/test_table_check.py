@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from benchmarks.table_claims import claims
+from benchmarks.generators.table_claims import claims
 from dsg.data import Example, Triple
 from dsg.generating.assets import Assets
 from dsg.search.beam import Hypothesis

@@ -11,7 +11,7 @@ from dsg.errors import DSGError
 from wita_builder.records import Fact
 from wita_builder.wikipedia.marks import Span
 
-# The least chance of being said that keeps a triple, chosen on the development half of benchmarks/builder_labels.tsv
+# The least chance of being said that keeps a triple, chosen on the development half of benchmarks/builder/labels.tsv
 STATED = 0.4
 
 
