@@ -83,7 +83,8 @@ class Reader:
                 idle.append(span)
         own = _folded(" ".join([self.instructions, *models]))
         for start, end in idle:
-            if _folded(phrase := text[start:end].rstrip()) not in own:
+            is_known = any(overlap((start, end), error[:2]) for error in audit.errors)
+            if not is_known and _folded(phrase := text[start:end].rstrip()) not in own:
                 yield Finding(start, start + len(phrase), "phrase", severity="error")
 
     def _adds(self, audit: PairAudit, evidence: Evidence, span: Span) -> bool:
