@@ -1,12 +1,14 @@
 """The manual's `sh` and `python` blocks run as they stand, and its links lead somewhere."""
 
 import csv
+import doctest
 import os
 import re
 import runpy
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,12 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 TUTORIAL = ROOT / "docs/tutorial.md"
 RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
+
+every_page = pytest.mark.parametrize(
+    "page",
+    [*PAGES, ROOT / "CHANGELOG.md", ROOT / "benchmarks/README.md", ROOT / "verifier/README.md"],
+    ids=lambda page: str(page.relative_to(ROOT)),
+)
 
 
 def blocks(page, language):
@@ -42,6 +50,13 @@ def test_the_commands_run(page, toy, tmp_path):
         assert done.returncode == 0, done.stderr[-2000:]
 
 
+@pytest.mark.real_verifier
+def test_the_readme_prints_what_it_shows():
+    [session] = blocks(ROOT / "README.md", "pycon")
+    result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(session, {}, "README", None, 0))
+    assert result.attempted and not result.failed
+
+
 def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path):
     """Its training is cut short here, so the output is compared only up to there."""
     with_outputs = runpy.run_path(str(ROOT / "scripts/update_tutorial.py"))["with_outputs"]
@@ -51,15 +66,17 @@ def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path):
     assert (tmp_path / "report.html").exists()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@every_page
 def test_linked_files_and_benchmarks_exist(page):
     text = page.read_text(encoding="utf-8")
-    paths = [page.parent / link for link in re.findall(r"\]\((?!https?:)([^)#]+)", text)]
-    paths += [ROOT / path for path in re.findall(r"\b(?:benchmarks|scripts)/\w+\.\w+", text)]
+    paths = [page.parent / link for link in re.findall(r"\]\((?!https?:|@)([^)#]+)", text)]
+    paths += [ROOT / path for path in re.findall(r"\b(?:benchmarks|scripts)/[\w/]+\.\w+", text)]
     assert [path for path in paths if not path.exists()] == []
+    modules = re.findall(r"(?:-m benchmarks\.|`)((?:audit|writing|builder|timing)\.\w+)[ `\n]", text)
+    assert [name for name in modules if not find_spec(f"benchmarks.{name}")] == []
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "benchmarks/README.md"], ids=lambda page: str(page.relative_to(ROOT)))
+@every_page
 def test_linked_headings_exist(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text(encoding="utf-8")):
         headings = re.findall(r"^#+ (.*)", (page.parent / (file or page.name)).read_text(encoding="utf-8"), re.M)

@@ -1,4 +1,4 @@
-"""The largest input that the readers take. docs/formats.md explains each figure."""
+"""The largest input that the readers take. docs/formats.md lists them."""
 
 MAX_LINE = 16 * 2**20  # characters in a line, a CSV row or an AMR graph
 MAX_DOCUMENT = 256 * 2**20  # characters in a JSON file that is one value, and so is read whole

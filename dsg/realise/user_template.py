@@ -28,7 +28,7 @@ _JINJA_NAMES = ("loop", "caller", "varargs", "kwargs", "self")
 
 
 class UserTemplate:
-    """A Jinja template that gives one line for each example. `docs/templates.md` lists what it can use."""
+    """A Jinja template that gives one line for each example. `docs/writing.md` lists what it can use."""
 
     def __init__(self, path: StrPath) -> None:
         self._path = os.fspath(path)
