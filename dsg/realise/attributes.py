@@ -7,7 +7,7 @@ from dsg.realise.english import WORDS, is_participle
 from dsg.realise.frames import Frame
 from dsg.realise.predicates import at_its_time, evenly
 from dsg.realise.referents import Referent
-from dsg.realise.values import kinds_of
+from dsg.realise.values import has_lasted, kinds_of
 
 
 def attribute_sentences(
@@ -42,7 +42,8 @@ def attribute_clause(frame: Frame, values: dict[str, str], referent: Referent) -
     if english.is_plural(noun) or (is_participle(last) and any(map(english.is_plural, before))):
         verb = "include" if len(said) == 1 and "text" in kinds_of(said[0]) and not said[0][0].isdigit() else "are"
     rest = f"{english.past(verb) if referent.ended else verb} {english.series(said)}"
-    return noun, at_its_time(replace(referent, many=False), rest, frame.time) if frame.time else rest
+    many = verb != "is" and has_lasted(frame.time)  # `have been`
+    return noun, at_its_time(replace(referent, many=many), rest, frame.time) if frame.time else rest
 
 
 def _quoted(value: str) -> str:

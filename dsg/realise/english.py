@@ -46,6 +46,7 @@ DEMONYMS = _demonyms()
 LANDS = frozenset(re.split(", | > ", line)[0] for line in rows("places.txt"))
 _PAST = {"is": "was", "are": "were", "has": "had", "does": "did", "can": "could", "include": "included"}
 _PAST |= dict(pair.split(">") for pair in WORDS["past"])
+_PERFECT = dict(pair.split(">") for pair in WORDS["perfect"])
 SMALL_NUMBERS = dict(
     zip("0123456789", ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"], strict=True)
 )
@@ -162,6 +163,13 @@ def past(phrase: str) -> str:
     return phrase
 
 
+def perfect(phrase: str) -> str:
+    """A verb phrase in the present perfect, unless its verb has none or is not known."""
+    verb, space, rest = past(phrase).partition(" ")
+    known = verb in _PERFECT or is_participle(verb) or (verb in _PAST.values() and verb not in ("could", "did"))
+    return f"has {_PERFECT.get(verb, verb)}{space}{rest}" if known else phrase
+
+
 def for_many(phrase: str) -> str:
     """A verb phrase after a plural subject."""
     verb, space, rest = phrase.partition(" ")
@@ -193,6 +201,8 @@ def kind(phrase: str) -> str:
     """The same for what a thing is. There, `etching` and `killing` count."""
     if is_plural(phrase) and phrase[0].isupper():
         return f"one of the {phrase.removeprefix('The ')}"
+    if head_noun(phrase) in WORDS["pair"]:
+        return f"a pair of {phrase}"
     counted = head_noun(phrase).endswith("ing") and head_noun(phrase) not in WORDS["uncountable"] | WORDS["goods"]
     counted |= head_noun(phrase) in ("power", "service", "space")
     return with_article(phrase) if counted and not phrase.lower().startswith(_ARTICLES) else indefinite(phrase)
@@ -230,7 +240,8 @@ def definite(name: str) -> str:
     described |= first in ("National", "Royal") and head in WORDS["site"]
     described &= words[at] not in ("province", "state")
     firm = head == "company" and at > 1 and "and" not in words and "&" not in words
-    takes = described or firm or (head in WORDS["definite"] and (at or of)) or (of and head in WORDS["definite of"])
+    takes = described or firm or (head in WORDS["definite"] and (at > 0 or of)) or (of and head in WORDS["definite of"])
+    takes |= words[at + 1 : at + 2] == ["of"] and head in WORDS["site"]
     return f"the {name}" if takes else name
 
 

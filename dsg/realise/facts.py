@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dsg.data import Example
 from dsg.realise import english
 from dsg.realise.english import DEMONYMS, WORDS
+from dsg.realise.fields import labelled_names, member_names, whole_facts
 from dsg.realise.frames import Frame, frame_for, frame_named
 from dsg.realise.shapes import ATTRIBUTE
 from dsg.realise.values import in_words, name_of
@@ -38,6 +39,8 @@ class Entity:
     agent: bool = False
     #: Whether it is someone's relative, teacher or the like.
     kin: bool = False
+    #: Whether it is an object in a list that has no name, so that it is called `an item` or `another item`.
+    unnamed: bool = False
     #: The names of other heads of which the data says just the same.
     alike: list[str] = field(default_factory=list)
 
@@ -68,26 +71,29 @@ def entities_of(example: Example, wording: Wording) -> dict[str, Entity]:
     """The heads by their keys: the subject first, and then the others as they come."""
     codes = {tail for _, relation, tail in example.triples if _names_a_code(relation)}
     words = {key: _spelt(example.label(key), wording, key in codes) for key in ["", *example.nodes()]}
+    members = member_names(example, words)
+    names = members | labelled_names(example, words)
     facts = []
-    for head, relation, tail in example.triples:
-        if words[tail]:
-            frame, value = frame_for(relation, words[tail], bool(words[head]))
+    for (head, relation, tail), whole in whole_facts(example, words):
+        if tail not in members:  # Its name says whose it is.
+            frame, value = frame_for(relation, whole, bool(words[head]))
             facts.append(_Fact(head, frame, tail, value))
-    said = {key for fact in facts for key in (fact.head, fact.tail)}
-    facts = _said_once(_turned(facts, words, example.root))
-    tails = {fact.tail for fact in facts if fact.tail != fact.head}
+    said = {key for head, _, tail in example.triples if words[tail] for key in (head, tail)}
+    facts = _said_once(_turned(facts, words, example.root), example.root)
+    tails = {fact.tail for fact in facts if fact.tail != fact.head} | set(members)
     places = {fact.tail for fact in facts if "place" in fact.frame.marks}
     agents = {fact.tail for fact in facts if "agent" in fact.frame.marks and fact.tail != fact.head}
     kin = {fact.tail for fact in facts if "kin" in fact.frame.marks}
     entities: dict[str, Entity] = {}
     for head, frame, tail, value in facts:
         if not (head == tail and head in tails and "place" in frame.marks):
-            entity = entities.setdefault(head, Entity(words[head], agent=head in agents, kin=head in kin))
+            new = Entity(names.get(head, words[head]), agent=head in agents, kin=head in kin, unnamed=head in names)
+            entity = entities.setdefault(head, new)
             entity.facts.setdefault(frame, {})[tail] = value
     for key, entity in entities.items():
         if key in places or entity.marked("place"):
             _part_class_from_place(entity, key in places)
-        if key in tails and key != example.root:
+        if key in tails and key != example.root and key not in names:
             _drop_what_the_name_says(entity)
     entities = {key: entity for key, entity in entities.items() if entity.facts}
     entities |= {key: Entity(name) for key, name in words.items() if name and key not in said}
@@ -149,13 +155,25 @@ def _turned(facts: list[_Fact], words: dict[str, str], root: str | None) -> list
     return turned
 
 
-def _said_once(facts: list[_Fact]) -> list[_Fact]:
+def _said_once(facts: list[_Fact], root: str | None) -> list[_Fact]:
     """The facts without those that others give: a marriage from its other end, or the country of a thing's river."""
     places = {(fact.head, fact.tail) for fact in facts if "place" in fact.frame.marks}
     within: dict[str, set[str]] = defaultdict(set)
     for head, frame, tail, _ in facts:
         if "within" in frame.marks and head != tail:
             within[tail].add(head)
+    sorts: dict[str, set[str]] = defaultdict(set)
+    for head, frame, tail, _ in facts:
+        if frame.marks & {"class", "genre"}:
+            sorts[head].add(tail)
+    # The author of a novel writes novels.
+    made = {
+        (tail, sort)
+        for head, frame, tail, _ in facts
+        if "agent" in frame.marks and head != tail
+        for sort in sorts[head]
+    }
+    works = {head for head, frame, *_ in facts if "agent" in frame.marks}
     seen: set[tuple[str, str, str]] = set()
     kept = []
     for fact in facts:
@@ -164,7 +182,8 @@ def _said_once(facts: list[_Fact]) -> list[_Fact]:
         placed = "place" in frame.marks and any(
             (inner, tail) in places and inner not in within for inner in within.get(head, ())
         )
-        if not (mirrored or placed):
+        shown = "genre" in frame.marks and (head, tail) in made and head not in works and head != root
+        if not (mirrored or placed or shown):
             kept.append(fact)
             seen.update((head, mark, tail) for mark in frame.marks)
     return kept

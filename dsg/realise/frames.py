@@ -14,6 +14,7 @@ SLOT = re.compile(r"\{(\w*)\}")
 _PLACES = WORDS["settlement"] | WORDS["area"]
 # The marks that ask for a value with a certain ending.
 _ENDINGS = {"hall": " Hall of Fame", "ceremony": " Awards", "church": " Church", "architecture": " architecture"}
+_ENDINGS |= {"people": " people", "peoples": "ans", "killed": " in action"}
 _CUES = frozenset(["person", "thing", "work", "titled", "maybe"])
 
 
@@ -106,7 +107,8 @@ def _timeless(relation: str, value: str, named: bool) -> tuple[Frame, str]:
             ), value
         if frame.pattern != ATTRIBUTE and _fits(frame, value, kinds) and (named or frame.marks & {"class", "person"}):
             frame = frame._replace(noun=name) if frame.marks & {"served", "colour", "personal"} else frame
-            return frame, value.lower() if "class" in frame.marks and _is_common(value) else value
+            common = _is_common(value) if "class" in frame.marks else "stuff" in frame.marks and _is_stuff(value)
+            return frame, value.lower() if common else value
     if named and (feature := shapes.feature(_literal(name), _literal(value), kinds)):
         return Frame(_SHAPED + feature.startswith("has|no "), feature, marks=cues), ""
     pattern = shapes.pattern_for(_literal(name), _literal(value), kinds)
@@ -144,6 +146,11 @@ def _is_common(value: str) -> bool:
     )
 
 
+def _is_stuff(value: str) -> bool:
+    """The same for a colour, a material or a fuel."""
+    return all(word in WORDS["common"] or word in WORDS["uncountable"] for word in value.lower().split())
+
+
 def _is_goods(noun: str) -> bool:
     """A thing can be `cookware`, where its type can only be `water`."""
     return noun.endswith(("ware", "wear")) or noun in WORDS["goods"]
@@ -172,7 +179,7 @@ def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
         head = english.head_noun(value)
         if "kind" in marks:
             return head not in WORDS["adjective"] and not english.is_participle(head)
-        if _is_goods(head):
+        if _is_goods(head) or (head in WORDS["pair"] and value.islower()):
             return True
         noun = not (english.is_plural(value) or english.is_uncountable(value) or english.is_adjective(head))
         return noun and (head in value.split() or head in WORDS["venue"])
@@ -192,6 +199,10 @@ def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
         return value.islower() and not english.is_participle(value.split()[0])
     if "played" in marks:
         return value.lower() not in ("voice", "vocals", "singing")
+    if "wearers" in marks:
+        return value.lower() in WORDS["wearers"]
+    if "fuel" in marks:
+        return english.is_uncountable(value)
     if "gender" in marks:
         return value.lower() in GENDERS
     if "nation" in marks:

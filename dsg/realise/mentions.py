@@ -36,6 +36,8 @@ class Mentions:
         elif slot[1] == "post":
             said = list(map(_post, values.values()))
             said[1:] = [f"as {each}" for each in said[1:]]
+        elif slot[1] == "one":
+            said = [value.removesuffix("s") for value in values.values()]
         elif slot[1] == "many":
             said = [english.plural(value) if value[0].islower() else value for value in values.values()]
         elif slot[1]:

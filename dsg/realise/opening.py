@@ -71,7 +71,8 @@ def _implied(entity: Entity, referent: Referent) -> list[str]:
     if entity.marked("sport") and noun in WORDS["sporting"]:
         return ["competition" if noun in ("cup", "championship") else noun]
     described = (len(languages) == 1 and " " not in languages[0]) or any(map(DEMONYMS.get, entity.values("nation")))
-    return ["production"] if entity.marked("screen") and described else []
+    produced = any(frame.attached.startswith("produced ") for frame in entity.facts)
+    return ["work" if produced else "production"] if entity.marked("screen") and described else []
 
 
 def _adjective(entity: Entity) -> list[str]:

@@ -11,7 +11,7 @@ from dsg.realise.facts import Entity
 from dsg.realise.frames import Frame
 from dsg.realise.mentions import Mentions
 from dsg.realise.referents import Referent
-from dsg.realise.values import is_over
+from dsg.realise.values import has_lasted, is_over
 
 _Item = TypeVar("_Item")
 # The verbs whose complements make a list, and its conjunction. Those of any other verb follow each other.
@@ -69,26 +69,42 @@ def verb_phrases(entity: Entity, referent: Referent, mentions: Mentions) -> list
 
 def _dated(entity: Entity, referent: Referent, mentions: Mentions) -> list[str]:
     """The verb phrases for facts that have ended or are dated: `had a population of 90 in 1900 and 120 in 2021`."""
-    shared: dict[str, list[str]] = {}
-    for frame in sorted((frame for frame in entity.facts if frame.time), key=lambda frame: (frame.rank, frame.time)):
+    shared: dict[str, dict[str, list[str]]] = {}
+    for frame in sorted((frame for frame in entity.facts if frame.time), key=_by_time):
         pattern = frame.pattern.replace("is located|", "is ").replace("|", " ")
-        said = at_its_time(referent, mentions.fill(pattern, entity.facts.pop(frame)), frame.time)
-        lead = (
-            said[: pattern.find("{")]
-            if pattern.startswith("has a") and "{" in pattern and said.startswith("had a")
-            else said
-        )
-        shared.setdefault(lead, []).append(said.removeprefix(lead))
-    return [lead + english.listed(parts) for lead, parts in shared.items()]
+        phrase = mentions.fill(pattern, entity.facts.pop(frame))
+        said, time = _tensed(referent, phrase, frame.time)
+        value = phrase.removeprefix(pattern.partition("{")[0].removesuffix("the ")) if "{" in pattern else ""
+        lead = said.removesuffix(value) if time and said.endswith(f" {value}") else ""
+        shared.setdefault(lead or said, {}).setdefault(value if lead else "", []).append(time)
+    return [
+        (lead + english.listed([f"{value} {english.listed(times)}" for value, times in values.items()])).strip()
+        for lead, values in shared.items()
+    ]
+
+
+def _by_time(frame: Frame) -> tuple[int, int]:
+    year = re.search(r"(\d{1,6})( BC)?", frame.time)
+    return frame.rank, int(year[1]) * (-1 if year[2] else 1) if year else 0
 
 
 def at_its_time(referent: Referent, phrase: str, time: str) -> str:
     """A verb phrase in the tense of its time, and with it."""
+    return " ".join(_tensed(referent, phrase, time)).strip()
+
+
+def _tensed(referent: Referent, phrase: str, time: str) -> tuple[str, str]:
+    """A verb phrase in the tense of its time, and the words for the time that follow it."""
+    if has_lasted(time):
+        start = time.partition(" ")[2]
+        if referent.ended:
+            return referent.verb(phrase), f"from {start}"
+        return referent.verb(english.perfect(phrase)), f"since {start}"
     phrase = referent.verb(english.past(phrase) if is_over(time) else phrase)
     if time != "formerly":
-        return f"{phrase} {time}"
+        return phrase, time
     verb, _, rest = phrase.partition(" ")
-    return f"{verb} formerly {rest}" if verb in ("was", "were") else f"formerly {phrase}"
+    return f"{verb} formerly {rest}" if verb in ("was", "were") else f"formerly {phrase}", ""
 
 
 def _is_where(name: str, referent: Referent) -> str:
@@ -115,10 +131,25 @@ def sharing_was(phrases: list[str]) -> list[str]:
     joined = []
     for passive, run in groupby(phrases, _is_passive):
         if passive:
-            runs = evenly([phrase.removeprefix("was ") for phrase in run], 3)
+            runs = evenly(_sharing_verbs([phrase.removeprefix("was ") for phrase in run]), 3)
             joined += [f"was {english.listed(participles)}" for participles in runs]
         else:
             joined += run
+    return joined
+
+
+def _sharing_verbs(phrases: list[str]) -> list[str]:
+    """`restored by Bo Li` and `restored in 1998` as `restored by Bo Li in 1998`."""
+    joined: list[str] = []
+    for phrase in phrases:
+        verb, _, rest = phrase.partition(" ")
+        preposition = rest.partition(" ")[0]
+        follows = joined and joined[-1].startswith(f"{verb} ") and f" {preposition} " not in joined[-1]
+        # A dated fact is another event.
+        if follows and preposition in WORDS["preposition"] and not re.search(r"\d", joined[-1]):
+            joined[-1] += f" {rest}"
+        else:
+            joined.append(phrase)
     return joined
 
 

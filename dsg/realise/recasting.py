@@ -11,6 +11,7 @@ def recast(entity: Entity, referent: Referent) -> None:
     """A film is directed, where a bank has a director."""
     _drop_what_goes_without_saying(entity, referent)
     _join_family(entity)
+    _join_death(entity)
     nouns = referent.nouns
     changes = _changes(entity, referent)
     genres = entity.values("genre")
@@ -43,17 +44,35 @@ def recast(entity: Entity, referent: Referent) -> None:
 def _drop_what_goes_without_saying(entity: Entity, referent: Referent) -> None:
     """A judge is human, a tennis player's sport is tennis, and Tolby School is a school."""
     classes = " ".join(entity.values("class")).split()
+    events = [entity.name, *entity.values("took")]
+    has_verb = any(frame.marks & {"place", "part", "inception"} for frame in entity.facts)
     for frame, values in list(entity.facts.items()):
         for key, value in list(values.items()):
             human = "class" in frame.marks and value == "human"
             sport = "sport" in frame.marks and referent.person and set(value.split()).issubset(classes)
-            named = "class" in frame.marks and entity.name.lower().endswith(f" {value}") and len(values) == 1
-            named = named and bool(entity.marked("place")) and not (referent.person or referent.work)
+            sport |= "sport" in frame.marks and any(event.lower().startswith(f"{value} at ") for event in events)
+            named = "class" in frame.marks and len(values) == 1 and _names_its_class(entity.name, value)
+            named = named and has_verb and not (referent.person or referent.work)
             held = "rank" in frame.marks and value in entity.values("post")
             if (human or sport or named or held) and sum(map(len, entity.facts.values())) > 1:
                 del values[key]
         if not values:
             del entity.facts[frame]
+
+
+def _names_its_class(name: str, kind: str) -> bool:
+    """As `Tolby School` and `Battle of Tolby` do."""
+    name = name.lower()
+    return name.endswith(f" {kind}") or name.startswith(f"{kind} of ")
+
+
+def _join_death(entity: Entity) -> None:
+    """`died of natural causes (cancer)`."""
+    manners, causes = entity.marked("manner"), entity.values("cause")
+    if manners and causes and len(entity.values("manner")) == 1:
+        entity.take("cause")
+        values = entity.facts[manners[0]]
+        values.update({key: f"{manner} ({english.series(causes)})" for key, manner in values.items()})
 
 
 def _join_family(entity: Entity) -> None:

@@ -51,7 +51,7 @@ def referent_of(entity: Entity) -> Referent:
     work = not person and ("work" in marks or (filmed and not classes) or not nouns.isdisjoint(WORDS["work"]))
     classed = bool(classes) and not any(map(english.may_be_person, classes))
     hinted = (classed or is_site(entity.name) or "thing" in marks) and ("maybe" not in marks or "titled" in marks)
-    thing = not person and (work or hinted or not entity.name)
+    thing = not person and (work or hinted or entity.unnamed or not entity.name)
     genders = {GENDERS[value.lower()] for value in entity.values("gender")}
     pronoun, possessive = ("it", "its") if thing else genders.pop()[1:] if len(genders) == 1 else ("", "")
     words, at = english.head_of(entity.name)
@@ -76,6 +76,7 @@ def referent_of(entity: Entity) -> Referent:
     titled = person or work or "titled" in marks
     names = [entity.name, *entity.alike]
     name = english.listed([one if titled and not one[:1].islower() else english.determined(one) for one in names])
+    name = entity.name if entity.unnamed else name
     water = name.istitle() and " " not in name and nouns and nouns <= WORDS["waters"]
     if name == entity.name and (water or (collective and not with_the)):
         name = f"the {name}"
@@ -89,6 +90,7 @@ def referent_of(entity: Entity) -> Referent:
     )
     ended = "ended" in marks or bool(held) or any(year < _NOBODY_ALIVE_WAS_BORN_BEFORE for year in born)
     ended |= any("ancient" in kinds_of(value) for value in entity.values("birth"))
+    ended |= bool(classes) and not work and nouns <= {"battle", "massacre", "siege"}
     ended |= bool(classes) and all(map(_is_bygone, classes))
     short = _surname(entity.name) if person and not entity.marked("named") else ""
     return Referent(name or pronoun or "this person", pronoun, possessive, person, work, ended, many, nouns, short)

@@ -20,6 +20,7 @@ from dsg.realise.wording import Wording
 
 _CLASSED = re.compile(r" (?:is|was) an? (?!(?:type|member|subsidiary) of )")
 _CLAUSES = re.compile(r" (?:who|that|and) ")
+_ONE_PHRASE = re.compile(r"(, (?:which|who) (?:is|are|was|were))( (?:located|written|part|a member))( (?:in|by|of) .+)")
 _WORDS_IN_A_SENTENCE = 22
 
 
@@ -48,7 +49,7 @@ def realise(example: Example, wording: Wording, subject: Subject | None = None) 
             said = _describe(entity, referent, mentions, introduced and not sentences, not (sentences or introduced))
             if key in named and _ends_in(sentences[-1], referent.name):
                 if len(said) == 1 and (clause := _relative(sentences[-1], said[0], referent, entity.agent)):
-                    sentences[-1] += clause
+                    sentences[-1] += _with_also(clause, sentences)
                     said, tails = [], {}
                 elif said[0].startswith(f"{referent.name} ") and said[0][len(referent.name) + 1].isalpha():
                     said[0] = (referent.short or "the latter") + said[0].removeprefix(referent.name)
@@ -56,7 +57,7 @@ def realise(example: Example, wording: Wording, subject: Subject | None = None) 
             named = tails
             # The heads that were just named come next, and first the one that ends the sentence.
             keys += reversed(named)
-            keys += [tail for tail, name in named.items() if sentences[-1].endswith(name)]
+            keys += [tail for tail, name in named.items() if _ends_in(sentences[-1], name)]
     return " ".join(map(_finished, sentences))
 
 
@@ -83,6 +84,13 @@ def _relative(before: str, sentence: str, referent: Referent, agent: bool) -> st
     if referent.pronoun in ("it", "they") or (inanimate and not (referent.person or agent)):
         return f", which{rest}"
     return f", who{rest}" if referent.person or referent.pronoun or agent else ""
+
+
+def _with_also(clause: str, sentences: list[str]) -> str:
+    """`which is also located in Tolby`, where the text has just said so of something else."""
+    match = _ONE_PHRASE.fullmatch(clause)
+    again = match and re.search(rf"{re.escape(match[3])}(?:$|[,.]| and )", ". ".join(sentences[-2:]))
+    return f"{match[1]} also{match[2]}{match[3]}" if match and again else clause
 
 
 def _describe(entity: Entity, referent: Referent, mentions: Mentions, introduced: bool, first: bool) -> list[str]:

@@ -90,6 +90,8 @@ def feature(name: str, value: str, kinds: frozenset[str]) -> str:
         return ""
     if is_adjective(parts[-1]) and head in WORDS["equipment"]:
         return f"has|{english.indefinite(f'{value} {noun}')}"
+    if head in WORDS["quality"] and name == noun and _describes(parts):
+        return f"has|{english.indefinite(f'{value} {noun}')}"
     if (parts[-1] in (head, words[0]) and len(parts) > 1) or head in WORDS["extra"]:
         return "" if is_adjective(parts[-1]) else f"has|{english.indefinite(value)}"
     return f"has|{english.indefinite(f'{value} {noun}')}" if head in WORDS["equipment"] else ""
@@ -108,9 +110,10 @@ def pattern_for(name: str, value: str, kinds: frozenset[str]) -> str:
         and (counted := _counted(name))
         and not ("year" in kinds and _is_verbal(words))
     ):
-        if value == "1" and english.singular(counted) == counted:
+        noun, space, rest = counted.partition(" ") if is_participle(counted.split()[-1]) else (counted, "", "")
+        if value == "1" and english.singular(noun) == noun:
             return ATTRIBUTE
-        return f"has|{{count}} {english.singular(counted) if value == '1' else counted}"
+        return f"has|{{count}} {english.singular(noun) if value == '1' else noun}{space}{rest}"
     pattern = _verbal(words, kinds) or _prepositional(words, kinds) or _nominal(name, value, kinds)
     # `the river Tay River` needs no noun.
     if words[-1] in value.lower().split() and not pattern.startswith("has"):
@@ -124,7 +127,12 @@ def _counted(name: str) -> str:
         counted = match[1] or english.plural(match[2])
         return counted if is_plural(counted) or is_plural(counted.split()[0]) else ""
     words = name.split()
-    plain = _PREPOSITIONS.isdisjoint(words) and not (words[0] in VERBS or words[0] in WORDS["auxiliary"])
+    # `students enrolled`, `mites per hive`
+    qualified = is_participle(words[1]) if len(words) == 2 else words[1:2] == ["per"]
+    is_verb = words[0] in VERBS or words[0] in WORDS["auxiliary"]
+    if qualified and is_plural(words[0]) and not is_verb:
+        return name
+    plain = _PREPOSITIONS.isdisjoint(words) and not is_verb
     uncounted = words[0] in ("max", "min", "maximum", "minimum", "average", "avg", "mean", "total")
     return name if plain and is_plural(name) and not uncounted and words[-1] not in ("sales", "earnings") else ""
 

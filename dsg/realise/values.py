@@ -5,7 +5,7 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from dsg.realise.english import DEMONYMS, WORDS, head_noun, is_adjective, plural, singular
+from dsg.realise.english import DEMONYMS, WORDS, head_noun, is_adjective, is_participle, plural, singular
 from dsg.realise.wording import DateStyle, spell_date
 from dsg.text.locales import spell_day
 from dsg.text.values import Date, find_values
@@ -44,6 +44,7 @@ _SPELLINGS = {symbol.lower(): symbol for symbol in _SYMBOLS.split()} | {
 }
 _WRITTEN_OUT = {"wifi": "WiFi", "wi-fi": "Wi-Fi", "bluetooth": "Bluetooth", "avg": "average", "avg.": "average"}
 _WRITTEN_OUT |= {"qty": "quantity"}
+_LIMITS = {"max": "maximum", "min": "minimum"}
 _ANSWERS = {"yes": True, "true": True, "✓": True, "✔": True, "no": False, "false": False, "✗": False, "✘": False}
 _MEASURE = re.compile(rf"({_NUMBER}) ((?:[A-Za-z]+ ){{0,2}}?[a-z]{{3,}})((?: per [a-z ]+| Celsius| Fahrenheit)?)")
 _MOMENT = r"(?:\d{1,4}(?:-\d\d){0,2}|\d+ (?:BCE?|AD|CE)|AD \d+|the \d+(?:0s|\w\w (?:century|millennium))(?: BCE?)?)"
@@ -81,6 +82,9 @@ def name_of(relation: str) -> Name:
     if cased[1:2] in (["it"], ["this"]) and cased[0] in WORDS["auxiliary"] and len(words) > 2:
         return name_of(re.sub("^does have", "has", " ".join([cased[0], *cased[2:]])))
     short = [_cased(word.lower() if shouted else word, prose and at > 0) for at, word in enumerate(words)]
+    # In `min played`, they are minutes.
+    if len(short) > 1 and short[1].islower() and not (is_participle(short[1]) or short[1] in WORDS["preposition"]):
+        short[0] = _LIMITS.get(short[0], short[0])
     return Name(" ".join(short) or "value", _SPELLINGS.get(unit.lower(), unit), " ".join(cased) or "value")
 
 
@@ -103,9 +107,21 @@ def time_of(relation: str, value: str) -> tuple[str, str]:
 
 def is_over(time: str) -> bool:
     """Whether what held at such a time is past."""
+    return not _is_open(time) and _has_come(time)
+
+
+def has_lasted(time: str) -> bool:
+    """Whether it began in the past, and has no end."""
+    return _is_open(time) and _has_come(time)
+
+
+def _is_open(time: str) -> bool:
+    return time.startswith(("since ", "from ")) and not re.search(" (?:to|until) ", time)
+
+
+def _has_come(time: str) -> bool:
     year = re.findall(r" (\d+)", time)[-1:]
-    lasts = time.startswith("since ") or (time.startswith("from ") and not re.search(" (?:to|until) ", time))
-    return not lasts and (not year or "BC" in time or (len(year[0]) < 5 and int(year[0]) <= date.today().year))
+    return not year or "BC" in time or (len(year[0]) < 5 and int(year[0]) <= date.today().year)
 
 
 def in_words(value: str, style: DateStyle) -> str:
@@ -126,7 +142,9 @@ def with_unit(value: str, unit: str) -> str:
     """A number with the unit of its column."""
     if not unit or not _BARE.fullmatch(value):
         return value
+    value = f"{int(value):,}" if re.fullmatch(r"[1-9][0-9]{4,14}", value) else value
     if unit in "$€£¥₹₩₽":
+        value = re.sub(r"^[1-9](?=[0-9]{3}(?:\.[0-9]{2})?$)", r"\g<0>,", value)
         return f"-{unit}{value[1:]}" if value[0] == "-" else unit + value
     return value + unit if unit == "%" else f"{value} {singular(unit) if value == '1' else unit}"
 

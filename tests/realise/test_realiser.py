@@ -1,3 +1,4 @@
+import json
 import re
 import time
 
@@ -6,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsg.auditing.concluding import audit_pair
-from dsg.data import Example, Triple
+from dsg.data import Example, Triple, read_examples
 from dsg.realise import english
 from dsg.realise.template import render
 from dsg.realise.wording import Wording
@@ -244,12 +245,70 @@ PEOPLE = {
     "Zhao Huang | died = 1279; father = Al Oske": "Zhao Huang, whose father was Al Oske, died in 1279.",
 }
 
-TEXTS = GROUPED | PRONOUNS | PEOPLE | HEADS | {f"Orra | {fact}": f"Orra {said}." for fact, said in FACTS.items()}
+TIMES = {
+    "Orra | member of (since 1976) = Tolby Union": "Orra has been a member of the Tolby Union since 1976.",
+    "Orra | writes in (from 1976) = Welsh": "Orra has written in Welsh since 1976.",
+    "Orra | mayor (since 2020) = Bo Li": "The mayor of Orra has been Bo Li since 2020.",
+    "Bo Li | residence (since 1950) = Tolm; died = 1990": "Bo Li died in 1990 and lived in Tolm from 1950.",
+    "Bo Li | office held (from 2009 to 2013) = Mayor of Tolm; office held (until 2005) = Mayor of Tolm": (
+        "Bo Li served as Mayor of Tolm until 2005 and from 2009 to 2013."
+    ),
+    "Bo Li | award (in 2003) = Golden Leek; award (in 1999) = Orra Prize": (
+        "Bo Li received the Orra Prize in 1999 and the Golden Leek in 2003."
+    ),
+}
+
+SAID_ONCE = {
+    "Dusk | genre = novel; author = Bo Li // Bo Li | genre = novel": "Dusk is a novel by Bo Li.",
+    "Battle of Tolm | type = battle; part of = Orra War": "The Battle of Tolm was part of the Orra War.",
+    "Orra | city = Tolm; owner = Acme // Acme | city = Tolm": (
+        "Orra is located in Tolm and is owned by Acme, which is also located in Tolm."
+    ),
+    "Orra | restored by = Bo Li; restored = 1998": "Orra was restored by Bo Li in 1998.",
+    "Bo Li | manner of death = natural causes; cause of death = cancer": "Bo Li died of natural causes (cancer).",
+}
+
+FIELDS = {
+    "Orra | price = 1299; currency = €": "Orra costs €1,299.",
+    "Orra | currency = EUR; population = 90": "Orra has a population of 90. Its currency is EUR.",
+    "Orra | pay min = 5; pay max = 9": "Orra has a minimum pay of 5 and a maximum pay of 9.",
+    "Orra | min played = 90": "The min played for Orra is 90.",
+    "Orra | students enrolled = 1": "Orra has one student enrolled.",
+    "Orra | type = hiking boots; material = Leather": "Orra is a pair of hiking boots made of leather.",
+    "Orra | material = Kevlar": "Orra is made of Kevlar.",
+}
+
+TEXTS = GROUPED | PRONOUNS | PEOPLE | HEADS | TIMES | SAID_ONCE | FIELDS
+TEXTS |= {f"Orra | {fact}": f"Orra {said}." for fact, said in FACTS.items()}
 
 
 @pytest.mark.parametrize("facts", TEXTS)
 def test_wording(facts):
     assert render(example(facts)) == TEXTS[facts]
+
+
+@pytest.mark.parametrize(
+    ("data", "text"),
+    [
+        ({"address": {"street": "2 Quay Road", "city": "Tolm"}}, "Orra is located at 2 Quay Road in Tolm."),
+        ({"address": {"type": "depot"}}, "The address type of Orra is depot."),
+        ({"weight": {"value": 3, "unit": "kg"}}, "Orra weighs 3 kg."),
+        ({"pay": {"max": 70000, "currency": "£"}}, "Orra has a maximum pay of £70,000."),
+        (
+            {"surveys": [{"length_m": 54}, {"length_m": 51}]},
+            "A survey of Orra is 54 m long. Another survey is 51 m long.",
+        ),
+        (
+            {"shipments": [{"carrier": "Tolm Post", "weight_kg": 2}]},
+            "The shipment carrier of Orra is Tolm Post. The Tolm Post shipment weighs 2 kg.",
+        ),
+    ],
+)
+def test_nested_fields(data, text, tmp_path):
+    (path := tmp_path / "data.jsonl").write_text(json.dumps({"data": {"name": "Orra", **data}}))
+    [record] = read_examples(path)
+    assert render(record) == text
+    assert audit_pair(record, text).errors == []
 
 
 @pytest.mark.parametrize("facts", GROUPED)
