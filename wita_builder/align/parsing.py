@@ -5,10 +5,13 @@ English gets the same annotations as from `nlp.pipe`, in under half the time. Ea
 
 import json
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from dsg.errors import DSGError
+from wita_builder.names import word_set
 from wita_builder.pipeline.batching import batched
 from wita_builder.spacy_model import MODEL
 
@@ -18,6 +21,11 @@ if TYPE_CHECKING:
 
 # The activations of so many sentences fit in the processor's cache.
 _BATCH_SENTENCES = 64
+# Half of the tokenizer's time goes on working these out for each new word. Neither our model nor a mention reads them.
+_UNREAD_FLAGS = word_set(
+    "LIKE_URL LIKE_EMAIL LIKE_NUM IS_ASCII IS_ALPHA IS_DIGIT IS_LOWER IS_BRACKET IS_QUOTE IS_LEFT_PUNCT IS_RIGHT_PUNCT "
+    "IS_CURRENCY"
+)
 
 
 class Parser:
@@ -25,15 +33,19 @@ class Parser:
 
     def __init__(self, model: str) -> None:
         import spacy
-        from thinc.api import use_ops
+        from thinc.api import get_current_ops, use_ops
 
         try:
             # NumPy's matrix products are up to three times as fast as those of spaCy's default, BLIS.
             with use_ops("numpy", use_blis=False):
+                own_ops: Any = get_current_ops()  # a new object, which only this model gets
+                own_ops.maxout = _maxout
                 self._nlp = spacy.load(model, exclude=["lemmatizer", "senter"])
         except (OSError, ImportError, AttributeError) as error:
             raise DSGError(f"The spaCy model {model!r} cannot be loaded: {error}") from error
         self._parts_of_speech = _PartsOfSpeech(self._nlp) if model == MODEL else None
+        if model == MODEL:
+            _skip_unread_flags(self._nlp.vocab)
 
     def __call__(self, texts: Sequence[str]) -> list["Doc"]:
         if not self._parts_of_speech:
@@ -45,6 +57,18 @@ class Parser:
                 _transition(self._nlp.get_pipe(name), docs)
             parsed += map(self._parts_of_speech, docs)
         return parsed
+
+
+def _skip_unread_flags(vocab: Any) -> None:
+    from spacy.attrs import IDS
+
+    unread = {IDS[name] for name in _UNREAD_FLAGS}
+    vocab.lex_attr_getters = {flag: get for flag, get in vocab.lex_attr_getters.items() if flag not in unread}
+
+
+def _maxout(pieces: Any) -> tuple[Any, Any]:
+    """The largest piece of each unit. Thinc also finds which it was, for training, and takes three times as long."""
+    return reduce(np.maximum, pieces.transpose(2, 0, 1)), None
 
 
 def _transition(component: Any, docs: list["Doc"]) -> None:

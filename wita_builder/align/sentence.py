@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
+from functools import cached_property
 from itertools import accumulate, chain
 from typing import TYPE_CHECKING
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Indel
 
-from wita_builder.align.literals import find_dates, find_numbers
+from wita_builder.align.literals import NumberMention, find_dates, find_numbers
 from wita_builder.align.mentions import Mention, detect, inside, overlap
 from wita_builder.names import WORD, fold, name_key
 from wita_builder.wikipedia.lead import Lead
@@ -50,18 +51,24 @@ class Sentence:
     """`links` maps the span of each link to its item, where the knowledge base has one. `mentions` needs `annotate`."""
 
     def __init__(self, lead: Lead, items: Mapping[str, str], language: str) -> None:
-        self.lead, self.text = lead, lead.text
+        self.lead, self.text, self._language = lead, lead.text, language
         self.links = {(link.start, link.end): items[link.target] for link in lead.links if link.target in items}
         self.dates = list(find_dates(self.text, language))
-        numbers = find_numbers(self.text, language)
-        self.numbers = [each for each in numbers if not any(inside(each[:2], date[:2]) for date in self.dates)]
         self._words = list(WORD.finditer(self.text))
         folded = [fold(word[0]) for word in self._words]
         # For each word, the keys of the short runs of words that start with it
+        spaced = [f" {word}" for word in folded]
         self._runs = [
-            list(accumulate(folded[first : first + _MAX_NAME_WORDS], "{} {}".format)) for first in range(len(folded))
+            list(accumulate(spaced[first + 1 : first + _MAX_NAME_WORDS], initial=word))
+            for first, word in enumerate(folded)
         ]
         self.run_keys = set(chain.from_iterable(self._runs))
+
+    @cached_property
+    def numbers(self) -> list[NumberMention]:
+        """Those outside dates. They are read only if a head has an amount."""
+        numbers = find_numbers(self.text, self._language)
+        return [each for each in numbers if not any(inside(each[:2], date[:2]) for date in self.dates)]
 
     def annotate(self, doc: "Doc", counts: Counter[str]) -> None:
         """Take the mentions and adjectives from spaCy's reading of the text."""
