@@ -19,9 +19,10 @@ import spacy
 print("en_core_web_sm", spacy.load("en_core_web_sm").meta["version"], "loads")
 """
 _VERIFIER = """
-import os, onnxruntime, tokenizers
+import os, tokenizers
 from dsg.auditing.verifier.adapter import Adapter
-from dsg.files.hub import fetched_folder
+from dsg.files.hub import fetched_folder, import_onnxruntime
+import_onnxruntime()
 encoder = Adapter.load().encoder
 folder = encoder.folder() if os.environ.get("DSG_ENCODER") else fetched_folder(encoder.name, encoder.revision)
 if not folder:

@@ -1,4 +1,4 @@
-"""The Hugging Face hub: what its cache holds, and a `transformers` that only ever downloads from it."""
+"""The Hugging Face hub: what its cache holds, and libraries that are to download from it but send nothing out."""
 
 import os
 from types import ModuleType
@@ -21,3 +21,12 @@ def fetched_folder(name: str, revision: str | None = None) -> str | None:
 
     files = [cached(name, file, revision=revision) for file in ("config.json", "tokenizer.json", "model.safetensors")]
     return os.path.dirname(str(files[0])) if all(isinstance(file, str) for file in files) else None
+
+
+def import_onnxruntime() -> ModuleType:
+    """Unless it is told not to before it is imported, the runtime reports its use to its makers."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime

@@ -1,9 +1,6 @@
 """The verifier's network in torch, for training it and for exporting its graph."""
 
-import io
-import warnings
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,6 +10,7 @@ from dsg.auditing.verifier.adapter import Adapter, Encoder
 from dsg.auditing.verifier.trained import OUTPUTS
 from dsg.auditing.verifier.windows import TAGS
 from dsg.files.hub import import_transformers
+from dsg.learning.exporting import exported
 
 _ADAPTED = r"encoder\.layer\.\d+\..*(_proj|dense)"
 
@@ -71,12 +69,5 @@ class Network(nn.Module):
         return {name: each.detach().half().cpu().numpy() for name, each in sorted(self.own_parameters().items())}
 
     def graph(self) -> bytes:
-        """The network in ONNX, before it is `adapted`. Its weights are inputs, named as in the encoder's own file."""
-        example = torch.zeros(1, 8, self.head.in_features), torch.zeros(1, 8, dtype=torch.long)
-        options: dict[str, Any] = {"input_names": ["vectors", "tags"], "output_names": ["outputs"], "dynamo": False}
-        options |= {"dynamic_axes": {name: {1: "tokens"} for name in options["input_names"]}, "opset_version": 18}
-        file: Any = io.BytesIO()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # The tracer warns of each size that it takes for a constant.
-            torch.onnx.export(self.eval(), example, file, export_params=False, do_constant_folding=False, **options)
-        return file.getvalue()
+        """The network in ONNX, before it is `adapted`."""
+        return exported(self.deberta, self.tags, self.head)

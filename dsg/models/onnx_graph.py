@@ -1,6 +1,5 @@
 """Writes a graph of ONNX operators and opens it in ONNX Runtime. Neither package is imported before it is needed."""
 
-import os
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -8,6 +7,8 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+
+from dsg.files.hub import import_onnxruntime
 
 Value = str
 """The name of an input, a constant or an operator's result. An empty one leaves an optional operand out."""
@@ -51,11 +52,7 @@ class Graph:
 
         One that `keeps_memory` holds on to what its largest run took, to spare later runs the allocations.
         """
-        # Unless it is told so before it is imported, the runtime reports its use to its makers.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
+        onnxruntime = import_onnxruntime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         # The runtime's own fusions take time to load and can be slower, and it would keep a pattern for every shape.
