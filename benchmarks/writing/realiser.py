@@ -1,12 +1,12 @@
 """The realiser's texts: their scores on WITA and Rel2Text, and how often the audit flags them.
 
-    python -m benchmarks.writing.realiser [DATA] [--dev] [--work DIR]
+    python -m benchmarks.writing.realiser [DATA] [--dev | --unseen] [--work DIR]
 
 WITA is scored as in writing.wita, and Rel2Text on its validation set, whose relations are not in its training set.
 The work folder gets each system's texts, which writing.publishable can put on a blind sheet.
 
 Develop with --dev. It takes Rel2Text's training set, E2E's development set, tables/development, and from WITA's noisy
-pairs those that are most like revised ones.
+pairs those that are most like revised ones. --unseen only writes the next 100 of those, and their texts, to be rated.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from benchmarks.baselines import copied, one_sentence
 from benchmarks.command import run
 from benchmarks.corpora import add_data_argument, e2e_development, e2e_test, rel2text, wita_noisy, wita_revised
 from dsg.auditing.concluding import audit_pair
-from dsg.data import Example, read_examples
+from dsg.data import Example, read_examples, write_records
 from dsg.metrics import compare
 from dsg.realise.template import render, render_plain
 from dsg.realise.wording import Wording
@@ -36,7 +36,7 @@ SYSTEMS: dict[str, Callable[[Example], str]] = {
 _DEVELOPMENT_PAIRS = 600
 
 
-def like_revised(noisy: Sequence[Example]) -> list[Example]:
+def like_revised(noisy: Sequence[Example], skip: int = 0, size: int = _DEVELOPMENT_PAIRS) -> list[Example]:
     """Pairs without the triples that their text does not name: those whose text says least beyond two or more."""
     ranked = []
     for example in noisy:
@@ -49,7 +49,7 @@ def like_revised(noisy: Sequence[Example]) -> list[Example]:
         if len(named) > 1 and (content := yardstick.content_words(text).keys()):
             known = yardstick.count_words(*(Wording().node(part) for triple in named for part in triple)).keys()
             ranked.append((len(content - known) / len(content), replace(example, triples=named)))
-    return [example for _, example in sorted(ranked, key=lambda entry: entry[0])[:_DEVELOPMENT_PAIRS]]
+    return [example for _, example in sorted(ranked, key=lambda entry: entry[0])[skip : skip + size]]
 
 
 def scores(name: str, examples: Sequence[Example], work: Path) -> list[list[object]]:
@@ -71,12 +71,25 @@ def flagged(examples: Sequence[Example]) -> list[int]:
     return [len(audits), *(sum(bool(getattr(audit, kind)) for audit in audits) for kind in kinds)]
 
 
+def write_unseen(data: Path, work: Path) -> None:
+    examples = like_revised(read_examples(wita_noisy(data)), _DEVELOPMENT_PAIRS, 100)
+    work.mkdir(parents=True, exist_ok=True)
+    write_records(examples, work / "unseen.jsonl")
+    (work / "unseen.txt").write_text("".join(f"{render(example)}\n" for example in examples), encoding="utf-8")
+    print(f"{work}: {len(examples)} inputs in unseen.jsonl, and the realiser's texts in unseen.txt")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add_data_argument(parser)
-    parser.add_argument("--dev", action="store_true")
+    part = parser.add_mutually_exclusive_group()
+    part.add_argument("--dev", action="store_true")
+    part.add_argument("--unseen", action="store_true")
     parser.add_argument("--work", type=Path, default=Path("build/realiser"), help="default: %(default)s")
     args = parser.parse_args()
+    if args.unseen:
+        write_unseen(args.data, args.work)
+        return
     scored = {
         "WITA": like_revised(read_examples(wita_noisy(args.data))) if args.dev else wita_revised(args.data),
         "Rel2Text": rel2text(args.data, "train" if args.dev else "valid"),
