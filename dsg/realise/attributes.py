@@ -5,7 +5,7 @@ from dataclasses import replace
 from dsg.realise import english
 from dsg.realise.english import WORDS, is_participle
 from dsg.realise.frames import Frame
-from dsg.realise.predicates import at_its_time, evenly
+from dsg.realise.predicates import at_its_time, by_time, evenly
 from dsg.realise.referents import Referent
 from dsg.realise.values import has_lasted, kinds_of
 
@@ -15,11 +15,15 @@ def attribute_sentences(
 ) -> list[str]:
     """The sentences for a head's attributes. `known` is whether the text has spoken of it."""
     sentences: list[str] = []
+    rests: dict[str, list[str]] = {}
+    for frame in sorted(attributes, key=lambda frame: (has_lasted(frame.time), bool(frame.time), by_time(frame)[1])):
+        noun, rest = attribute_clause(frame, attributes[frame], referent)
+        rests.setdefault(noun, []).append(rest)
     # Without `his` or `her`, a second clause would have no owner.
-    for frames in evenly(list(attributes), 1 if referent.person and not referent.possessive else 3):
+    for nouns in evenly(list(rests), 1 if referent.person and not referent.possessive else 3):
         clauses: list[str] = []
-        for frame in frames:
-            noun, rest = attribute_clause(frame, attributes[frame], referent)
+        for noun in nouns:
+            rest = english.listed(rests[noun])
             qualified = " " in noun and is_participle(noun.split()[-1])  # Nothing has `its language used`.
             if not named or (clauses and not referent.possessive) or (qualified and (sentences or known)):
                 clauses.append(f"the {noun} {rest}")
@@ -40,7 +44,8 @@ def attribute_clause(frame: Frame, values: dict[str, str], referent: Referent) -
     verb = "is"
     *before, last = noun.split()
     if english.is_plural(noun) or (is_participle(last) and any(map(english.is_plural, before))):
-        verb = "include" if len(said) == 1 and "text" in kinds_of(said[0]) and not said[0][0].isdigit() else "are"
+        one = len(said) == 1 and "text" in kinds_of(said[0]) and not said[0][0].isdigit()
+        verb = "include" if one and not (said[0].islower() and english.is_adjective(said[0])) else "are"
     rest = f"{english.past(verb) if referent.ended else verb} {english.series(said)}"
     many = verb != "is" and has_lasted(frame.time)  # `have been`
     return noun, at_its_time(replace(referent, many=many), rest, frame.time) if frame.time else rest
@@ -54,7 +59,7 @@ def _quoted(value: str) -> str:
 
 def _owned(noun: str, referent: Referent) -> str:
     words = noun.split()
-    if len(words) > 1 and is_participle(words[-1]):
+    if len(words) > 1 and (is_participle(words[-1]) or words[-2] == "on"):
         return f"the {noun} for {referent.name}"
     if words[-1] in WORDS["beside"]:
         return f"the {noun} {referent.name}"

@@ -204,7 +204,7 @@ def kind(phrase: str) -> str:
     if head_noun(phrase) in WORDS["pair"]:
         return f"a pair of {phrase}"
     counted = head_noun(phrase).endswith("ing") and head_noun(phrase) not in WORDS["uncountable"] | WORDS["goods"]
-    counted |= head_noun(phrase) in ("power", "service", "space")
+    counted |= head_noun(phrase) in {"power", "service", "space"} | WORDS["sorted"]
     return with_article(phrase) if counted and not phrase.lower().startswith(_ARTICLES) else indefinite(phrase)
 
 

@@ -66,7 +66,16 @@ def _ungrouped(relation: str, path: str) -> str:
     if rest and f".{group}[".lower() in f".{path}".lower():  # `review author`, not `reviews author`
         return f"{singular(group)} {rest}"
     nested = f".{group}.".lower() in f".{path}".lower()
-    if not (nested and rest and group.lower() in WORDS["grouping"]) or rest.lower() in WORDS["relative"]:
+    if not (nested and rest) or rest.lower() in WORDS["relative"]:
+        return relation
+    if rest.lower() in WORDS["weekday"]:
+        return f"{group} on {rest.capitalize()}"
+    if group.lower() in WORDS["measures"]:  # `times.prep_minutes` is a prep time.
+        name = name_of(relation)
+        sort = name.words.partition(" ")[2]
+        if sort and WORDS["measure part"].isdisjoint(sort.split()):
+            return f"{sort} {singular(group)}" + f" ({name.unit})" * bool(name.unit)
+    if group.lower() not in WORDS["grouping"]:
         return relation
     return {"street": "street address", "state": "region"}.get(rest.lower(), rest)
 

@@ -75,12 +75,17 @@ def frame_for(relation: str, value: str, named: bool = True) -> tuple[Frame, str
     """A fact's wording, and its value with the unit. A head that is not `named` is spoken of as little as can be."""
     relation, time = time_of(relation, value)
     frame, value = _timeless(relation, value, named)
-    if not time or (time.startswith("in ") and "{when}" in frame.pattern):
+    if not time or (time.startswith("in ") and ("{when}" in frame.pattern or _has_its_year(frame, value, time))):
         return frame, value
     # Without its marks, a fact is said apart: it joins no fact of today, and tells nothing of what the head is now.
     if frame.marks & {"film", "personal"} and "person" not in frame.marks:
         frame = attribute(name_of(relation).words)
     return frame._replace(attached="", marks=frame.marks & _CUES, time=time), value
+
+
+def _has_its_year(frame: Frame, value: str, time: str) -> bool:
+    """One takes part in `the 1984 Games` in 1984."""
+    return "took" in frame.marks and value.startswith(f"{time.removeprefix('in ')} ")
 
 
 def _timeless(relation: str, value: str, named: bool) -> tuple[Frame, str]:
@@ -108,7 +113,7 @@ def _timeless(relation: str, value: str, named: bool) -> tuple[Frame, str]:
         if frame.pattern != ATTRIBUTE and _fits(frame, value, kinds) and (named or frame.marks & {"class", "person"}):
             frame = frame._replace(noun=name) if frame.marks & {"served", "colour", "personal"} else frame
             common = _is_common(value) if "class" in frame.marks else "stuff" in frame.marks and _is_stuff(value)
-            return frame, value.lower() if common else value
+            return frame, value.lower() if common or frame.marks & {"state", "grade"} else value
     if named and (feature := shapes.feature(_literal(name), _literal(value), kinds)):
         return Frame(_SHAPED + feature.startswith("has|no "), feature, marks=cues), ""
     pattern = shapes.pattern_for(_literal(name), _literal(value), kinds)
@@ -169,6 +174,10 @@ def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
         return "past" in kinds and (slot != "year" or "year" in kinds)
     if slot in ("amount", "count", "measure", "clock"):
         return ("bare" if "bare" in marks else slot) in kinds
+    if "state" in marks:
+        return value.isalpha() and english.is_adjective(value) and value.lower() not in WORDS["degree"]
+    if "grade" in marks:
+        return value.lower() in ("excellent", "fair", "good", "mint", "poor", "very good")
     if "text" not in kinds or (value.lower() in WORDS["adjective"] and "class" not in marks):
         return False
     if "award" in marks:  # A name without a category, such as "Orra Award", is given many times over.
@@ -179,7 +188,7 @@ def _fits(frame: Frame, value: str, kinds: frozenset[str]) -> bool:
         head = english.head_noun(value)
         if "kind" in marks:
             return head not in WORDS["adjective"] and not english.is_participle(head)
-        if _is_goods(head) or (head in WORDS["pair"] and value.islower()):
+        if _is_goods(head) or (head in WORDS["pair"] | WORDS["sorted"] and value.islower()):
             return True
         noun = not (english.is_plural(value) or english.is_uncountable(value) or english.is_adjective(head))
         return noun and (head in value.split() or head in WORDS["venue"])

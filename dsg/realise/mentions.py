@@ -9,7 +9,7 @@ from dsg.realise.frames import SLOT
 from dsg.realise.values import kinds_of
 
 _DEEPEST = 4
-_LONG_NUMBER = re.compile(r"[1-9][0-9]{4,14}")
+_LONG_NUMBER = re.compile(r"[1-9][0-9]{3,14}")
 
 
 class Mentions:

@@ -119,7 +119,8 @@ def modifiers(entity: Entity, referent: Referent, mentions: Mentions) -> str:
             continue
         if "place" in frame.marks:
             levels = [entity.facts.pop(place) for place in entity.marked("place")]
-            phrases.append(f"{'based in' if referent.person else 'in'} {mentions.places(levels)}")
+            link = "based in" if referent.person else "in" if referent.nouns.isdisjoint(WORDS["sorted"]) else "from"
+            phrases.append(f"{link} {mentions.places(levels)}")
         elif frame.attached.startswith("with "):
             extras.append(mentions.fill(frame.attached.removeprefix("with "), entity.facts.pop(frame)))
         elif frame.attached.startswith("next to "):

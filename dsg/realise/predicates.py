@@ -70,7 +70,7 @@ def verb_phrases(entity: Entity, referent: Referent, mentions: Mentions) -> list
 def _dated(entity: Entity, referent: Referent, mentions: Mentions) -> list[str]:
     """The verb phrases for facts that have ended or are dated: `had a population of 90 in 1900 and 120 in 2021`."""
     shared: dict[str, dict[str, list[str]]] = {}
-    for frame in sorted((frame for frame in entity.facts if frame.time), key=_by_time):
+    for frame in sorted((frame for frame in entity.facts if frame.time), key=by_time):
         pattern = frame.pattern.replace("is located|", "is ").replace("|", " ")
         phrase = mentions.fill(pattern, entity.facts.pop(frame))
         said, time = _tensed(referent, phrase, frame.time)
@@ -83,7 +83,8 @@ def _dated(entity: Entity, referent: Referent, mentions: Mentions) -> list[str]:
     ]
 
 
-def _by_time(frame: Frame) -> tuple[int, int]:
+def by_time(frame: Frame) -> tuple[int, int]:
+    """A key that sorts one wording's facts by their first year."""
     year = re.search(r"(\d{1,6})( BC)?", frame.time)
     return frame.rank, int(year[1]) * (-1 if year[2] else 1) if year else 0
 

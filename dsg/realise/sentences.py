@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dsg.data import Example
 from dsg.realise import english, opening
 from dsg.realise.attributes import attribute_clause, attribute_sentences
+from dsg.realise.english import WORDS
 from dsg.realise.facts import Entity, entities_of
 from dsg.realise.frames import GENDERS, frame_named
 from dsg.realise.mentions import Mentions
@@ -21,6 +22,7 @@ from dsg.realise.wording import Wording
 _CLASSED = re.compile(r" (?:is|was) an? (?!(?:type|member|subsidiary) of )")
 _CLAUSES = re.compile(r" (?:who|that|and) ")
 _ONE_PHRASE = re.compile(r"(, (?:which|who) (?:is|are|was|were))( (?:located|written|part|a member))( (?:in|by|of) .+)")
+_PLACED = re.compile(r"(.+) (?:of|in) (?:the )?([A-Z].+)")
 _WORDS_IN_A_SENTENCE = 22
 
 
@@ -103,6 +105,9 @@ def _describe(entity: Entity, referent: Referent, mentions: Mentions, introduced
             (referent.pronoun or referent.name) if introduced else referent.name + opening.lifetime(entity, referent)
         )
         after = opening.modifiers(entity, referent, mentions)
+        if (placed := _PLACED.fullmatch(kind)) and after.startswith(" in ") and after.endswith(f", {placed[2]}"):
+            # `a district in Puno, Peru` needs no `of Peru`, where `an embassy of Peru` does.
+            kind = placed[1] if english.head_noun(kind) in WORDS["settlement"] else kind
         # A band and its album can share a name, and no album has made anything.
         namesake = "also the name of " * (referent.work and entity.agent)
         sentences.append(f"{subject} {referent.verb('is')} {namesake}{kind}{after}")

@@ -6,7 +6,7 @@ A pattern is a verb phrase whose subject is the head, as in `relations.txt`.
 import re
 
 from dsg.realise import english
-from dsg.realise.english import VERBS, WORDS, is_adjective, is_participle, is_plural
+from dsg.realise.english import VERBS, WORDS, is_adjective, is_participle, is_plural, is_uncountable
 from dsg.text.values.units import UNITS
 
 ATTRIBUTE = "="
@@ -14,6 +14,7 @@ _PREPOSITIONS = WORDS["preposition"]
 _COUNTED = re.compile(r"(?:(?:total )?number of|num(?: of)?|no\.? of|n|#(?: of)?) (.+)|(.+) count")
 _TYPE = re.compile(r"(.+) (?:type|kind)|(?:type|kind) of (.+)")
 _LIKELY_ADJECTIVE = re.compile(r".{3,}(?:[ao]ry|ic|ive|al|ish)$")
+_HOURS = ("full time", "part time")
 _VERB = re.compile(r".{3,}(?:izes|ifies|[^d]ates)$")
 
 
@@ -52,6 +53,8 @@ def yes_or_no(name: str, yes: bool) -> str:
 def _describes(words: list[str]) -> bool:
     """Whether words can follow `is`: `dishwasher safe`, `in stock`, `good for groups`."""
     if words[0].startswith("non") or (words[0] in WORDS["adjective"] and "".join(words[1:2]).isdecimal()):
+        return True
+    if (is_participle(words[0]) and words[1:] in (["out"], ["up"])) or " ".join(words).replace("-", " ") in _HOURS:
         return True
     head = english.head_noun(" ".join(words))
     likely = bool(_LIKELY_ADJECTIVE.match(head)) and head not in WORDS["not adjective"]
@@ -127,8 +130,9 @@ def _counted(name: str) -> str:
         counted = match[1] or english.plural(match[2])
         return counted if is_plural(counted) or is_plural(counted.split()[0]) else ""
     words = name.split()
-    # `students enrolled`, `mites per hive`
+    # `students enrolled`, `mites per hive`, `years of experience`
     qualified = is_participle(words[1]) if len(words) == 2 else words[1:2] == ["per"]
+    qualified |= words[1:2] == ["of"] and words[0][:-1] in WORDS["unit"] and is_uncountable(" ".join(words[2:]))
     is_verb = words[0] in VERBS or words[0] in WORDS["auxiliary"]
     if qualified and is_plural(words[0]) and not is_verb:
         return name
@@ -238,7 +242,7 @@ def _nominal(name: str, value: str, kinds: frozenset[str]) -> str:
     noun = english.head_noun(name)
     label = (noun in WORDS["lettered"] and noun != "size") or noun in WORDS["label"] or name.split()[-1].isupper()
     if "amount" in kinds and _PREPOSITIONS.isdisjoint(name.split()) and not is_participle(noun):
-        if "measure" in kinds and (english.is_uncountable(name) or noun in ("ram", "memory")):
+        if "measure" in kinds and (is_uncountable(name) or noun in WORDS["content"]):
             return f"has|{{bare}} of {name}"
         if "measure" in kinds and name in WORDS["equipment"] and not (value.endswith("s") or is_plural(name)):
             return "has|{an} " + name

@@ -29,6 +29,7 @@ _BREAK = re.compile(
 _CONTAINER = re.compile(r"^(?:attributes|data|details|features|fields|info|properties|specs)\.(?=\w)", re.IGNORECASE)
 # Here `w` is a width and `h` a height, not watts and hours.
 _SIDE = re.compile(r"\b(?:size|dimensions?|dims|measurements|specs|box|package) [whld]$", re.IGNORECASE)
+_TEMPERATURE = re.compile(r"((?:\w+ )*)temp(?:erature)? ((?:max |min )?)([cf])", re.IGNORECASE)
 _BRACKETED = re.compile(r"(.+?) ?[(\[](?:in )?([^()\[\]]+)[)\]]")
 _NUMBER = r"[-+−]?(?:\d[\d,]*(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?"
 _BARE = re.compile(rf"{_NUMBER}(?: ?[-–x×] ?{_NUMBER})*")
@@ -66,6 +67,9 @@ class Name(NamedTuple):
 def name_of(relation: str) -> Name:
     """`weight_g` as `weight` in `g`, and `hasNFC` as `has NFC`."""
     spaced = " ".join(_BREAK.sub(" ", re.sub("(?i)wi_?fi", "wifi", _CONTAINER.sub("", relation))).split()).rstrip("?: ")
+    if match := _TEMPERATURE.fullmatch(spaced):
+        words = " ".join(_LIMITS.get(word, word) for word in f"{match[1]} {match[2]} temperature".lower().split())
+        return Name(words, f"°{match[3].upper()}", f"{words} (°{match[3].upper()})")
     spaced = re.sub(r"\b(in|on|at|to)/(?=(?:in|on|at|from)\b)", r"\1 or ", spaced)
     unit, words = "", spaced.split()
     if len(relation) < 200 and unit_in_name(relation):
@@ -125,12 +129,14 @@ def _has_come(time: str) -> bool:
 
 
 def in_words(value: str, style: DateStyle) -> str:
-    """A timestamp, a date before Christ or Wikidata's `6210 foot`, as prose has it."""
+    """A timestamp, a date before Christ, `£48000` or Wikidata's `6210 foot`, as prose has it."""
     if style != "iso" and (parts := parts_before_christ(value)):
         year, month, day = parts
         return f"{spell_day(year, month, day, month_first=style == 'month-first') if month else year} BC"
     if style != "iso" and (stamp := timestamp_parts(value)) and iso_parts(stamp[0]):
         return f"{spell_date(stamp[0], style)} at {stamp[1]}"
+    if match := re.fullmatch(r"([$€£¥₹₩₽])([1-9][0-9]{3,14})", value):
+        return with_unit(match[2], match[1])
     if (match := _MEASURE.fullmatch(value)) and match[1] != "1" and match[2].split()[-1] in WORDS["unit"]:
         number = f"{int(match[1]):,}" if re.fullmatch(r"[1-9]\d{4,17}", match[1]) else match[1]
         number = number.removesuffix(".0")

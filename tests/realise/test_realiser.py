@@ -226,7 +226,7 @@ FACTS |= {
     "award received (in 2009) = Princess of Peru Award": "received the Princess of Peru Award in 2009",
     "carries (formerly) = Route 9": "formerly carried Route 9",
     "owned by (until 2131) = Acme": "is owned by Acme until 2131",
-    "type = town; mayor (until 1990) = Bo; mayor = Di": "is a town. Its mayor is Di, and its mayor was Bo until 1990",
+    "type = town; mayor (until 1990) = Bo; mayor = Di": "is a town. Its mayor is Di and was Bo until 1990",
 }
 
 PEOPLE = {
@@ -246,6 +246,10 @@ PEOPLE = {
 }
 
 TIMES = {
+    "Orra | mayor (since 2020) = Bo Li; mayor (until 2020) = Di Li": (
+        "The mayor of Orra was Di Li until 2020 and has been Bo Li since 2020."
+    ),
+    "Bo Li | participant in (in 1984) = 1984 Orra Games": "Bo Li took part in the 1984 Orra Games.",
     "Orra | member of (since 1976) = Tolby Union": "Orra has been a member of the Tolby Union since 1976.",
     "Orra | writes in (from 1976) = Welsh": "Orra has written in Welsh since 1976.",
     "Orra | mayor (since 2020) = Bo Li": "The mayor of Orra has been Bo Li since 2020.",
@@ -259,6 +263,7 @@ TIMES = {
 }
 
 SAID_ONCE = {
+    "Orra | type = district of Peru; region = Puno // Puno | country = Peru": "Orra is a district in Puno, Peru.",
     "Dusk | genre = novel; author = Bo Li // Bo Li | genre = novel": "Dusk is a novel by Bo Li.",
     "Battle of Tolm | type = battle; part of = Orra War": "The Battle of Tolm was part of the Orra War.",
     "Orra | city = Tolm; owner = Acme // Acme | city = Tolm": (
@@ -269,6 +274,13 @@ SAID_ONCE = {
 }
 
 FIELDS = {
+    "Orra | status = Delayed": "Orra is delayed.",
+    "Orra | condition = good": "Orra is in good condition.",
+    "Orra | condition = asthma": "The condition of Orra is asthma.",
+    "Orra | sold out = no": "Orra is not sold out.",
+    "Orra | years of experience = 7": "Orra has seven years of experience.",
+    "Orra | reviews = 1204; price = £48000": "Orra has 1,204 reviews and costs £48,000.",
+    "Orra | type = red wine; region = Rioja": "Orra is a red wine from Rioja.",
     "Orra | price = 1299; currency = €": "Orra costs €1,299.",
     "Orra | currency = EUR; population = 90": "Orra has a population of 90. Its currency is EUR.",
     "Orra | pay min = 5; pay max = 9": "Orra has a minimum pay of 5 and a maximum pay of 9.",
@@ -292,6 +304,11 @@ def test_wording(facts):
     [
         ({"address": {"street": "2 Quay Road", "city": "Tolm"}}, "Orra is located at 2 Quay Road in Tolm."),
         ({"address": {"type": "depot"}}, "The address type of Orra is depot."),
+        ({"time": {"prep_minutes": 10}}, "Orra has a prep time of 10 minutes."),
+        ({"time": {"zone": "CET"}}, "The time zone of Orra is CET."),
+        ({"nutrition": {"protein_g": 18}}, "Orra has 18 g of protein."),
+        ({"hours": {"monday": "08:00-18:00"}}, "The hours on Monday for Orra are 08:00-18:00."),
+        ({"temp_max_c": 7}, "Orra has a maximum temperature of 7 °C."),
         ({"weight": {"value": 3, "unit": "kg"}}, "Orra weighs 3 kg."),
         ({"pay": {"max": 70000, "currency": "£"}}, "Orra has a maximum pay of £70,000."),
         (
