@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 from dsg.data import Example, Triple
-from dsg.realise.english import WORDS, is_plural, may_be_person, singular, with_article
-from dsg.realise.values import kinds_of, name_of, with_unit
+from dsg.realise.english import WORDS, is_participle, is_plural, is_uncountable, may_be_person, singular, with_article
+from dsg.realise.values import answer_of, kinds_of, name_of, with_unit
 from dsg.text.values.units import UNITS
 
 _AMOUNT = re.compile(r"(.+) (?:amount|value)")
@@ -20,7 +20,7 @@ def whole_facts(example: Example, words: dict[str, str]) -> list[tuple[Triple, s
     """
     paths = example.paths or [""] * len(example.triples)
     facts = [
-        (triple._replace(relation=_ungrouped(triple.relation, path)), words[triple.tail])
+        (triple._replace(relation=_ungrouped(triple.relation, path, words[triple.tail])), words[triple.tail])
         for triple, path in zip(example.triples, paths, strict=False)
         if words[triple.tail]
     ]
@@ -60,7 +60,7 @@ def labelled_names(example: Example, words: dict[str, str]) -> dict[str, str]:
     return names
 
 
-def _ungrouped(relation: str, path: str) -> str:
+def _ungrouped(relation: str, path: str, value: str) -> str:
     """A nested field's name, without a first key that only sorts the fields."""
     group, _, rest = relation.partition(" ")
     if rest and f".{group}[".lower() in f".{path}".lower():  # `review author`, not `reviews author`
@@ -68,6 +68,9 @@ def _ungrouped(relation: str, path: str) -> str:
     nested = f".{group}.".lower() in f".{path}".lower()
     if not (nested and rest) or rest.lower() in WORDS["relative"]:
         return relation
+    is_sort = rest.isalpha() and not is_participle(rest) and answer_of(rest, value) is not None
+    if is_sort and group.lower() in WORDS["equipment"] and is_uncountable(group):  # `parking.street` is street parking.
+        return f"{rest} {group.lower()}"
     if rest.lower() in WORDS["weekday"]:
         return f"{group} on {rest.capitalize()}"
     if group.lower() in WORDS["measures"]:  # `times.prep_minutes` is a prep time.

@@ -95,7 +95,9 @@ def feature(name: str, value: str, kinds: frozenset[str]) -> str:
         return f"has|{english.indefinite(f'{value} {noun}')}"
     if head in WORDS["quality"] and name == noun and _describes(parts):
         return f"has|{english.indefinite(f'{value} {noun}')}"
-    if (parts[-1] in (head, words[0]) and len(parts) > 1) or head in WORDS["extra"]:
+    # A `ship class` of `cargo ship` says what the head is, and not what it has.
+    owned = (head, words[0]) if words[0] in WORDS["equipment"] else (head,)
+    if (parts[-1] in owned and len(parts) > 1) or head in WORDS["extra"]:
         return "" if is_adjective(parts[-1]) else f"has|{english.indefinite(value)}"
     return f"has|{english.indefinite(f'{value} {noun}')}" if head in WORDS["equipment"] else ""
 

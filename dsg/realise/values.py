@@ -68,8 +68,8 @@ def name_of(relation: str) -> Name:
     """`weight_g` as `weight` in `g`, and `hasNFC` as `has NFC`."""
     spaced = " ".join(_BREAK.sub(" ", re.sub("(?i)wi_?fi", "wifi", _CONTAINER.sub("", relation))).split()).rstrip("?: ")
     if match := _TEMPERATURE.fullmatch(spaced):
-        words = " ".join(_LIMITS.get(word, word) for word in f"{match[1]} {match[2]} temperature".lower().split())
-        return Name(words, f"°{match[3].upper()}", f"{words} (°{match[3].upper()})")
+        name = " ".join(_LIMITS.get(word, word) for word in f"{match[1]} {match[2]} temperature".lower().split())
+        return Name(name, f"°{match[3].upper()}", f"{name} (°{match[3].upper()})")
     spaced = re.sub(r"\b(in|on|at|to)/(?=(?:in|on|at|from)\b)", r"\1 or ", spaced)
     unit, words = "", spaced.split()
     if len(relation) < 200 and unit_in_name(relation):

@@ -274,6 +274,8 @@ SAID_ONCE = {
 }
 
 FIELDS = {
+    "Orra | ship class = cargo ship": "The ship class of Orra is cargo ship.",
+    "Orra | menu = trout; menu = soup": "The menu of Orra includes trout and soup.",
     "Orra | status = Delayed": "Orra is delayed.",
     "Orra | condition = good": "Orra is in good condition.",
     "Orra | condition = asthma": "The condition of Orra is asthma.",
@@ -308,6 +310,7 @@ def test_wording(facts):
         ({"time": {"zone": "CET"}}, "The time zone of Orra is CET."),
         ({"nutrition": {"protein_g": 18}}, "Orra has 18 g of protein."),
         ({"hours": {"monday": "08:00-18:00"}}, "The hours on Monday for Orra are 08:00-18:00."),
+        ({"parking": {"street": True}}, "Orra has street parking."),
         ({"temp_max_c": 7}, "Orra has a maximum temperature of 7 °C."),
         ({"weight": {"value": 3, "unit": "kg"}}, "Orra weighs 3 kg."),
         ({"pay": {"max": 70000, "currency": "£"}}, "Orra has a maximum pay of £70,000."),
