@@ -31,7 +31,7 @@ def tried_verifier(source: str | None, language: str) -> str:
             f"The default verifier reads only English, and the knowledge base is in {language!r}. "
             "Name a multilingual model with --verifier, or leave --verify out."
         )
-    return open_verifier(source, device="cpu").name
+    return open_verifier(source, device="cpu", threads=1).name  # as a worker does, so that a process loads ours once
 
 
 def verified(batch: Sequence[tuple[str, list[Found]]], verifier: Verifier) -> list[list[Found]]:
