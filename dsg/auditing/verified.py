@@ -9,6 +9,7 @@ from dsg.auditing.evidence.figures import content_keys
 from dsg.auditing.finding import Finding, finding_about
 from dsg.auditing.unverified import meant_fact
 from dsg.auditing.verifier.seam import Opinion
+from dsg.support.facts.index import members
 from dsg.text.words import Span, overlap, runs
 
 # Chances of being unsupported, chosen on the development cases. By its likeliest word, a claim is an `ERROR`, is
@@ -26,7 +27,8 @@ class Verified:
         self.evidence, self.opinion = evidence, opinion
         self.chances = [one + other for one, other in zip(opinion.contradicted, opinion.absent, strict=True)]
         self.flags = [False] * len(self.chances)
-        self.findings = [*self._of_figures(), *self._of_names()]
+        self._exact = [*self._of_figures(), *self._of_names()]
+        self.findings = self._exact.copy()
         self._settled = [False] * len(self.chances)
         for finding in self.findings:
             first, stop = evidence.words.touching(finding.start, finding.end)
@@ -51,11 +53,8 @@ class Verified:
             meant = None if is_open else meant_fact(self.evidence, figure)
             is_error = figure.certain or meant is not None or chance >= (ERROR if is_open else _UNBACKED_ERROR)
             fact = self._contradicted(figure.first, figure.stop) if figure.near is None else figure.near
-            fact = (
-                meant
-                if fact is None and self.opinion.contradicted[figure.stop - 1] >= self.opinion.absent[figure.stop - 1]
-                else fact
-            )
+            if fact is None and self._is_denied(figure.stop - 1, figure.stop):
+                fact = meant
             yield finding_about(self.evidence, figure[:2], figure.fault, fact, is_error)
 
     def _of_names(self) -> Iterator[Finding]:
@@ -81,38 +80,61 @@ class Verified:
         is_beside = (own.start, own.stop) != claim
         if not core or (peak < LIKELY and all(items[at].function and not items[at].negator for at in core)):
             return
-        is_name = any(overlap(name[:2], (core[0], core[-1] + 1)) for name in self.evidence.wrong_names)
-        is_slight = not is_name and sum(not items[at].function for at in core) < 3
-        if is_beside and is_slight and self._has_error(*claim):
-            return
         first, stop = core[0], core[-1] + 1
-        fact = None if is_beside else self._contradicted(first, stop)
+        errors = self._errors_in(claim)
+        fact = self._other_fact(first, stop, errors) if is_beside else self._contradicted(first, stop)
+        is_name = any(overlap(name[:2], (first, stop)) for name in self.evidence.wrong_names)
+        is_slight = not is_name and fact is None and sum(not items[at].function for at in core) < 3
+        if is_slight and any(self._is_denied(*error) == self._is_denied(first, stop) for error in errors):
+            return
         yield finding_about(self.evidence, (first, stop), self._kind(first, stop, fact), fact, peak >= ERROR)
 
-    def _has_error(self, first: int, stop: int) -> bool:
-        span = self.evidence.words.span(first, stop)
-        return any(each.severity == "error" and overlap(span, each[:2]) for each in self.findings)
+    def _errors_in(self, claim: Span) -> list[Span]:
+        """The words of the wrong figures and names in a claim."""
+        errors = (
+            self.evidence.words.touching(each.start, each.end) for each in self._exact if each.severity == "error"
+        )
+        return [error for error in errors if overlap(error, claim)]
+
+    def _other_fact(self, first: int, stop: int, errors: list[Span]) -> int | None:
+        """The fact that words beside a wrong figure go against, if they are a second fault and not the figure's."""
+        if not errors or max(self.chances[first:stop]) < ERROR:
+            return None
+        answers = [each for each in self.evidence.reading.answered if each.first < stop and first < each.stop]
+        named = [at for each in answers for at in members(each.tails) if self.evidence.facts[at].answer is not None]
+        blamed = {self._meant(*error) for error in errors}
+        return next((at for at in (self._contradicted(first, stop), *named) if at not in {None, *blamed}), None)
+
+    def _meant(self, first: int, stop: int) -> int | None:
+        """The fact that most of some words speak of. A doubtful word counts for more."""
+        votes = Counter[int | None]()
+        for at in range(first, stop):
+            votes[self.opinion.meant[at]] += 1 + int(10 * self.chances[at])
+        return votes.most_common(1)[0][0]
+
+    def _is_denied(self, first: int, stop: int) -> bool:
+        """Whether the data is more likely to contradict some words than to lack them."""
+        return sum(self.opinion.contradicted[first:stop]) >= sum(self.opinion.absent[first:stop])
 
     def _contradicted(self, first: int, stop: int) -> int | None:
         """The fact that some words speak of, if it denies them or is unknown."""
-        opinion, facts, votes = self.opinion, self.evidence.facts, Counter[int | None]()
-        for at in range(first, stop):
-            votes[opinion.meant[at]] += 1 + int(10 * self.chances[at])
-        if (fact := votes.most_common(1)[0][0]) is None or not facts[fact].value:
-            return fact
-        if sum(opinion.contradicted[first:stop]) < sum(opinion.absent[first:stop]):
+        if (fact := self._meant(first, stop)) is None:
+            return None
+        # An unknown field cannot deny words. If the verifier says both, it has the wrong field.
+        if bool(self.evidence.facts[fact].value) != self._is_denied(first, stop):
             return None
         figures = [each for each in self.evidence.figures if overlap(each[:2], (first, stop))]
-        return self._differing(fact, first) if figures and all(fact in each.equal for each in figures) else fact
+        equal = set.intersection(*(set(each.equal) for each in figures)) if figures else set()
+        return self._differing(fact, equal, first) if fact in equal else fact
 
-    def _differing(self, agreeing: int, word: int) -> int | None:
+    def _differing(self, agreeing: int, equal: set[int], word: int) -> int | None:
         """For a field that has the text's figures: another of its group that lacks them, as one day's hours may."""
         evidence, one = self.evidence, self.evidence.facts[agreeing]
         said = {item.key for item in evidence.words.items[slice(*evidence.sentence_of(word))]}
         group = [
             at
             for at, fact in enumerate(evidence.facts)
-            if (fact.head, fact.field.split()[:1]) == (one.head, one.field.split()[:1]) and fact.value != one.value
+            if (fact.head, fact.field.split()[:1]) == (one.head, one.field.split()[:1]) and at not in equal
         ]
         named = [at for at in group if (content_keys(evidence.facts[at].relation) - content_keys(one.relation)) & said]
         return named[0] if named else group[0] if len(group) == 1 else None if group else agreeing

@@ -28,7 +28,6 @@ def found(pair):
         ("Orra is [green].", "colour", "word", "is wrong: colour is red for Orra"),
         ("Orra is [cordless].", "cordless", "polarity", "contradicts the data: cordless is false for Orra"),
         ("Orra is [not red].", "colour", "polarity", "contradicts the data: colour is red for Orra"),
-        ("Orra has a [timer].", "timer", "polarity", "cannot be said either way: timer is unknown"),
         ("Orra costs [$80].", "price", "field", "mixes up two fields: price is $68 for Orra"),
         ("Orra costs [$999].", "price", "number", "is wrong: price is $68 for Orra"),
         ("Orra is [sold] by Zanth.", "maker", "relation", "is not what the data says: maker is Zanth for Orra"),
@@ -43,6 +42,15 @@ def test_an_error_has_its_kind_its_field_and_a_reason(stand_in, marked, meant, k
     pair = check(marked.replace("[", "").replace("]", ""))
     assert found(pair) == [(words, kind, "error")]
     assert (pair.findings[0].path, pair.feedback) == (meant, f'"{words}" {feedback}.')
+
+
+@pytest.mark.parametrize(
+    ("chances", "feedback"),
+    [({"absent": 0.9}, "cannot be said either way: timer is unknown"), ({"contradicted": 0.9}, "is not in the data")],
+)
+def test_an_unknown_field_is_blamed_only_for_what_the_data_lacks(stand_in, chances, feedback):
+    stand_in.marks("timer", meant="timer", **chances)
+    assert check("Orra has a timer.").feedback == f'"timer" {feedback}.'
 
 
 def test_a_claim_that_is_only_absent_blames_no_field(stand_in):
@@ -100,6 +108,20 @@ def test_an_invention_beside_a_wrong_figure_does_not_mark_it_again(stand_in):
         "$999",
         "and boils water quickly",
     ]
+
+
+@pytest.mark.parametrize(
+    ("words", "opinion", "path"),
+    [
+        ("and has a guarantee", {"absent": 0.9}, None),
+        ("and is green", {"contradicted": 0.9, "meant": "colour"}, "colour"),
+        ("and is cordless", {"contradicted": 0.9, "meant": "price"}, "cordless"),
+    ],
+)
+def test_a_wrong_figure_hides_no_second_fault(stand_in, words, opinion, path):
+    stand_in.marks("costs $999", contradicted=0.9, meant="price").marks(words, **opinion)
+    pair = check(f"Orra costs $999 {words}.")
+    assert [(pair.text[each.start : each.end], each.path) for each in pair.errors] == [("$999", "price"), (words, path)]
 
 
 def test_a_wrong_figure_hides_no_invented_name_beside_it(stand_in):
