@@ -16,7 +16,10 @@ class Point(NamedTuple):
 
 
 def lead(comparison: Comparison) -> list[Point]:
-    """The baseline against its strongest rival. That is not simply the one that invents least: silence would win."""
+    """The baseline against its strongest rival, and then any other system that invents least or most.
+
+    That rival is not simply the one that invents least: silence would win.
+    """
     systems, baseline = comparison.systems, comparison.baseline
     rivals = [name for name in systems if name != baseline]
     rival = max(rivals, key=lambda name: systems[name][_COVERAGE] - systems[name][_UNSUPPORTED])
@@ -24,11 +27,14 @@ def lead(comparison: Comparison) -> list[Point]:
         return [_alone(rival, systems[rival])]
     pair = sorted((rival, baseline), key=lambda name: systems[name][_UNSUPPORTED])
     points = _against(pair[0], pair[1], comparison, systems[rival].p_values)
-    least = min(pair + rivals, key=lambda name: round(systems[name][_UNSUPPORTED], 3))
+    shares = {name: round(systems[name][_UNSUPPORTED], 3) for name in pair + rivals}
+    least, most = (end(shares, key=shares.__getitem__) for end in (min, max))
     if least not in pair:
         points.append(
             Point(f"{least} invents least of all, but says fewer facts than {rival}.", _shares(systems[least]))
         )
+    if most not in pair:
+        points.append(Point(f"{most} invents most of all.", _shares(systems[most])))
     return points
 
 
@@ -59,7 +65,8 @@ def _against(name: str, other: str, comparison: Comparison, p_values: dict[str, 
 
     invents_less, words = gap(_UNSUPPORTED, f"the words of {name} have no backing in the data")
     covers_otherwise, facts = gap(_COVERAGE, "the facts")
-    invention = f"{name} invents less than {other}." if invents_less else "Neither system clearly invents less."
+    neither = "Neither system" if len(comparison.systems) == 2 else f"Neither {name} nor {other}"
+    invention = f"{name} invents less than {other}." if invents_less else f"{neither} clearly invents less."
     if not covers_otherwise:
         cost = "There is no clear cost in facts left out." if invents_less else "Neither clearly leaves out more."
     elif ours[_COVERAGE] < theirs[_COVERAGE]:

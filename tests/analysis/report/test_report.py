@@ -170,6 +170,14 @@ CHATTY = [f"Town {n} is in Norway, by Peru." for n in range(30)]
                 "terse invents least of all, but says fewer facts than slip.",
             ],
         ),
+        (
+            {"steady": SYSTEMS["steady"], "slip": SLIP, "chatty": CHATTY},
+            [
+                "Neither steady nor slip clearly invents less.",
+                "Neither clearly leaves out more.",
+                "chatty invents most of all.",
+            ],
+        ),
         ({"shaky": SYSTEMS["shaky"]}, ["shaky says more than its data in 20 of 30 texts."]),
     ],
 )
