@@ -1,5 +1,9 @@
-"""The pages, driven in headless Chromium."""
+"""The pages, driven in headless Chromium, or with DSG_BROWSER=firefox-esr in that program.
 
+Firefox 153 needs playwright 1.62, as 1.66 sends it a command that it lacks.
+"""
+
+import os
 import re
 import shutil
 from dataclasses import replace
@@ -28,14 +32,18 @@ CARELESS = [
     "Ilse Dovrey is a sculptor born in Zanth. Ilse Dovrey is a sculptor born in Zanth.",
 ]
 SYSTEMS = {"careless": CARELESS, "careful": CAREFUL}
+BROWSER = os.environ.get("DSG_BROWSER", "chromium")
 
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on the PATH")
+    if not (program := shutil.which(BROWSER)):
+        pytest.skip(f"{BROWSER} is not on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        if "firefox" in BROWSER:  # This channel drives an unpatched Firefox.
+            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox")
+        else:
+            yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
@@ -43,7 +51,7 @@ def visit(browser, tmp_path):
     """Writes and opens a page, which must raise no error and request nothing."""
     page, trouble = browser.new_page(), []
     path = tmp_path / "page.html"
-    page.on("pageerror", trouble.append)
+    page.on("pageerror", lambda error: trouble.append(error))
     page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
     page.on("console", lambda message: trouble.append(message.text))
     page.on("request", lambda request: request.url.split("#")[0] == path.as_uri() or trouble.append(request.url))
@@ -63,6 +71,15 @@ def visit(browser, tmp_path):
 
 def shown(page):
     return [heading.removeprefix("#") for heading in page.locator("#cards h3").all_text_contents()]
+
+
+def travel(page, steps):
+    """Back or Forward. In Firefox, playwright's own `go_back` waits for a load that never comes."""
+    page.evaluate("n => new Promise(done => (addEventListener('popstate', () => done()), history.go(n)))", steps)
+
+
+def scrolls_sideways(page):
+    return page.locator("html").evaluate("page => page.scrollWidth > page.clientWidth")
 
 
 def unfolded(page):
@@ -268,13 +285,13 @@ def test_the_address_holds_the_state_and_back_undoes_each_step(visit):
     page.get_by_role("button", name="Clear the phrase").click()
     assert page.url.endswith("#query=oss+4&order=input") and "14" in shown(page)
     for _ in range(3):
-        page.go_back()
+        travel(page, -1)
     expect(page.get_by_role("searchbox")).to_have_value("")
     assert len(shown(page)) == 12
-    page.go_back()
+    travel(page, -1)
     expect(page.locator("#status")).to_have_text("1–20 of 48")
-    page.wait_for_function("before => scrollY === before", arg=before)
-    page.go_forward()
+    page.wait_for_function("before => Math.abs(scrollY - before) < 1", arg=before)
+    travel(page, 1)
     page.get_by_role("link", name="#8", exact=True).click()
     assert page.url.endswith("#id=8") and shown(page) == ["8"]
 
@@ -307,9 +324,9 @@ def test_back_returns_to_the_place_in_the_list(visit):
     before = link.bounding_box()["y"]
     link.click()
     assert shown(page) == ["15"]
-    page.go_back()
+    travel(page, -1)
     page.wait_for_function(
-        "y => document.querySelector('[href=\"#id=15\"]').getBoundingClientRect().y === y", arg=before
+        "y => Math.abs(document.querySelector('[href=\"#id=15\"]').getBoundingClientRect().y - y) < 1", arg=before
     )
     expect(page.locator(".fact", has_text="Seats")).to_have_count(1)
 
@@ -337,9 +354,9 @@ def test_an_invented_phrase_leads_to_the_pairs_that_taught_it(visit):
     mark.click()
     page.get_by_role("link", name="Show the 1 output").click()
     assert shown(page) == ["2"]
-    page.go_back()
+    travel(page, -1)
     expect(page.get_by_role("dialog")).to_be_visible()
-    page.go_back()
+    travel(page, -1)
     expect(page.get_by_role("dialog")).to_be_hidden()
 
 
@@ -450,12 +467,14 @@ def test_tips_do_not_linger(visit):
         lambda: page.locator("html").dispatch_event("pointerleave"),
         lambda: page.evaluate("location.hash = 'kind=name'"),
     ):
+        page.mouse.move(2, 2)  # Firefox reports no move to where the pointer is.
         page.locator("#cards mark.error").nth(2).hover()
         expect(page.get_by_role("tooltip")).to_be_visible()
         leave()
         expect(page.locator("#tip:visible, .lit")).to_have_count(0)
 
 
+@pytest.mark.skipif("firefox" in BROWSER, reason="playwright sends it no touches")
 def test_a_tap_shows_a_tip_and_another_hides_it(visit, browser):
     page = browser.new_page(has_touch=True, is_mobile=True, viewport={"width": 390, "height": 800})
     page.goto(visit(write_audit_page, MIXED, address="#id=0").url)
@@ -559,7 +578,7 @@ def test_a_long_name_hides_no_score(visit):
     for width in 1240, 700, 360:
         page.set_viewport_size({"width": width, "height": 2000})
         assert all(cell.evaluate(UNCOVERED) for cell in page.locator("#faithfulness .value").all())
-        assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert not scrolls_sideways(page)
 
 
 def test_required_omissions_are_shown_and_optional_ones_are_folded(visit):
@@ -575,7 +594,7 @@ def test_a_phone_hides_no_column(visit):
         page = unfolded(visit(*arguments))
         page.set_viewport_size({"width": 360, "height": 740})
         edges = page.locator("td, select, .card").evaluate_all("all => all.map(n => n.getBoundingClientRect().right)")
-        assert max(edges) <= 360 == page.evaluate("document.documentElement.scrollWidth")
+        assert max(edges) <= 360 and not scrolls_sideways(page)
     unfolded(visit(write_report, PEOPLE, SYSTEMS)).set_viewport_size({"width": 610, "height": 740})
     expect(page.locator(".overflows #overlap")).to_have_count(1)
     page.set_viewport_size({"width": 1240, "height": 740})

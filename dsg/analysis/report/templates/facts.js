@@ -104,7 +104,7 @@ function factsNode(example, { terms = [], linked }) {
   const name = `#${example.id}`;
   const link = Object.assign(element("a", "stop", name), { href: address({ id: example.id }), title: "Link to this example" });
   const among = example.among ? [element("span", "note", `text ${example.among.join(" of ")}`)] : [];
-  const fields = element("div", "fields", listOf(example.tree ? treeNodes(example, faults, terms) : tripleNodes(example, faults)));
+  const fields = scroller("fields", listOf(example.tree ? treeNodes(example, faults, terms) : tripleNodes(example, faults)));
   const heading = element("div", "heading", element("h3", "", linked ? link : name), ...among);
   return group(element("div", "facts", element("div", "", heading, fields)), `Data of ${example.id}`);
 }

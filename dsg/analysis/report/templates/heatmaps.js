@@ -14,7 +14,7 @@ function heatFigure(title, note, colour, { source, target }, values) {
   });
   const head = element("thead", "", element("tr", "", element("th", "corner", "data →\ntext ↓"), ...columns));
   const table = Object.assign(group(element("table", "heat", head, element("tbody", "", ...rows)), title), { role: "grid" });
-  const box = element("div", "scroll", table);
+  const box = scroller("scroll", table);
   watchOverflow(box);
   // The keyboard must not scroll a cell under the labels, nor the labels out of the window.
   box.addEventListener("keydown", ({ key, target }) => {

@@ -20,6 +20,9 @@ function group(node, label) {
   return node;
 }
 
+// Firefox would make a box that scrolls one more tab stop, before the stops inside it.
+const scroller = (className, content) => Object.assign(element("div", className, content), { tabIndex: -1 });
+
 // A fold whose content is built when it first opens.
 function lazyDetails(className, summary, content, open = false) {
   const details = element("details", className, summary);
