@@ -59,8 +59,6 @@ _BATCH_TOKENS = 4096
 _USUAL_BEAM, _USUAL_STEPS = 10, 256
 # A backbone keeps some thirty times as much for each hypothesis.
 _BACKBONE_SHARE = 0.5
-# The runtime's calls are cheap, so it does better with batches that fit the CPU's caches and give each thread some.
-_RUNTIME_HYPOTHESES = 192
 
 
 class Output(NamedTuple):
@@ -261,7 +259,8 @@ class Model:
 
     def use_int8(self) -> None:
         """Search with 8-bit linear layers, on a CPU. Batch-mates can then change an output."""
-        self._int8 = Runtime(self.network, int8=True) if Runtime.takes(self.network) else int8_copy(self.network)
+        network = self.network
+        self._int8 = Runtime(network, int8=True) if Runtime.takes(network, int8=True) else int8_copy(network)
 
     @property
     def _decoder(self) -> Decoder:
@@ -348,7 +347,7 @@ class Model:
         share *= _BACKBONE_SHARE if self.assets.backbone else 1
         size = share * batch_size
         if isinstance(self._decoder, Runtime):
-            size = min(size, _RUNTIME_HYPOTHESES / settings.beam)
+            size = min(size, self._decoder.most_hypotheses / settings.beam)
         groups = list(group_by_length(order, lengths, share * _BATCH_TOKENS, size))
 
         def decode(group: list[int]) -> list[list[Hypothesis]]:

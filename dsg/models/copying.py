@@ -29,6 +29,11 @@ class Pointer(nn.Module):
             self.gates.weight.mul_(0.1)
             self.gates.bias.copy_(torch.tensor([2.0, 1.0, 2.0, -1.0, -1.0, 3.0]))
 
+    @property
+    def read_scale(self) -> Tensor | float:
+        """What `read` multiplies its linear map by."""
+        return 1.0
+
     def mark(self, batch: Batch) -> Tensor:
         """What to add to the source embeddings: each position's role, and whether it ends its unit."""
         return self.marks(2 * batch["layout"][:, ROLE] + (batch["layout"][:, UNIT_AFTER] == 0))

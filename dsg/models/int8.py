@@ -5,20 +5,21 @@ ONNX Runtime takes the products, since it has kernels for both x86 and ARM. The 
 
 import copy
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dsg.models.network import Network
 from dsg.models.onnx_graph import Graph
+
+Module = TypeVar("Module", bound=nn.Module)
 
 # A narrower block of a matrix, or a product of fewer multiplications, is not worth handing to another thread.
 _NARROWEST_BLOCK, _SMALLEST_SHARED = 256, 1 << 25
 
 
-def int8_copy(network: Network) -> Network:
+def int8_copy(network: Module) -> Module:
     """A network for searching on a CPU, whose linear layers are 8-bit. It shares its other weights with `network`."""
     pool = ThreadPoolExecutor(torch.get_num_threads())
     replaced: dict[int, Any] = {id(weight): weight for weight in network.parameters()}
@@ -51,4 +52,4 @@ class _Int8Linear(nn.Module):
 def _session(weight: Tensor, bias: Tensor | None) -> Any:
     graph = Graph()
     # A backbone has hundreds of these sessions, and each would keep the memory of its largest product.
-    return graph.session({"y": graph.int8_product(graph.input("x"), weight, bias)}, keeps_memory=False)
+    return graph.session({"y": graph.int8_rows_product(graph.input("x"), weight, bias)}, keeps_memory=False)

@@ -5,19 +5,18 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from dsg.files.hub import import_onnxruntime
+from dsg.rounding import rounded
 
 Value = str
 """The name of an input, a constant or an operator's result. An empty one leaves an optional operand out."""
 Operand = Value | Tensor | np.ndarray | float | list[int]
 
 _IR_VERSION, _OPSETS = 9, {"": 18, "com.microsoft": 1}
-_RUNTIME_OPERATORS = ("DecoderMaskedMultiHeadAttention", "DynamicQuantizeMatMul")
-# Without VNNI, an x86 CPU adds two products of bytes in 16 bits, which larger weights would overflow.
-_LARGEST_WEIGHT = 64
+_RUNTIME_OPERATORS = ("DecoderMaskedMultiHeadAttention", "DynamicQuantizeMatMul", "FastGelu", "MatMulIntegerToFloat")
+_ZERO = np.array(128, np.uint8)
 
 
 class Graph:
@@ -30,6 +29,7 @@ class Graph:
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
         self._inputs: dict[str, str] = {}
+        self._rounded: dict[Value, tuple[Value, Value]] = {}
 
     def input(self, name: str, kind: str = "float32") -> Value:
         self._inputs[name] = kind
@@ -40,9 +40,18 @@ class Graph:
 
     def int8_product(self, x: Value, weight: Tensor, bias: Tensor | None = None) -> Value:
         """`functional.linear` in 8 bits. Each row of `weight` has a scale of its own, and `x` gets one at each run."""
-        scales = weight.abs().amax(1).clamp(min=1e-30) / _LARGEST_WEIGHT
-        rounded = (weight.T / scales).round().to(torch.int8)
-        return self.DynamicQuantizeMatMul(x, rounded, scales, "", *([] if bias is None else [bias]))
+        whole, scales = rounded(weight.detach().numpy().T)
+        return self.DynamicQuantizeMatMul(x, whole, scales, "", *([] if bias is None else [bias]))
+
+    def int8_rows_product(self, x: Value, weight: Tensor, bias: Tensor | None = None) -> Value:
+        """The same with a scale for each row of the matrix `x`, so that no row changes another's result."""
+        if x not in self._rounded:
+            scale = self.Max(self.Div(self.ReduceMax(self.Abs(x), [1]), 127.0), 1e-30)
+            levelled = self.Mul(x, self.Reciprocal(scale))
+            self._rounded[x] = self.QuantizeLinear(levelled, 1.0, _ZERO), scale
+        (rows, scale), (whole, scales) = self._rounded[x], rounded(weight.detach().numpy().T)
+        product = self.Mul(self.MatMulIntegerToFloat(rows, whole, 1.0, scales, _ZERO), scale)
+        return product if bias is None else self.Add(product, bias)
 
     def __getattr__(self, operator: str) -> Callable[..., Any]:
         return partial(self._node, operator)

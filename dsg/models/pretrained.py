@@ -116,8 +116,12 @@ class BackbonePointer(Pointer):
     def mark(self, batch: Batch) -> Tensor:
         return super().mark(batch) * self.scale
 
+    @property
+    def read_scale(self) -> Tensor:
+        return 0.2 * self.scale
+
     def read(self, reads: Tensor, memory: Tensor) -> Tensor:
-        return super().read(reads, memory) * (0.2 * self.scale)
+        return super().read(reads, memory) * self.read_scale
 
     def forward(self, states: Tensor, memory: Tensor, cues: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
         return super().forward(nn.functional.layer_norm(states, states.shape[-1:]), memory, cues, real)

@@ -1,5 +1,7 @@
-"""A Transformer decoder on a CPU, in ONNX Runtime: a step is one call from Python, and not some hundreds."""
+"""A Transformer or T5 decoder on a CPU, in ONNX Runtime: a step is one call from Python, and not some hundreds."""
 
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -12,9 +14,11 @@ from dsg.models import runtime_graphs
 from dsg.models.decoder import TransformerDecoder
 from dsg.models.encoder import TransformerEncoder
 from dsg.models.hvmha import HVMHAEncoder
+from dsg.models.int8 import int8_copy
 from dsg.models.layers import additive, positions
 from dsg.models.network import Network
 from dsg.models.selection import Selection
+from dsg.models.t5_graphs import T5Layers
 from dsg.models.tracking import Tracker
 
 Arrays = dict[str, np.ndarray]
@@ -26,14 +30,17 @@ _LONGEST_SOURCE = 256
 # So many source subwords are encoded at a time. The runtime keeps for good the memory that its largest run took.
 _READ_TOGETHER = 512
 _FIRST_ROOM = 32
+# Calls are cheap, so it does best with batches that fit the CPU's caches and give each thread some.
+_HYPOTHESES, _T5_HYPOTHESES = 192, 64
 
 
 class RuntimeState:
     """What is kept between steps. The runtime reads and writes these arrays where they lie."""
 
-    def __init__(self, session: Any, source: Arrays, layers: int, vocabulary: int) -> None:
-        """Each array of `source` has a row for each input."""
-        self.session, self.source, self.vocabulary = session, source, vocabulary
+    def __init__(self, session: Any, source: Arrays, tables: Callable[[int], Arrays], vocabulary: int) -> None:
+        """Each array of `source` has a row for each input. `tables` gives those that depend only on a text's room."""
+        self.session, self.source, self.tables, self.vocabulary = session, source, tables, vocabulary
+        layers = sum(name.startswith("keys") for name in source)
         inputs, heads, size, length = source["keys0"].shape
         self.step = np.zeros(1, np.int32)
         self.own = np.empty((2 * layers, inputs, 1, heads, _FIRST_ROOM, size), np.float32)
@@ -99,7 +106,7 @@ class RuntimeState:
             "ancestors": self.ancestors,
             "beam": np.array([beam], np.int32),
             "lengths": np.array([inputs, beam], np.int64),
-            "positions": positions(0, room, torch.empty(heads * size)).numpy(),
+            **self.tables(room),
         }
         if "source" in self.source:
             updated["tracked"] = self.tracked
@@ -120,18 +127,25 @@ class Runtime:
         self._copied = self._versions()
         mirrored = type(network.encoder) in (TransformerEncoder, HVMHAEncoder)  # A subclass may work otherwise.
         self._encoding = runtime_graphs.encoding(network.encoder, int8) if mirrored else None
-        self._reading, self._stepping = runtime_graphs.reading(network, int8), runtime_graphs.stepping(network, int8)
+        is_t5 = T5Layers.mirrors(network.decoder)
+        layers = T5Layers if is_t5 else runtime_graphs.Layers
+        self._encoder = int8_copy(network.encoder) if int8 and is_t5 else network.encoder
+        self.most_hypotheses = _T5_HYPOTHESES if is_t5 else _HYPOTHESES
+        self._reading = runtime_graphs.reading(network, layers(int8))
+        self._stepping, self._tables = runtime_graphs.stepping(network, layers(int8)), partial(layers.tables, network)
         self._names = [output.name for output in self._reading.get_outputs()]
 
     @staticmethod
-    def takes(network: Network) -> bool:
+    def takes(network: Network, int8: bool = False) -> bool:
         """Whether a network is one that the graphs mirror. Any encoder will do."""
         weights = list(network.parameters())
+        is_small = sum(weight.numel() for weight in weights) <= _MOST_WEIGHTS
         return (
             type(network) is Network
-            and type(network.decoder) is TransformerDecoder
+            and (
+                is_small if type(network.decoder) is TransformerDecoder else int8 and T5Layers.mirrors(network.decoder)
+            )
             and all(weight.is_cpu and weight.dtype == torch.float32 for weight in weights)
-            and sum(weight.numel() for weight in weights) <= _MOST_WEIGHTS
             and all(map(find_spec, ("onnx", "onnxruntime")))
         )
 
@@ -153,13 +167,13 @@ class Runtime:
         if network.pointer:
             source["pointer_biases"] += source["mask"][:, 0]
             source |= _tracked_source(Tracker(batch))
-        return RuntimeState(self._stepping, source, len(network.decoder.layers), network.output.out_features)
+        return RuntimeState(self._stepping, source, self._tables, network.output.out_features)
 
     def step(self, state: RuntimeState, tokens: Tensor) -> Tensor:
         return state.advance(tokens)
 
     def _read(self, batch: Batch) -> list[np.ndarray]:
-        encoder, embedded = self.network.encoder, self.network.embed_source(batch)
+        encoder, embedded = self._encoder, self.network.embed_source(batch)
         given = {"lengths": np.array(embedded.shape[:2], np.int64)}
         if self._encoding and embedded.shape[1] <= _LONGEST_SOURCE:
             placed = (embedded + positions(0, embedded.shape[1], embedded)).flatten(0, 1).numpy()

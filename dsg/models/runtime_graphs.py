@@ -15,19 +15,51 @@ from torch import Tensor, nn
 
 from dsg.models.copying import Pointer
 from dsg.models.encoder import EncoderLayer, TransformerEncoder
-from dsg.models.layers import CrossAttention, FeedForward, Residual, SelfAttention
+from dsg.models.layers import CrossAttention, FeedForward, Residual, SelfAttention, positions
 from dsg.models.network import TINY, Network
 from dsg.models.onnx_graph import Graph, Value
 from dsg.models.tracking import CUES
 
 
-class _Layers(Graph):
-    """What the graphs are made of. The input `lengths` holds the number of inputs and their length."""
+class Layers(Graph):
+    """What the graphs are made of. The input `lengths` holds the number of inputs and their length.
+
+    Another kind of decoder replaces `tables`, `sources`, `embedded`, `decoded` and `pointing`.
+    """
+
+    scales_rows = False
 
     def __init__(self, int8: bool) -> None:
         super().__init__()
         self.int8, self.lengths = int8, self.input("lengths", "int64")
         self._shapes: dict[tuple[int, ...], Value] = {}
+        self.updated: list[Value] = []
+
+    @staticmethod
+    def tables(network: Network, room: int) -> dict[str, np.ndarray]:
+        """The inputs of a step that are the same for any batch, for texts of up to `room` tokens."""
+        return {"positions": positions(0, room, network.target_embedding.weight).numpy()}
+
+    def sources(self, decoder: Any, memory: Value) -> list[tuple[Value, Value]]:
+        """The keys and values that each layer reads of the encoder's states."""
+        return [self.keys_and_values(memory, layer.cross) for layer in decoder.layers]
+
+    def embedded(self, network: Network, tokens: Value, added: Tensor) -> Value:
+        embeddings = network.target_embedding(torch.arange(network.target_embedding.num_embeddings))
+        place = self.Gather(self.input("positions"), self.input("step", "int32"))
+        return self.Add(self.Gather(embeddings + added, tokens), place)
+
+    def decoded(self, decoder: Any, x: Value) -> Value:
+        """One step of the decoder's layers."""
+        for at, layer in enumerate(decoder.layers):
+            x = self.residual(x, layer.attention_skip, partial(_own_attention, self, layer.attention, at))
+            x = self.residual(x, layer.cross_skip, partial(_cross_attention, self, layer.cross, at))
+            x = self.residual(x, layer.feed_forward_skip, partial(self.feed_forward, layer.feed_forward))
+        return self.norm(x, decoder.norm)
+
+    def pointing(self, states: Value, width: int) -> Value:
+        """The decoder's states as the pointer takes them."""
+        return states
 
     def unfold(self, x: Value, *rest: int) -> Value:
         """To [inputs, length, *rest]."""
@@ -38,7 +70,7 @@ class _Layers(Graph):
     def product(self, x: Value, weight: Tensor, bias: Tensor | None = None, exact: bool = False) -> Value:
         """`functional.linear`, in 8 bits if the graph is and the product need not be `exact`."""
         if self.int8 and not exact:
-            return self.int8_product(x, weight, bias)
+            return (self.int8_rows_product if self.scales_rows else self.int8_product)(x, weight, bias)
         return self.Gemm(x, weight, *([] if bias is None else [bias]), transB=1)
 
     def linear(self, x: Value, layer: nn.Linear) -> Value:
@@ -70,11 +102,32 @@ class _Layers(Graph):
         heads = self.MatMul(self.Softmax(self.Add(self.MatMul(query, keys), mask)), values)
         return self.linear(self.Reshape(self.Transpose(heads, perm=[0, 2, 1, 3]), [-1, out.in_features]), out)
 
+    def attend_source(self, query: Value, at: int, out: nn.Linear) -> Value:
+        keys, values, mask = map(self.input, (f"keys{at}", f"values{at}", "mask"))
+        return self.attend(query, keys, values, mask, out)
+
+    def attend_own(self, projected: Value, heads: int, at: int, bias: Value = "") -> Value:
+        """Take the new queries, keys and values side by side. With a `bias` the products are not scaled, as in T5.
+
+        The caches stay in place. `ancestors` says in which of an input's rows each earlier token of a hypothesis is.
+        """
+        caches = [self.input(f"own_keys{at}"), self.input(f"own_values{at}")]
+        self.updated += [f"next_{name}" for name in caches]
+        mixed, _, _ = self.DecoderMaskedMultiHeadAttention(
+            *(*self.Split(self.Reshape(projected, [0, 1, -1]), axis=2, num_outputs=3, results=3), "", bias, *caches),
+            *(self.input(name, "int32") for name in ("step", "beam", "ancestors")),
+            num_heads=heads,
+            past_present_share_buffer=1,
+            results=[f"heads{at}", *self.updated[-2:]],
+            **({"scale": 1.0} if bias else {}),
+        )
+        return self.Flatten(mixed)
+
 
 @torch.no_grad()
 def encoding(encoder: TransformerEncoder, int8: bool) -> Any:
     """The encoder's layers."""
-    graph = _Layers(int8)
+    graph = Layers(int8)
     x, mask = graph.input("embedded"), graph.input("mask")
     for layer in cast(Iterable[EncoderLayer], encoder.layers):
         x = graph.residual(x, layer.attention_skip, partial(_self_attention, graph, layer.attention, mask))
@@ -82,27 +135,27 @@ def encoding(encoder: TransformerEncoder, int8: bool) -> Any:
     return graph.session({"memory": graph.norm(x, encoder.norm)})
 
 
-def _self_attention(graph: _Layers, layer: SelfAttention, mask: Value, x: Value) -> Value:
+def _self_attention(graph: Layers, layer: SelfAttention, mask: Value, x: Value) -> Value:
     width = layer.out.in_features
     query = graph.by_head(x, layer.heads, layer.project.weight[:width], layer.project.bias[:width])
     return graph.attend(query, *graph.keys_and_values(x, layer), mask, layer.out)
 
 
 @torch.no_grad()
-def reading(network: Network, int8: bool) -> Any:
+def reading(network: Network, graph: Layers) -> Any:
     """From the encoder's states to what each step reads of them."""
-    graph = _Layers(int8)
-    memory, outputs = graph.input("memory"), {}
-    for at, layer in enumerate(network.decoder.layers):
-        outputs[f"keys{at}"], outputs[f"values{at}"] = graph.keys_and_values(memory, layer.cross)
+    memory, outputs = graph.input("memory"), dict[str, Value]()
+    for at, (keys, values) in enumerate(graph.sources(network.decoder, memory)):
+        outputs |= {f"keys{at}": keys, f"values{at}": values}
     return graph.session(outputs | (_pointed_at(graph, network.pointer, memory) if network.pointer else {}))
 
 
-def _pointed_at(graph: _Layers, pointer: Pointer, memory: Value) -> dict[str, Value]:
+def _pointed_at(graph: Layers, pointer: Pointer, memory: Value) -> dict[str, Value]:
     """The pointer's two linear maps, applied to the source once and not to every state."""
     width = pointer.query.in_features
     scale = 1 / math.sqrt(width)
-    read = [graph.unfold(graph.product(memory, part), width) for part in pointer.reader.weight.split(width, dim=1)]
+    parts = (pointer.read_scale * pointer.reader.weight).split(width, dim=1)
+    read = [graph.unfold(graph.product(memory, part), width) for part in parts]
     keys = graph.unfold(graph.product(memory, scale * pointer.query.weight.T), width)
     biases = graph.unfold(graph.product(memory, scale * pointer.query.bias[None], exact=True), 1)
     return {
@@ -113,52 +166,33 @@ def _pointed_at(graph: _Layers, pointer: Pointer, memory: Value) -> dict[str, Va
 
 
 @torch.no_grad()
-def stepping(network: Network, int8: bool) -> Any:
+def stepping(network: Network, graph: Layers) -> Any:
     """`Network.step`. Each output `next_X` must be bound to the memory of the input `X`, which it updates."""
-    graph, pointer = _Layers(int8), network.pointer
-    tokens, step = graph.input("tokens", "int64"), graph.input("step", "int32")
-    embeddings = network.target_embedding(torch.arange(network.target_embedding.num_embeddings))
-    x = graph.Gather(embeddings + pointer.reader.bias if pointer else embeddings, tokens)
-    x, updated = graph.Add(x, graph.Gather(graph.input("positions"), step)), []
+    pointer, tokens, width = network.pointer, graph.input("tokens", "int64"), network.output.in_features
+    x = graph.embedded(network, tokens, pointer.read_scale * pointer.reader.bias if pointer else torch.zeros(width))
     if pointer:
         cues, reads = _track(graph, graph.unfold(tokens, 1, 1))
         read = graph.MatMul(graph.unfold(reads, -1), graph.input("readable"))
-        x, updated = graph.Add(x, graph.Flatten(read, axis=2)), ["next_tracked"]
-    for at, layer in enumerate(network.decoder.layers):
-        x = graph.residual(x, layer.attention_skip, partial(_own_attention, graph, layer.attention, at))
-        x = graph.residual(x, layer.cross_skip, partial(_cross_attention, graph, layer.cross, at))
-        x = graph.residual(x, layer.feed_forward_skip, partial(graph.feed_forward, layer.feed_forward))
-        updated += [f"next_own_keys{at}", f"next_own_values{at}"]
-    states = graph.norm(x, network.decoder.norm)
+        x = graph.Add(x, graph.Flatten(read, axis=2))
+        graph.updated.append("next_tracked")
+    states = graph.decoded(network.decoder, x)
     logits = graph.unfold(graph.linear(states, network.output), -1)
     if pointer:
-        _copy(graph, pointer, states, cues, graph.LogSoftmax(logits))
+        _copy(graph, pointer, graph.pointing(states, width), cues, graph.LogSoftmax(logits))
     else:
         graph.LogSoftmax(logits, results=["scores"])
-    return graph.session({name: name for name in ["scores", *updated]})
+    return graph.session({name: name for name in ["scores", *graph.updated]})
 
 
-def _own_attention(graph: _Layers, layer: SelfAttention, at: int, x: Value) -> Value:
-    """The caches stay in place. `ancestors` says in which of an input's rows each earlier token of a hypothesis is."""
-    projected = graph.Reshape(graph.linear(x, layer.project), [0, 1, -1])
-    caches = [graph.input(f"own_keys{at}"), graph.input(f"own_values{at}")]
-    heads, _, _ = graph.DecoderMaskedMultiHeadAttention(
-        *(*graph.Split(projected, axis=2, num_outputs=3, results=3), "", "", *caches),
-        *(graph.input(name, "int32") for name in ("step", "beam", "ancestors")),
-        num_heads=layer.heads,
-        past_present_share_buffer=1,
-        results=[f"heads{at}", *(f"next_{name}" for name in caches)],
-    )
-    return graph.linear(graph.Flatten(heads), layer.out)
+def _own_attention(graph: Layers, layer: SelfAttention, at: int, x: Value) -> Value:
+    return graph.linear(graph.attend_own(graph.linear(x, layer.project), layer.heads, at), layer.out)
 
 
-def _cross_attention(graph: _Layers, layer: CrossAttention, at: int, x: Value) -> Value:
-    query = graph.by_head(x, layer.heads, layer.query.weight, layer.query.bias)
-    keys, values, mask = map(graph.input, (f"keys{at}", f"values{at}", "mask"))
-    return graph.attend(query, keys, values, mask, layer.out)
+def _cross_attention(graph: Layers, layer: CrossAttention, at: int, x: Value) -> Value:
+    return graph.attend_source(graph.by_head(x, layer.heads, layer.query.weight, layer.query.bias), at, layer.out)
 
 
-def _track(graph: _Layers, tokens: Value) -> tuple[Value, Value]:
+def _track(graph: Layers, tokens: Value) -> tuple[Value, Value]:
     """`Tracker.step`, on values of [inputs, beam, kinds, n]. `tracked` has the shifted run, then what has been said."""
     follows, said = graph.Split(graph.input("tracked"), [1, 2], axis=2, results=2)
     run = graph.Mul(graph.Add(follows, 1.0), graph.as_float(graph.Equal(graph.input("source", "int64"), tokens)))
@@ -176,7 +210,7 @@ def _track(graph: _Layers, tokens: Value) -> tuple[Value, Value]:
     return graph.Concat(*lengths, follows_from_start, said, axis=2), graph.Div(reads, sums)
 
 
-def _copy(graph: _Layers, pointer: Pointer, states: Value, cues: Value, written: Value) -> None:
+def _copy(graph: Layers, pointer: Pointer, states: Value, cues: Value, written: Value) -> None:
     """Adds the pointer's chances to the `written` log-probabilities. Only the source's subwords leave the logarithm."""
     gates = graph.unfold(graph.product(states, pointer.gates.weight, pointer.gates.bias, exact=True), -1)
     gates, own = graph.Split(gates, [CUES, 1], axis=2, results=2)

@@ -14,7 +14,6 @@ from safetensors.numpy import load_file, save_file
 import dsg
 from dsg.auditing.evidence import Evidence
 from dsg.auditing.verifier.adapter import Adapter
-from dsg.auditing.verifier.merging import rounded
 from dsg.auditing.verifier.runtime import Runtime
 from dsg.auditing.verifier.trained import TrainedVerifier
 from dsg.auditing.verifier.windows import Windows
@@ -91,14 +90,6 @@ def test_a_few_huge_channels_do_not_drown_the_rest(tmp_path, kettles):
     save_file(weights, path, {"format": "pt"})
     graph = (network := Network(encoder, layers=1)).graph()
     assert 1e-4 < largest_difference(Adapter(encoder, network.adapted(4).weights(), graph), kettles) < 0.05
-
-
-def test_no_two_8_bit_products_overflow_16_bits():
-    weight = np.random.default_rng(0).standard_t(3, (128, 500)).astype(np.float32)
-    weight[:2, 0] = 1000
-    whole, scales = rounded(weight)
-    assert np.abs(whole.astype(int).reshape(64, 2, -1).sum(1)).max() * 255 < 2**15
-    assert (np.abs(whole * scales - weight) <= 0.501 * scales).all() and np.abs(whole).max() == 127
 
 
 def test_an_opinion_depends_on_no_other_text_or_number_of_threads(taught, kettles):

@@ -26,11 +26,13 @@ from dsg.generating.assets import Assets
 from dsg.generating.model import Model
 from dsg.models import bfloat16
 from dsg.models.pretrained import load_backbone_weights
+from dsg.models.runtime import Runtime
 from dsg.models.tuning import add_lora
 from dsg.settings import DataSettings, SearchSettings
 from dsg.training.fairseq_run import run_fairseq
 from dsg.training.presets import PRESETS
 from dsg.training.stage import Stage
+from tests.models.stepping import assert_same_steps, batch_of, with_random_biases
 
 WORDS = ["▁", "▁is", "▁a", "▁from", "▁famous", "▁painter", "▁sailor", "▁baker", "▁judge", "▁occupation", "▁(", "ło"]
 PIECES = ["<pad>", "</s>", "<unk>", *WORDS, *string.ascii_letters, *".,:|()"]
@@ -50,7 +52,8 @@ def save_backbone(kind, folder, seed=0):
     transformers.PreTrainedTokenizerFast(tokenizer_object=own, **special).save_pretrained(folder)
     config = transformers.BartConfig(**BART, **IDS)
     if kind != "bart":
-        config = transformers.T5Config(**T5, **IDS, tie_word_embeddings=kind == "t5")
+        activation = "relu" if kind == "t5" else "gated-gelu"
+        config = transformers.T5Config(**T5, **IDS, tie_word_embeddings=kind == "t5", feed_forward_proj=activation)
     model = transformers.AutoModelForSeq2SeqLM.from_config(config).eval()
     if kind == "untied":
         model.lm_head.weight = torch.nn.Parameter(torch.randn_like(model.shared.weight))
@@ -227,6 +230,26 @@ def test_a_halved_folder_runs_in_int8_and_pickles(backbone, toy, tmp_path, monke
         plain, quick = (each.step(each.start(batch), torch.tensor([[0]])) for each in (loaded.network, loaded._int8))
     assert 0 < (plain.exp() - quick.exp()).abs().sum() < 0.2
     assert loaded.generate(toy[:1]) == pickle.loads(pickle.dumps(loaded)).generate(toy[:1]) != [""]
+
+
+@pytest.mark.parametrize("copy", [True, False])
+def test_the_runtime_steps_as_a_t5_does(backbone, toy, copy):
+    model = with_random_biases(start_from(backbone[1], copy=copy))
+    is_t5 = backbone[0].config.model_type == "t5"
+    assert Runtime.takes(model.network, int8=True) == is_t5 and not Runtime.takes(model.network)
+    if is_t5:
+        if copy:
+            torch.nn.init.normal_(model.network.pointer.reader.weight, std=0.3)
+        assert_same_steps(model, toy[:5], [4, 2, *[3] * 40])
+
+
+@torch.no_grad()
+def test_in_int8_no_batch_mate_changes_a_score(backbone, toy):
+    (model := start_from(backbone[1])).use_int8()
+    batch, decoder = batch_of(model, toy[:4]), model._int8
+    together = decoder.step(decoder.start(batch), torch.tensor([[0], [5], [6], [7]]))
+    alone = decoder.step(decoder.start({key: each[:1] for key, each in batch.items()}), torch.tensor([[0]]))
+    torch.testing.assert_close(alone, together[:1], atol=1e-4, rtol=0)
 
 
 def test_a_backbone_that_cannot_serve_is_named(toy, tmp_path):

@@ -9,11 +9,9 @@ import torch
 import dsg
 from dsg.data import Example, Triple
 from dsg.devices import using_threads
-from dsg.features.batches import collate
 from dsg.generating import model_folder
 from dsg.models import int8
-from dsg.models.runtime import Runtime
-from dsg.models.selection import Selection
+from tests.models.stepping import assert_same_steps, batch_of, with_random_biases
 
 SHAPES = {
     "default": {},
@@ -24,41 +22,11 @@ SHAPES = {
 REPEATS = Example("r", (Triple("Bako Bako", "near", "Bako"), Triple("Łódź", "near", "1,100")))
 
 
-@torch.no_grad()
-def with_random_biases(model):
-    for weight in model.network.parameters():
-        if weight.ndim == 1:
-            weight += 0.3 * torch.randn_like(weight)
-    return model
-
-
-def batch_of(model, examples):
-    return collate(list(map(model.featuriser, examples)), model.network.pad)
-
-
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("beams", [[1] * 36, [3] * 70, [4, 4, 2, 2, 5, 5]])
-@torch.no_grad()
 def test_each_step_scores_as_the_network_does(untrained, toy, shape, beams, monkeypatch):
-    """Hypotheses copy stretches of their source and swap places, inputs leave, and the caches outgrow their room."""
     monkeypatch.setattr("dsg.models.runtime._READ_TOGETHER", 80)
-    model = with_random_biases(untrained(**SHAPES[shape]))
-    batch = batch_of(model, [*toy[:4], REPEATS])
-    decoders = model.network, Runtime(model.network)
-    states, source = [decoder.start(batch) for decoder in decoders], batch["tokens"]
-    tokens, places = torch.full((5, 1), model.network.first), torch.zeros(5, 1, dtype=torch.long)
-    for step, beam in enumerate(beams):
-        plain, quick = (decoder.step(state, tokens) for decoder, state in zip(decoders, states, strict=True))
-        torch.testing.assert_close(quick, plain, atol=2e-4, rtol=1e-4)
-        inputs, parents = tokens.shape
-        kept = torch.tensor([inputs - 1, *range(1, inputs - 1)]) if step in (0, 3, 40) else torch.arange(inputs)
-        rows = torch.randint(parents, (len(kept), beam)) + parents * kept[:, None]
-        selection = Selection(rows, kept if len(kept) < inputs else None)
-        for state in states:
-            state.select(selection)
-        source, jumps = selection.kept(source), 7 * (torch.rand(rows.shape) < 0.15)
-        places = (selection.hypotheses(places) + 1 + jumps) % source.shape[1]
-        tokens = source.gather(1, places)
+    assert_same_steps(with_random_biases(untrained(**SHAPES[shape])), [*toy[:4], REPEATS], beams)
 
 
 @pytest.fixture

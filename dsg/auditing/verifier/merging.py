@@ -13,12 +13,12 @@ from safetensors import safe_open
 
 from dsg.auditing.verifier.adapter import Adapter
 from dsg.files.hub import import_onnxruntime
+from dsg.rounding import rounded
 
 # A few of a layer's channels are dozens of times as large as the rest, which one scale for all would drown.
 # So many of the largest stay in float32.
 _EXACT_CHANNELS = 16
 _NARROWEST = 128
-_LARGEST_WEIGHT = 127
 _EXTENSIONS = "com.microsoft"
 
 
@@ -71,17 +71,6 @@ def _folded(model: Any, sample: Mapping[str, np.ndarray]) -> tuple[Any, dict[str
         seen = onnxruntime.InferenceSession(filled, options, ["CPUExecutionProvider"]).run(watched, sample)
         peaks = {name: np.abs(values).max(0) for name, values in zip(watched, seen, strict=False)}
         return onnx.load(options.optimized_model_filepath), peaks
-
-
-def rounded(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A matrix of [channels, outputs] in 8 bits, and a scale for each output.
-
-    An x86 CPU without VNNI adds the products of two neighbouring channels in 16 bits. An activation is at most 255,
-    so that cannot overflow while the two weights' sum is within 128.
-    """
-    largest = np.maximum(np.abs(weight).max(0), np.abs(weight[:-1:2] + weight[1::2]).max(0))
-    scales = largest.clip(1e-12) / _LARGEST_WEIGHT
-    return np.round(weight / scales).astype(np.int8), scales
 
 
 def _int8_product(
