@@ -1,11 +1,12 @@
-"""Speed on WebNLG against stock fairseq, CTranslate2, transformers and the first release, with the quality kept.
+"""Speed against stock fairseq, CTranslate2, transformers and the first release, with the quality kept.
 
     python benchmarks/speed.py [DATA] [--json] [--only KEY,...] [--model FOLDER] [--pretrained FOLDER] [--rounds N]
 
 Against fairseq and CTranslate2, the size, threads, beam and output length are equal. DSG runs with its defaults at
 width 256 and 2 + 4 layers: HVMHA, copying, the soft adaptor and every scorer. One request and the quality are measured
 on a default model, which is trained briefly unless one is given. The sides take turns, and each ratio is a median.
-timing.pretrained says how Flan-T5 is measured. Run it on a quiet machine.
+The generators write WebNLG, without the verifier. timing.pretrained says how Flan-T5 is measured, and timing.auditing
+how the audit is. Run it on a quiet machine.
 """
 
 import argparse
@@ -28,7 +29,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1]))  # This one is also ru
 import dsg
 from benchmarks.command import need_packages, run
 from benchmarks.corpora import add_data_argument, webnlg
-from benchmarks.timing import peers
+from benchmarks.timing import auditing, peers
 from benchmarks.timing import pretrained as speed_pretrained
 from benchmarks.timing.overheads import overheads
 from benchmarks.timing.quality import Quality
@@ -115,13 +116,24 @@ class Bench:
         return figures | self.quality.of_requests("request")
 
     def pretrained(self) -> Figures:
-        return speed_pretrained.measure_decoding(
-            argparse.Namespace(**vars(self.args) | {"model": self.args.pretrained})
-        )
+        return speed_pretrained.measure_decoding(self._for_pretrained)
+
+    def pretrained_against_ctranslate2(self) -> Figures:
+        return speed_pretrained.against_ctranslate2(self._for_pretrained)
+
+    def audit(self) -> Figures:
+        return auditing.against_classifier(self.args.data, self.args.threads, self.args.rounds)
+
+    def audit_against_float32(self) -> Figures:
+        return auditing.against_float32(self.args.threads)
 
     def overheads(self) -> Figures:
         model = dsg.load(self.equal_models[0], "cpu")
         return overheads(model, self.train, self.dev, turns=3 * self.args.rounds)
+
+    @property
+    def _for_pretrained(self) -> argparse.Namespace:
+        return argparse.Namespace(**vars(self.args) | {"model": self.args.pretrained})
 
     @cached_property
     def default_model(self) -> Path:
@@ -173,14 +185,18 @@ class Bench:
 
 
 MEASURES: dict[str, Callable[[Bench], Figures]] = {
+    "audit_ratio": Bench.audit,
+    "audit_same_verdict": Bench.audit_against_float32,
     "train_ratio": Bench.training,
     "decode_ratio": Bench.decoding,
     "over_ctranslate2_ratio": Bench.against_ctranslate2,
     "request_ratio": Bench.request,
     "pretrained_ratio": Bench.pretrained,
+    "pretrained_over_ctranslate2_ratio": Bench.pretrained_against_ctranslate2,
     "overheads": Bench.overheads,
 }
-ON_CPU_ONLY = {"over_ctranslate2_ratio", "overheads"}
+NEED_CTRANSLATE2 = ["over_ctranslate2_ratio", "pretrained_over_ctranslate2_ratio"]
+ON_CPU_ONLY = {"audit_ratio", "audit_same_verdict", "overheads", *NEED_CTRANSLATE2}
 
 
 def _plugins() -> list[str]:
@@ -198,12 +214,12 @@ def _chosen(only: str | None, device: str) -> list[str]:
     possible = [key for key in MEASURES if device == "cpu" or key not in ON_CPU_ONLY]
     keys = only.split(",") if only else possible
     check_keywords(keys, possible, "key")
-    if "over_ctranslate2_ratio" in keys:
+    if set(NEED_CTRANSLATE2) & set(keys):
         if only:
             need_packages("ctranslate2")
         elif not find_spec("ctranslate2"):
-            print("ctranslate2 is not installed, so over_ctranslate2_ratio is left out.", file=sys.stderr)
-            keys.remove("over_ctranslate2_ratio")
+            print("ctranslate2 is not installed, so the ratios to it are left out.", file=sys.stderr)
+            keys = [key for key in keys if key not in NEED_CTRANSLATE2]
     return keys
 
 

@@ -67,7 +67,7 @@ def ctranslate2_rates(folder: Path, checkpoint: Path, threads: int) -> dict[str,
     """Sentences a second for each type of number, in a process of its own, since it brings its own OpenMP."""
     if not (folder / "ctranslate2").exists():
         flags = [f"--model_path={checkpoint}", f"--data_dir={folder}", f"--output_dir={folder}/ctranslate2"]
-        run(program("ct2-fairseq-converter", *flags))
+        run([sys.executable, "-m", "ctranslate2.converters.fairseq", *flags])
     return json.loads(run([sys.executable, __file__, str(folder), str(threads)]).splitlines()[0])
 
 

@@ -1,11 +1,11 @@
 """Flan-T5-base against transformers and CTranslate2, on WebNLG's development set.
 
-    python -m benchmarks.timing.pretrained [DATA] [--json] [--model FOLDER] [--inputs N] [--threads N]
+    python -m benchmarks.timing.pretrained [DATA] [--json] [--model FOLDER] [--inputs N] [--threads N] [--ctranslate2]
 
 Decoding takes inputs of the mean length, so that no side pads, with a beam of 4. Every side must end each text at the
 length of its reference. In the `even` figures all texts have the mean length instead, which spares transformers the
-finished inputs that it keeps in a batch; CTranslate2 can be held only to that. Without --model, the backbone is
-untuned, which changes no timing and makes its BLEU meaningless.
+finished inputs that it keeps in a batch. CTranslate2 can be held only to that, and both it and DSG then run in int8.
+Without --model, the backbone is untuned, which changes no timing and makes its BLEU meaningless.
 
 Loading and a first call are not timed. With one thread on a CPU, times are CPU times. Otherwise use a quiet machine.
 """
@@ -22,7 +22,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -37,14 +36,13 @@ from benchmarks.corpora import add_data_argument, webnlg
 from benchmarks.timing import peers
 from dsg.data.example import Example, pairs
 from dsg.devices import use_threads
-from dsg.features.backbone import DEFAULT_BACKBONE
+from dsg.features.backbone import DEFAULT_BACKBONE, Backbone
 from dsg.features.batches import Batch
 from dsg.generating import model_folder
 from dsg.generating.assets import Assets
 from dsg.generating.model import Model
-from dsg.models.network import Network
 from dsg.models.pretrained import load_backbone_weights
-from dsg.search.seams import Selection
+from dsg.search.seams import Decoder, Selection
 from dsg.training.presets import PRESETS
 
 BEAM, INPUTS, GENERATE_BATCHES = 4, 32, (16, 32, 64)
@@ -58,7 +56,28 @@ def measure_decoding(args: argparse.Namespace) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as work:
         model = dsg.load(args.model or untuned(corpus["train"], Path(work, "model")), args.device)
         examples = typical(model, corpus["dev"], getattr(args, "inputs", INPUTS))
-        return decoding_quality(model, examples) | decoding(model, examples, seconds, args.threads, Path(work))
+        return decoding_quality(model, examples, "pretrained") | decoding(model, examples, seconds)
+
+
+def against_ctranslate2(args: argparse.Namespace) -> dict[str, float]:
+    """`args` is as for `measure_decoding`, and may have `rounds`."""
+    need_packages("ctranslate2")
+    corpus, seconds = webnlg(args.data), _timer(args)
+    with tempfile.TemporaryDirectory() as work:
+        model = dsg.load(args.model or untuned(corpus["train"], Path(work, "model")), "cpu", int8=True)
+        examples = typical(model, corpus["dev"], getattr(args, "inputs", INPUTS))
+        peer, length = _CTranslate2(model, examples, Path(work)), round(statistics.mean(_lengths(model, examples)))
+        quality, ours, theirs = decoding_quality(model, examples, "pretrained_int8"), [], []
+        for _ in range(getattr(args, "rounds", 1)):
+            ours.append(
+                len(examples) / seconds(partial(generate_to_lengths, model, examples, [length] * len(examples)))
+            )
+            theirs.append(peer.rate(length, args.threads))
+    return quality | {
+        "pretrained_over_ctranslate2_ratio": statistics.median(a / b for a, b in zip(ours, theirs, strict=True)),
+        "pretrained_int8_per_second": statistics.median(ours),
+        "pretrained_ctranslate2_per_second": statistics.median(theirs),
+    }
 
 
 def _timer(args: argparse.Namespace) -> Timer:
@@ -93,8 +112,12 @@ def typical(model: Model, examples: Sequence[Example], count: int) -> list[Examp
     return [examples[at] for at in sorted(range(len(examples)), key=lambda at: abs(lengths[at] - mean))[:count]]
 
 
-def decoding_quality(model: Model, examples: Sequence[Example]) -> dict[str, float]:
-    """The default path's own texts against those of the same weights in plain float32."""
+def _lengths(model: Model, examples: Sequence[Example]) -> list[int]:
+    return [len(model.featuriser.target(example, example.texts[0]).ids) for example in examples]
+
+
+def decoding_quality(model: Model, examples: Sequence[Example], name: str) -> dict[str, float]:
+    """A loaded model's own texts against those of the same weights in plain float32."""
     plain = Model(model.settings, model.search_settings, model.assets, model.estimator)
     plain.network.load_state_dict(model.network.state_dict())
     texts = [each.generate(examples, beam=BEAM, verify=False, max_length=64) for each in (model, plain)]
@@ -103,17 +126,16 @@ def decoding_quality(model: Model, examples: Sequence[Example]) -> dict[str, flo
     ours, exact = (corpus_bleu(each, references).score for each in texts)
     verdicts = ([row.verdict for row in dsg.audit(examples, each, verify=False)] for each in texts)
     return {
-        "pretrained_bleu_change": ours - exact,
-        "pretrained_same_text": _same(*texts),
-        "pretrained_same_verdict": _same(*verdicts),
+        f"{name}_bleu_change": ours - exact,
+        f"{name}_same_text": _same(*texts),
+        f"{name}_same_verdict": _same(*verdicts),
     }
 
 
-def decoding(model: Model, examples: Sequence[Example], seconds: Timer, threads: int, work: Path) -> dict[str, float]:
+def decoding(model: Model, examples: Sequence[Example], seconds: Timer) -> dict[str, float]:
     """Inputs a second, and their ratios to transformers'."""
     peer = Generate(model)
-    sources = [peer.source(model.featuriser(example)["tokens"]) for example in examples]
-    lengths = [len(model.featuriser.target(example, example.texts[0]).ids) for example in examples]
+    sources, lengths = _sources(model, examples, peer.tokenizer), _lengths(model, examples)
     even = [round(statistics.mean(lengths))] * len(examples)
     peer(sources[:1], [1], 1)
 
@@ -125,7 +147,7 @@ def decoding(model: Model, examples: Sequence[Example], seconds: Timer, threads:
     ours = rate(generate_to_lengths, model, examples, lengths)
     theirs_even, ours_even = rate(peer, sources, even, sizes[-1]), rate(generate_to_lengths, model, examples, even)
     print("transformers' inputs a second, by batch size:", theirs, file=sys.stderr)
-    results = {
+    return {
         "pretrained_ratio": ours / max(theirs.values()),
         "pretrained_per_second": ours,
         "transformers_per_second": max(theirs.values()),
@@ -133,12 +155,18 @@ def decoding(model: Model, examples: Sequence[Example], seconds: Timer, threads:
         "pretrained_even_per_second": ours_even,
         "transformers_even_per_second": theirs_even,
     }
-    if peer.model.device.type == "cpu" and find_spec("ctranslate2"):
-        pieces = [peer.tokenizer.convert_ids_to_tokens(source) for source in sources]
-        for kind, found in ctranslate2_rates(peer.name, pieces, even[0], threads, work).items():
-            results[f"pretrained_ctranslate2_{kind}_even_ratio"] = found / theirs_even
-            results[f"pretrained_ctranslate2_{kind}_even_per_second"] = found
-    return results
+
+
+def _backbone(model: Model) -> Backbone:
+    if not model.assets.backbone:
+        raise dsg.DSGError("--model must be a folder of the pretrained preset.")
+    return model.assets.backbone
+
+
+def _sources(model: Model, examples: Sequence[Example], tokenizer: Any) -> list[list[int]]:
+    """Our subwords, with the backbone's unknown one for those that we add."""
+    known, rows = min(_backbone(model).size, len(tokenizer)), [model.featuriser(each)["tokens"] for each in examples]
+    return [[int(index) if index < known else tokenizer.unk_token_id for index in row] for row in rows]
 
 
 def _end_where(scores: Tensor, due: Tensor, eos: int) -> Tensor:
@@ -164,15 +192,15 @@ class _Ending:
 
 @dataclass
 class _ToLengths:
-    network: Network
+    decoder: Decoder
     lengths: list[int]
     eos: int
 
     def start(self, batch: Batch) -> _Ending:
-        return _Ending(self.network.start(batch), torch.tensor(self.lengths, device=batch["tokens"].device))
+        return _Ending(self.decoder.start(batch), torch.tensor(self.lengths, device=batch["tokens"].device))
 
     def step(self, ending: _Ending, tokens: Tensor) -> Tensor:
-        return _end_where(self.network.step(ending.state, tokens), ending.left == 0, self.eos)
+        return _end_where(self.decoder.step(ending.state, tokens), ending.left == 0, self.eos)
 
 
 def generate_to_lengths(model: Model, examples: Sequence[Example], lengths: Sequence[int]) -> list[int]:
@@ -182,7 +210,7 @@ def generate_to_lengths(model: Model, examples: Sequence[Example], lengths: Sequ
 
     def held(group: Sequence[Example], *arguments: Any) -> Any:
         own = [lengths[int(example.id)] for example in group]
-        found = search(group, *arguments, decoder=_ToLengths(model.network, own, model.assets.tokenizer.eos))
+        found = search(group, *arguments, decoder=_ToLengths(model._decoder, own, model.assets.tokenizer.eos))
         for example, (best, *_) in zip(group, found, strict=True):
             written[int(example.id)] = len(best.tokens) - 1
         return found
@@ -198,18 +226,10 @@ class Generate:
     def __init__(self, model: Model) -> None:
         import transformers
 
-        if not (backbone := model.assets.backbone):
-            raise dsg.DSGError("--model must be a folder of the pretrained preset.")
-        self.name, self.eos, self.size = backbone.name, backbone.eos, backbone.size
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(self.name)
-        self.model = transformers.AutoModelForSeq2SeqLM.from_pretrained(self.name, dtype="float32")
+        name, self.eos = _backbone(model).name, _backbone(model).eos
+        self.tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        self.model = transformers.AutoModelForSeq2SeqLM.from_pretrained(name, dtype="float32")
         self.model.to(model.network.source_embedding.weight.device)
-
-    def source(self, ids: Sequence[int]) -> list[int]:
-        """Our subwords, with the unknown one for those that we add."""
-        return [
-            int(index) if index < min(self.size, len(self.tokenizer)) else self.tokenizer.unk_token_id for index in ids
-        ]
 
     @torch.inference_mode()
     def __call__(self, sources: Sequence[list[int]], lengths: Sequence[int], size: int) -> list[list[int]]:
@@ -229,32 +249,44 @@ class Generate:
         return outputs
 
 
-# In a process of its own, since CTranslate2 brings its own OpenMP. Each thread gets a batch, as in DSG.
+# In a process of its own, since CTranslate2 brings its own OpenMP. Each thread gets a batch, or all share one.
 _CTRANSLATE2 = """
 import json, sys, time
 sys.modules["torch"] = sys.modules["transformers"] = None
 import ctranslate2
 
-folder, kind, (threads, beam, length) = sys.argv[1], sys.argv[2], map(int, sys.argv[3:])
+folder, (threads, workers, beam, length) = sys.argv[1], map(int, sys.argv[2:])
 with open(folder + ".json") as file:
     sources = json.load(file)
-translator = ctranslate2.Translator(folder, compute_type=kind, inter_threads=threads, intra_threads=1)
+split = {"inter_threads": workers, "intra_threads": threads // workers}
+translator = ctranslate2.Translator(folder, compute_type="int8", **split)
 translator.translate_batch(sources[:1], max_decoding_length=1)
 clock = time.process_time if threads == 1 else time.perf_counter
-started, size = clock(), min(64, -(-len(sources) // threads))
+started, size = clock(), min(64, -(-len(sources) // workers))
 lengths = {"min_decoding_length": length, "max_decoding_length": length + 1}
 translator.translate_batch(sources, beam_size=beam, max_batch_size=size, **lengths)
 print(len(sources) / (clock() - started))
 """
 
 
-def ctranslate2_rates(name: str, sources: list[list[str]], length: int, threads: int, work: Path) -> dict[str, float]:
-    """Inputs a second in float32 and in int8."""
-    folder = work / "ctranslate2"
-    peers.run(peers.program("ct2-transformers-converter", f"--model={name}", f"--output_dir={folder}"))
-    folder.with_suffix(".json").write_text(json.dumps(sources))
-    command, numbers = [sys.executable, "-c", _CTRANSLATE2, str(folder)], list(map(str, (threads, BEAM, length)))
-    return {kind: float(peers.run([*command, kind, *numbers]).split()[0]) for kind in ("float32", "int8")}
+class _CTranslate2:
+    """A model's backbone in int8, with the same inputs."""
+
+    def __init__(self, model: Model, examples: Sequence[Example], work: Path) -> None:
+        import transformers
+
+        name, self._folder = _backbone(model).name, work / "ctranslate2"
+        flags = f"--model={name}", f"--output_dir={self._folder}", "--quantization=int8"
+        peers.run([sys.executable, "-m", "ctranslate2.converters.transformers", *flags])
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        pieces = list(map(tokenizer.convert_ids_to_tokens, _sources(model, examples, tokenizer)))
+        self._folder.with_suffix(".json").write_text(json.dumps(pieces))
+
+    def rate(self, length: int, threads: int) -> float:
+        """Inputs a second, with the better way to divide the threads."""
+        command = [sys.executable, "-c", _CTRANSLATE2, str(self._folder), str(threads)]
+        runs = (peers.run([*command, str(workers), str(BEAM), str(length)]) for workers in {1, threads})
+        return max(float(output.split()[0]) for output in runs)
 
 
 def _same(one: Sequence[str], other: Sequence[str]) -> float:
@@ -266,12 +298,14 @@ def main() -> None:
     add_data_argument(parser)
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--model", type=Path, help="a trained folder of the pretrained preset")
+    parser.add_argument("--ctranslate2", action="store_true", help="compare with that, and not with transformers")
     parser.add_argument("--inputs", type=int, default=INPUTS, help="how many to decode")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     args = parser.parse_args()
     logging.getLogger("dsg").setLevel(logging.ERROR)  # An untuned model's texts may reach the length limit.
-    results = {name: round(value, 4) for name, value in measure_decoding(args).items()}
+    measure = against_ctranslate2 if args.ctranslate2 else measure_decoding
+    results = {name: round(value, 4) for name, value in measure(args).items()}
     print(json.dumps(results) if args.json else "\n".join(f"{name:48}{value}" for name, value in results.items()))
 
 
