@@ -5,6 +5,7 @@ The scorer calls Stanford's tokeniser, which needs Java. These rules cover what 
 """
 
 import re
+from functools import lru_cache
 
 from dsg.text.scripts import MARKS
 
@@ -44,6 +45,12 @@ _AMPERSAND = "\ua7b5"
 
 def ptb_words(text: str) -> list[str]:
     """The lower-cased tokens of a text, less quotes and sentence punctuation."""
+    return _joined_words(text).split()
+
+
+@lru_cache(maxsize=1 << 16)
+def _joined_words(text: str) -> str:
+    """Several metrics ask for each text. One string takes a tenth of the memory of its words."""
     text = _JOINED_CAPITALS.sub(rf"\1{_AMPERSAND}", text.replace("&amp;", "&")).translate(_PLAIN).lower()
     tokens = (token.replace(_AMPERSAND, "&") for token in _TOKEN.findall(text))
-    return [_RENAMED.get(token, token) for token in tokens if token not in _DROPPED]
+    return " ".join([_RENAMED.get(token, token) for token in tokens if token not in _DROPPED])

@@ -27,14 +27,10 @@ TOKENIZERS: dict[str, Callable[[str], list[str]]] = {
 }
 
 
-def ngrams(tokens: Sequence[str], order: int) -> Counter[Ngram]:
-    """How often each run of `order` tokens occurs."""
-    return Counter(zip(*(tokens[shift:] for shift in range(order)), strict=False))
-
-
 def ngrams_up_to(tokens: Sequence[str], order: int) -> list[Counter[Ngram]]:
-    """The counts of each order, from 1."""
-    return [ngrams(tokens, n) for n in range(1, order + 1)]
+    """How often each run of tokens occurs, for each length from 1."""
+    shifted = [tokens[shift:] for shift in range(order)]
+    return [Counter(zip(*shifted[:n], strict=False)) for n in range(1, order + 1)]
 
 
 def common_length(first: Sequence[str], second: Sequence[str]) -> int:
