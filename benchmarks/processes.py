@@ -19,9 +19,11 @@ class Usage(NamedTuple):
     peak_megabytes: float
 
 
-def measure(command: Sequence[Argument], exit_code: int = 0) -> Usage:
-    """Run a command on one BLAS thread, discarding its output."""
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+def measure(command: Sequence[Argument], exit_code: int = 0, threads: int | None = 1) -> Usage:
+    """Run a command on so many BLAS threads, or as it chooses, discarding its output."""
+    environment = os.environ | dict.fromkeys(
+        ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS") if threads else (), str(threads)
+    )
     with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log, env=environment)

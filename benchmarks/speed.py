@@ -245,7 +245,7 @@ def main() -> None:
             figures = {name: round(value, 3) for name, value in MEASURES[key](bench).items()}
             print(figures, file=sys.stderr)
             results |= figures
-    print(json.dumps(results) if args.json else "\n".join(f"{name:32}{value}" for name, value in results.items()))
+    print(json.dumps(results) if args.json else "\n".join(f"{name:40}{value}" for name, value in results.items()))
 
 
 if __name__ == "__main__":

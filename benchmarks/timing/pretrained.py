@@ -37,7 +37,7 @@ from benchmarks.timing import peers
 from dsg.data.example import Example, pairs
 from dsg.devices import use_threads
 from dsg.features.backbone import DEFAULT_BACKBONE, Backbone
-from dsg.features.batches import Batch
+from dsg.features.batches import Batch, collate
 from dsg.generating import model_folder
 from dsg.generating.assets import Assets
 from dsg.generating.model import Model
@@ -127,9 +127,22 @@ def decoding_quality(model: Model, examples: Sequence[Example], name: str) -> di
     verdicts = ([row.verdict for row in dsg.audit(examples, each, verify=False)] for each in texts)
     return {
         f"{name}_bleu_change": ours - exact,
+        f"{name}_same_next_subword": _same(*(_likeliest(each, examples) for each in (model, plain))),
         f"{name}_same_text": _same(*texts),
         f"{name}_same_verdict": _same(*verdicts),
     }
+
+
+@torch.inference_mode()
+def _likeliest(model: Model, examples: Sequence[Example]) -> list[int]:
+    """The model's choice at each place of the references, which says something even of an untuned backbone."""
+    tokenizer, decoder, device = model.assets.tokenizer, model._decoder, model._device
+    targets = [torch.tensor([tokenizer.start, *model.featuriser.target(e, e.texts[0]).ids]) for e in examples]
+    batch = collate([model.featuriser(example) for example in examples], tokenizer.pad)
+    state = decoder.start({name: values.to(device) for name, values in batch.items()})
+    steps = torch.nn.utils.rnn.pad_sequence(targets).to(device)  # [steps, inputs]
+    chosen = torch.cat([decoder.step(state, tokens[:, None]).argmax(2) for tokens in steps], dim=1).tolist()
+    return [token for row, target in zip(chosen, targets, strict=True) for token in row[: len(target)]]
 
 
 def decoding(model: Model, examples: Sequence[Example], seconds: Timer) -> dict[str, float]:
@@ -289,7 +302,7 @@ class _CTranslate2:
         return max(float(output.split()[0]) for output in runs)
 
 
-def _same(one: Sequence[str], other: Sequence[str]) -> float:
+def _same(one: Sequence[object], other: Sequence[object]) -> float:
     return statistics.fmean(a == b for a, b in zip(one, other, strict=True))
 
 

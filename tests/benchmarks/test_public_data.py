@@ -27,6 +27,7 @@ REMEDIES = {
     "writing.publishable sheet --outputs a=a.txt --sheet a.tsv": WITA,
     "writing.gem24": "benchmarks.writing.gem24 --help",
     "writing.realiser": WITA,
+    "timing.commands": WEBNLG,
     "timing.report": WITA,
     "timing.scaling model": WITA,
     "speed": WEBNLG,
