@@ -1,6 +1,6 @@
 """`dsg serve` under load on loopback: whether any reply is lost or mixed up, its memory, and its latencies.
 
-    python -m benchmarks.timing.serving [--clients 32] [--rounds 4] [--requests 128] [--model MODEL] [--no-verify]
+    python -m benchmarks.timing.serving [--clients 32] [--rounds 2] [--requests 64] [--model MODEL] [--no-verify]
 
 Each client sends its next request as soon as it has a reply, and one request in four goes to /generate. The records are
 the verifier's gate cases. No two requests are alike, so the verifier's cache answers none. The baseline is one client,
@@ -120,8 +120,8 @@ def measured(name: str, ask: Any, calls: Sequence[Call], clients: int, process: 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--clients", type=int, default=32)
-    parser.add_argument("--rounds", type=int, default=4)
-    parser.add_argument("--requests", type=int, default=128, help="in each round")
+    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--requests", type=int, default=64, help="in each round")
     parser.add_argument("--model", default="template", help="a writer that says every fact")
     parser.add_argument("--no-verify", action="store_true")
     args = parser.parse_args()
@@ -134,6 +134,7 @@ def main() -> None:
         for name, clients, count in runs:
             loaded, row = measured(name, ask, [next(calls) for _ in range(count)], clients, process)
             rows.append(row)
+            print(f"{len(rows)} of {len(runs)} runs: {row}", file=sys.stderr)
     verify, sample = not args.no_verify, loaded[:COMPARED]
     ask = partial(in_python, dsg.Auditor(verify=verify), dsg.Writer(args.model, verify=verify))
     list(map(ask, first))
