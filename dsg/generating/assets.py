@@ -17,6 +17,7 @@ from dsg.features.slots import SlottedSubwords, Symbols
 from dsg.features.spelling import SpelledTokenizer
 from dsg.features.subwords import Subwords
 from dsg.files.stored import read_stored, write_stored
+from dsg.generating.phrasing import Phrasing
 from dsg.generating.planning.planner import ContentPlanner
 from dsg.realise.wording import Wording
 from dsg.settings import DataSettings
@@ -38,6 +39,7 @@ class _Stored(msgspec.Struct):
     strays: bool = True
     seldom: dict[str, bool] = {}
     planner: ContentPlanner | None = msgspec.field(default=None, name="plan")
+    phrasing: list[int] = []
 
     def tokenizer(self, pieces: bytes) -> SpelledTokenizer:
         if self.backbone:
@@ -66,6 +68,8 @@ class Assets:
     """The columns that many of the training texts left out, so that a text passes without them."""
     planner: ContentPlanner | None = None
     """Which facts to say, if the corpus's graphs held far more than its texts."""
+    phrasing: Phrasing = field(default_factory=Phrasing)
+    """How the texts go on from word to word, if the corpus was a table that was cleaned."""
 
     @classmethod
     def learn(cls, pairs: Sequence[Example], settings: DataSettings, columns: Columns | None = None) -> "Assets":
@@ -136,6 +140,7 @@ class Assets:
             self.strays,
             self.seldom,
             self.planner,
+            sorted(self.phrasing.runs),
         )
 
     @classmethod
@@ -152,6 +157,7 @@ class Assets:
             stored.strays,
             stored.seldom,
             stored.planner,
+            Phrasing(frozenset(stored.phrasing)),
         )
 
     @staticmethod

@@ -11,6 +11,7 @@ from dsg.data.amr import is_amr
 from dsg.data.parts import connected_parts, part_of
 from dsg.generating.checks import verdict_so_far
 from dsg.generating.joining import joined
+from dsg.generating.phrasing import Phrasing
 from dsg.generating.readability import garbled, restated
 from dsg.realise.template import render
 from dsg.realise.wording import Wording
@@ -19,6 +20,8 @@ from dsg.settings import SearchSettings
 from dsg.text.language import is_foreign
 
 _WIDEST_BEAM = 12
+# What each strange run of words takes off a text's mean log-probability. One odd word makes three or more of them.
+_STRANGE_COST, _ODD = 0.03, 3
 
 
 class Candidate(NamedTuple):
@@ -38,6 +41,7 @@ class Chosen(NamedTuple):
     audit: PairAudit
     fallback: bool = False
     """Whether the realiser wrote any of it."""
+    strangeness: int = 0
 
     def passes(self) -> bool:
         return verdict_so_far(self.audit) == "pass"
@@ -58,6 +62,7 @@ class Chooser:
     settings: SearchSettings
     auditor: Auditor
     wording: Wording
+    phrasing: Phrasing
     falls_back: Callable[[PairAudit], bool]
 
     def __call__(self, examples: Sequence[Example]) -> list[Chosen]:
@@ -67,12 +72,13 @@ class Chooser:
         return list(map(self._joined, examples, ([next(chosen) for _ in group] for group in groups)))
 
     def best(self, parts: Sequence[Example]) -> list[Chosen]:
-        """The model's best text for each part. One that does not pass gets a second search, twice as wide."""
+        """The model's best text for each part. One that is odd or does not pass gets a wider search."""
         best = self._searched(parts, self.settings)
         wider = replace(self.settings, beam=min(2 * self.settings.beam, _WIDEST_BEAM))
-        failed = [at for at, each in enumerate(best) if not each.passes() and wider.beam > self.settings.beam]
-        for at, new in zip(failed, self._searched([parts[at] for at in failed], wider), strict=True):
-            best[at] = min(best[at], new, key=Chosen.faults)
+        poor = [at for at, each in enumerate(best) if not each.passes() or each.strangeness >= _ODD]
+        if wider.beam > self.settings.beam:
+            for at, new in zip(poor, self._searched([parts[at] for at in poor], wider), strict=True):
+                best[at] = min(best[at], new, key=lambda each: (each.faults(), each.strangeness))
         return best
 
     def _searched(self, parts: Sequence[Example], settings: SearchSettings) -> list[Chosen]:
@@ -81,12 +87,14 @@ class Chooser:
     def _first_to_pass(self, part: Example, candidates: list[Candidate]) -> Chosen:
         """Or else the least faulty. The verifier is slow, so it reads them best first, and no more than it must."""
         quick, read = self.auditor.unverified(), list[Chosen]()
+        strangeness = {each: self.phrasing.strangeness(part, each.text) for each in _with_full_stops(candidates)}
 
         def rank(each: Candidate) -> tuple[float, ...]:
-            return len(_audited(quick, part, each).audit.errors), restated(part, each.text), -each.fluency.mean
+            cost = _STRANGE_COST * strangeness[each] - each.fluency.mean
+            return len(_audited(quick, part, each).audit.errors), restated(part, each.text), cost
 
-        for candidate in sorted(dict.fromkeys(_with_full_stops(candidates)), key=rank):
-            read.append(_audited(self.auditor, part, candidate))
+        for candidate in sorted(strangeness, key=rank):
+            read.append(_audited(self.auditor, part, candidate)._replace(strangeness=strangeness[candidate]))
             if read[-1].passes():
                 return read[-1]
         return min(read, key=Chosen.faults)

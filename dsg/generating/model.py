@@ -311,6 +311,7 @@ class Model:
             settings,
             auditor.replacing(support=support, demands=replace(auditor.demands, planner=None)),
             self.assets.wording,
+            self.assets.phrasing,
             checks.falls_back,
         )
         has_realiser = checks.fallback != "none"

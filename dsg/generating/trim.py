@@ -15,6 +15,7 @@ from dsg.data.parts import part_of
 from dsg.realise.wording import article_before
 from dsg.support.base import WeightedSpan, project
 from dsg.support.lexical import LexicalSupport
+from dsg.text.values.units import units_named
 from dsg.text.words import FUNCTION_WORDS
 
 _TOKEN = re.compile(r"(\s*)((?:[$€£¥₹](?=\d))?[^\W_]+(?:(?:[-–/'’&]|[.,](?=\d))[^\W_]+)*|\S)")
@@ -134,9 +135,8 @@ def _is_bare_figure(tokens: list[_Token], at: int) -> bool:
     if not tokens[at].text.lstrip("$€£¥₹")[0].isdigit():
         return False
     following = list(takewhile(lambda token: token.content, tokens[at + 1 :]))
-    return len(following) < (
-        2 if tokens[at].text.replace(".", "").isdigit() and not _YEAR.match(tokens[at].text) else 1
-    )
+    is_count = tokens[at].text.replace(".", "").isdigit() and not _YEAR.match(tokens[at].text)
+    return len(following) <= is_count or bool(units_named(" ".join(token.text for token in following)))
 
 
 def _delete(tokens: list[_Token], start: int, end: int) -> None:

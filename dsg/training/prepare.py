@@ -1,5 +1,6 @@
 """The data folder that the fairseq task reads."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,16 +8,17 @@ from typing import Any
 import torch
 
 from dsg.auditing.opening import open_verifier
-from dsg.data import Source, input_files, write_records
+from dsg.data import Example, Source, input_files, write_records
 from dsg.data.example import pairs
 from dsg.data.keywords import COLUMN_KEYWORDS, ColumnChoice, take_columns
 from dsg.errors import DSGError, checked
 from dsg.features.featuriser import Featuriser, LeviFeaturiser
 from dsg.files import StrPath, atomic_folder, check_output_folder, refuse_overwrite
 from dsg.generating.assets import Assets
+from dsg.generating.phrasing import Phrasing
 from dsg.models.building import build_featuriser, build_network
 from dsg.settings import DataSettings, ModelSettings, names_of
-from dsg.training.cleaning import Verifying
+from dsg.training.cleaning import Verifying, verified_weights
 from dsg.training.corpus import Corpus, read_corpus
 from dsg.training.curation import cleaned
 
@@ -55,6 +57,8 @@ def write_prepared(corpus: Corpus, output: StrPath, settings: DataSettings, mode
         assets = Assets.learn(pairs(corpus.splits[0]), settings, corpus.roles)
         assets = replace(assets, unspoken=dict(corpus.unspoken), seldom=dict(corpus.seldom))
         assets = replace(assets, strays=corpus.strays, planner=corpus.planner)
+        if corpus.roles and settings.clean:  # Open relations have too many wordings for any corpus to show.
+            assets = replace(assets, phrasing=_phrasing(pairs(corpus.splits[0])))
         featuriser: Featuriser = LeviFeaturiser(assets.tokenizer, assets.wording)
         if model:
             with torch.device("meta"):  # Only its shape is needed.
@@ -64,3 +68,7 @@ def write_prepared(corpus: Corpus, output: StrPath, settings: DataSettings, mode
         assets.save(folder)
         for name, examples in zip(_SPLITS, corpus.splits, strict=False):
             write_records(examples, folder / name)
+
+
+def _phrasing(train: Sequence[Example]) -> Phrasing:
+    return Phrasing.learn((pair, [span[:2] for span in verified_weights(pair, pair.texts[0])]) for pair in train)

@@ -16,6 +16,7 @@ from dsg.errors import DSGError
 from dsg.generating import model_folder
 from dsg.generating.choosing import Candidate
 from dsg.generating.joining import joined
+from dsg.generating.phrasing import Phrasing
 from dsg.realise.wording import Wording
 from dsg.search.fluency import Fluency
 
@@ -31,13 +32,14 @@ def example(*triples):
 def generate(untrained, monkeypatch, tmp_path, stand_in):
     stand_in.marks("about Ann Tolby", absent=0.9, meant="author")
 
-    def run(triples, texts, wider=(), strays=True, unspoken=(), seldom=(), **options):
+    def run(triples, texts, wider=(), strays=True, unspoken=(), seldom=(), phrasing=(), **options):
         model = untrained()
         model.assets = replace(
             model.assets,
             strays=strays,
             unspoken=dict.fromkeys(unspoken, False),
             seldom=dict(seldom),
+            phrasing=Phrasing.learn((each, ()) for each in phrasing),
         )
 
         def candidates(parts, settings, batch_size, most=None):
@@ -65,6 +67,23 @@ def test_the_most_fluent_faithful_candidate_is_chosen_and_the_verifier_reads_no_
     texts = {(KIND, AUTHOR): [Candidate(text, False, Fluency(mean, -1)) for text, mean in rated.items()]}
     assert generate([KIND, AUTHOR], texts)[0] == GOOD
     assert stand_in.asked == ["Dusk is a novel about Ann Tolby.", GOOD]
+
+
+def test_a_slip_that_no_training_text_made_is_passed_over(generate):
+    seen = example(("Dawn", "type", "play"), ("Dawn", "author", "Ben Zanth"))
+    seen = [replace(seen, texts=("Dawn is a play by Ben Zanth.",))]
+    slip = Candidate("Dusk is a novel by a Ann Tolby.", False, Fluency(-0.1, -1))
+    texts = {(KIND, AUTHOR): [slip, Candidate(GOOD, False, Fluency(-0.15, -1))]}
+    assert generate([KIND, AUTHOR], texts)[0] == slip.text
+    assert generate([KIND, AUTHOR], texts, phrasing=seen)[0] == GOOD
+    assert generate([KIND, AUTHOR], {(KIND, AUTHOR): [slip]}, wider=(GOOD,), phrasing=seen)[0] == GOOD
+    assert generate([KIND, AUTHOR], {(KIND, AUTHOR): [slip]}, phrasing=seen) == (slip.text, "pass", False)
+
+
+def test_doubted_words_of_a_training_text_stay_strange():
+    seen = replace(example(KIND), texts=("Dusk is a fine novel.",))
+    assert Phrasing.learn([(seen, ())]).strangeness(seen, seen.texts[0]) == 0
+    assert Phrasing.learn([(seen, [(10, 14)])]).strangeness(seen, seen.texts[0]) == 5
 
 
 def test_a_text_that_names_a_value_again_is_passed_over(generate):

@@ -137,6 +137,15 @@ def test_a_tables_habits_and_unsaid_columns_are_not_learned(toy, tmp_path):
     texts = " ".join(each.texts[0] for each in dsg.read_examples(tmp_path / "data/train.jsonl"))
     assert texts.count("sells for") == 39 and "shipping" not in texts and "affordable" not in texts
     assert Assets.load(tmp_path / "data").unspoken == {"shelf": False}
+    phrasing, new = Assets.load(tmp_path / "data").phrasing, pair("", ("Orra", "price", "$4,900"))
+    assert phrasing.strangeness(new, "Orra sells for $4,900.") == 0 < phrasing.strangeness(new, "Orra sells $4,900.")
+
+
+@pytest.mark.parametrize(("rest", "left"), [("", "in 1,000 sq ft."), (" loft", "in a 1,000 sq ft loft.")])
+def test_an_article_goes_with_the_modifier_of_a_bare_measure(rest, left):
+    text = f"Orra has 2 rooms in an efficient 1,000 sq ft{rest}."
+    reading = match(pair(text, ("Orra", "rooms", "2"), ("Orra", "area", "1,000 sq ft"), ("Orra", "type", "loft")), text)
+    assert cut_text(reading, [item.text == "efficient" for item in reading.words.items]).endswith(left)
 
 
 def test_a_corpuss_class_noun_and_verbs_are_backed_and_its_claims_are_not():
