@@ -14,6 +14,7 @@ import json
 import logging
 from collections.abc import Iterable
 from pathlib import Path
+from statistics import fmean
 
 from tabulate import tabulate
 
@@ -42,7 +43,8 @@ def row(name: str, texts: list[Written], requests: int, folder: Path) -> list[ob
     """Save a system's texts, and give its row of the table."""
     save(folder / f"{name}.jsonl", records := list(map(record_of, texts)))
     verdicts = [sum(record["verdict"] == verdict for record in records) for verdict in VERDICTS]
-    coverage, words = (sum(record[key] for record in records) / len(records) for key in ("coverage", "words"))
+    coverage = fmean(record["coverage"] for record in records)
+    words = fmean(len(each.text.split()) for each in texts)
     return [name, requests, *verdicts, sum(bool(each.fallback) for each in texts), f"{coverage:.0%}", f"{words:.0f}"]
 
 
