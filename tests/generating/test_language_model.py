@@ -58,10 +58,16 @@ def faithful(messages):
 def test_a_wrong_text_is_asked_for_again_with_its_faults(generate):
     [record] = generate(model := scripted(WRONG, RIGHT))
     assert (record["text"], record["verdict"], record["fallback"], len(model.asked)) == (RIGHT, "pass", False, 2)
-    *_, own, feedback = model.asked[1]
-    assert (
-        own == {"role": "assistant", "content": WRONG} and "$59" in feedback["content"] and "$49" in feedback["content"]
-    )
+    first, second = model.asked
+    record, _, feedback = second[-1]["content"].partition("\n")
+    assert second[:-1] == first[:-1] and record == first[-1]["content"]
+    assert "$59" in feedback and "$49" in feedback and WRONG not in feedback
+
+
+def test_a_later_try_is_told_each_earlier_fault_once(generate):
+    generate(model := scripted(WRONG, "Aldo Kettle is red.", WRONG, RIGHT), tries=4)
+    feedback = model.asked[3][-1]["content"]
+    assert feedback.count("$59") == 1 and "must say that price is $49" in feedback
 
 
 def test_a_fact_that_is_left_out_is_asked_for_unless_it_is_optional(generate):

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
@@ -20,7 +20,7 @@ from dsg.data.keywords import ColumnChoice, take_columns
 from dsg.errors import DSGError, checked, conform
 from dsg.files.journal import Journal, digest_of
 from dsg.generating.asking.examples import Showcase
-from dsg.generating.asking.prompt import Prompter, again
+from dsg.generating.asking.prompt import Prompter, feedback_on
 from dsg.generating.asking.replies import Reader, faults_of, is_final
 from dsg.generating.checks import Checks
 from dsg.generating.inputs import examples_in
@@ -51,6 +51,7 @@ class _Draft:
     messages: list[Message]
     limit: int
     best: PairAudit | None = None
+    feedback: list[str] = field(default_factory=list)
 
 
 class LanguageModel:
@@ -175,7 +176,7 @@ class LanguageModel:
     ) -> list[PairAudit]:
         """The audit of each row's best reply. A row without data is not sent."""
         limit = fixed_limit or (_LOCAL_LIMIT if self.chat.context else _SERVER_LIMIT)
-        drafts = [_Draft(e, shown := showcase.like(e), prompter.first(e, shown), limit) for e in examples]
+        drafts = [_Draft(e, shown := showcase.like(e), prompter.messages(e, shown), limit) for e in examples]
         waiting = [draft for draft in drafts if draft.example.nodes()]
         for number in range(self._tries):
             for draft, reply in zip(waiting, self._replies(waiting, number), strict=True):
@@ -185,7 +186,8 @@ class LanguageModel:
                     draft.shown, draft.limit = (), min(draft.limit, _LOCAL_LIMIT)
                 elif reply.problem == "cut" and not fixed_limit and not audit.repeated:
                     draft.limit = min(4 * draft.limit, _MOST_TOKENS)
-                draft.messages = prompter.first(draft.example, draft.shown) + (again(audit) if audit.words else [])
+                draft.feedback += [feedback_on(audit)] if audit.words else []
+                draft.messages = prompter.messages(draft.example, draft.shown, draft.feedback)
             waiting = [draft for draft in waiting if not (draft.best and is_final(draft.best))]
         return [draft.best or reader.audit(draft.example, Reply("")) for draft in drafts]
 
