@@ -7,6 +7,9 @@ It writes the inputs and three systems' texts: `first` (one try, kept whatever i
 
     python -m benchmarks.writing.publishable sheet --inputs FOLDER/inputs.jsonl --sheet FOLDER/sheet.tsv \\
         --outputs first=FOLDER/first.jsonl asked=FOLDER/asked.jsonl realiser=FOLDER/realiser.jsonl
+
+ratings/language_model.tsv is from SmolLM3-3B, quantised to Q4_0, behind `llama-server --reasoning off`. It is
+model-labelled, by a rater that knew the systems. The wording of a retry was chosen on these same records.
 """
 
 import argparse
