@@ -12,7 +12,7 @@ from wita_builder.records import Fact
 from wita_builder.wikipedia.marks import Span
 
 # The least chance of being said that keeps a triple, chosen on the development half of benchmarks/builder/labels.tsv
-STATED = 0.4
+STATED = 0.6
 
 
 class Found(NamedTuple):
