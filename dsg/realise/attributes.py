@@ -47,7 +47,8 @@ def attribute_clause(frame: Frame, values: dict[str, str], referent: Referent) -
         noun, verb = frame.noun, "includes"
     elif noun != frame.noun or english.is_plural(noun) or (is_participle(last) and any(map(english.is_plural, before))):
         one = len(said) == 1 and "text" in kinds_of(said[0]) and not said[0][0].isdigit()
-        verb = "include" if one and not (said[0].islower() and english.is_adjective(said[0])) else "are"
+        describes = said[0].islower() and english.is_adjective(said[0].removeprefix("not "))
+        verb = "include" if one and not describes else "are"
     rest = f"{english.past(verb) if referent.ended else verb} {english.series(said)}"
     many = verb in ("are", "include") and has_lasted(frame.time)  # `have been`
     return noun, at_its_time(replace(referent, many=many), rest, frame.time) if frame.time else rest

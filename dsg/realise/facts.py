@@ -8,8 +8,8 @@ from typing import NamedTuple
 from dsg.data import Example
 from dsg.realise import english
 from dsg.realise.english import DEMONYMS, WORDS
-from dsg.realise.fields import labelled_names, member_names, whole_facts
-from dsg.realise.frames import Frame, frame_for, frame_named
+from dsg.realise.fields import dated_members, labelled_names, member_names, whole_facts
+from dsg.realise.frames import Frame, frame_for, frame_named, recorded
 from dsg.realise.shapes import ATTRIBUTE
 from dsg.realise.values import in_words, name_of
 from dsg.realise.wording import Wording
@@ -73,10 +73,11 @@ def entities_of(example: Example, wording: Wording) -> dict[str, Entity]:
     words = {key: _spelt(example.label(key), wording, key in codes) for key in ["", *example.nodes()]}
     members = member_names(example, words)
     names = members | labelled_names(example, words)
+    dated = dated_members(example, names, words)
     facts = []
     for (head, relation, tail), whole in whole_facts(example, words):
         if tail not in members:  # Its name says whose it is.
-            frame, value = frame_for(relation, whole, bool(words[head]))
+            frame, value = recorded(relation, whole) if head in dated else frame_for(relation, whole, bool(words[head]))
             facts.append(_Fact(head, frame, tail, value))
     said = {key for head, _, tail in example.triples if words[tail] for key in (head, tail)}
     facts = _said_once(_turned(facts, words, example.root), example.root)

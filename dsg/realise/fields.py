@@ -10,6 +10,7 @@ from dsg.text.values.units import UNITS
 
 _AMOUNT = re.compile(r"(.+) (?:amount|value)")
 _END = re.compile(r"(minimum|maximum) (.+)|(.+) (min|max|minimum|maximum)")
+_DATES = ("date", "day", "month", "year", "time", "timestamp")
 _CURRENCY = re.compile(r"[A-Z]{3}|[$€£¥₹₩₽]")
 
 
@@ -58,6 +59,12 @@ def labelled_names(example: Example, words: dict[str, str]) -> dict[str, str]:
             if linked and not is_name and (is_plural(group) or "day" in kinds_of(words[key])):
                 names[key] = f"the {words[key].removeprefix('The ')} {noun}"
     return names
+
+
+def dated_members(example: Example, names: dict[str, str], words: dict[str, str]) -> set[str]:
+    """Those of the named objects that have a plain date, or go by one."""
+    dated = {head for head, relation, _ in example.triples if name_of(relation).words in _DATES}
+    return {key for key in names if key in dated or "day" in kinds_of(words[key])}
 
 
 def _ungrouped(relation: str, path: str, value: str) -> str:

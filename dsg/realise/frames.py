@@ -102,6 +102,8 @@ def _timeless(relation: str, value: str, named: bool) -> tuple[Frame, str]:
     if not unit and (yes := answer_of(name, value)) is not None and not takes_a_name:
         if _CODE.fullmatch(name):
             return attribute(name), value
+        if noun := shapes.done_to(name):
+            return attribute(noun), "not " * (not yes) + name.split()[-1]
         return Frame(_ANSWER + (not yes), shapes.yes_or_no(_literal(name), yes), marks=cues | {"answer"}), ""
     if (of := shapes.type_of(name)) and (of in WORDS["whole"] or english.head_noun(value) in WORDS["venue"]):
         known = _known("instance of")
@@ -120,6 +122,18 @@ def _timeless(relation: str, value: str, named: bool) -> tuple[Frame, str]:
     if pattern == ATTRIBUTE or (not named and pattern.startswith("has|")):
         return Frame(_LAST, ATTRIBUTE, marks=cues, noun=name), value
     return Frame(_SHAPED, pattern, marks=cues), value
+
+
+def recorded(relation: str, value: str) -> tuple[Frame, str]:
+    """`frame_for` in a list's dated entry. It only records a measure: a survey's length is that of what it surveys."""
+    name, unit, _ = name_of(relation)
+    measure = with_unit(value, unit)
+    frame, value = frame_for(relation, value)
+    amount = f"{english.with_article(_literal(name))} of {{bare}}"
+    is_size = "{measure}" in frame.pattern and english.head_noun(name) == name and not english.is_participle(name)
+    if not frame.time and "measure" in kinds_of(measure) and (is_size or frame.pattern == f"has|{amount}"):
+        return Frame(_SHAPED, f"records|{amount}"), measure
+    return frame, value
 
 
 def is_exclusive(relation: str, value: str) -> bool:

@@ -15,7 +15,7 @@ from dsg.realise.values import has_lasted, is_over
 
 _Item = TypeVar("_Item")
 # The verbs whose complements make a list, and its conjunction. Those of any other verb follow each other.
-_CONJUNCTIONS = dict.fromkeys(("is", "has", "works", "has received", "has worked"), "and") | {
+_CONJUNCTIONS = dict.fromkeys(("is", "has", "records", "works", "has received", "has worked"), "and") | {
     "is not": "or",
     "does not have": "or",
 }

@@ -5,6 +5,7 @@ from dsg.realise.english import SMALL_NUMBERS, WORDS
 from dsg.realise.facts import Entity
 from dsg.realise.frames import Frame, attribute, frame_named
 from dsg.realise.referents import Referent, is_site
+from dsg.realise.shapes import TO
 
 
 def recast(entity: Entity, referent: Referent) -> None:
@@ -12,6 +13,7 @@ def recast(entity: Entity, referent: Referent) -> None:
     _drop_what_goes_without_saying(entity, referent)
     _join_family(entity)
     _join_death(entity)
+    _join_ends(entity)
     nouns = referent.nouns
     changes = _changes(entity, referent)
     genres = entity.values("genre")
@@ -73,6 +75,15 @@ def _join_death(entity: Entity) -> None:
         entity.take("cause")
         values = entity.facts[manners[0]]
         values.update({key: f"{manner} ({english.series(causes)})" for key, manner in values.items()})
+
+
+def _join_ends(entity: Entity) -> None:
+    """`goes from Leith to Tolby`."""
+    frames = {frame.pattern: frame for frame, values in entity.facts.items() if len(values) == 1 and not frame.time}
+    if (start := frames.get("is from {}")) and (end := frames.get(TO)):
+        [(key, origin)], [goal] = entity.facts.pop(start).items(), entity.facts.pop(end).values()
+        way = f"{english.determined(origin)} to {english.determined(goal)}"
+        entity.facts[end._replace(rank=end.rank - 1, pattern="goes from {bare}")] = {key: way}
 
 
 def _join_family(entity: Entity) -> None:

@@ -10,6 +10,7 @@ from dsg.realise.english import VERBS, WORDS, is_adjective, is_participle, is_pl
 from dsg.text.values.units import UNITS
 
 ATTRIBUTE = "="
+TO = "goes to {}"
 _PREPOSITIONS = WORDS["preposition"]
 _COUNTED = re.compile(r"(?:(?:total )?number of|num(?: of)?|no\.? of|n|#(?: of)?) (.+)|(.+) count")
 _TYPE = re.compile(r"(.+) (?:type|kind)|(?:type|kind) of (.+)")
@@ -48,6 +49,15 @@ def yes_or_no(name: str, yes: bool) -> str:
         return be + name
     is_one = any(english.head_noun(name) in WORDS[kind] for kind in ("person", "status"))
     return be + english.indefinite(name) if is_one else have + _feature(name)
+
+
+def done_to(name: str) -> str:
+    """`deposit` for `deposit paid`, which is said of the deposit and not of its head."""
+    *noun, last = name.split()
+    if not noun or last not in WORDS["done"] or noun[-1] in WORDS["doer"] or re.search("[^bp]ly$", noun[-1]):
+        return ""
+    leads = WORDS["auxiliary"] | _PREPOSITIONS | {"first", "last", "not", "never", "ever", "already"}
+    return " ".join(noun) if leads.isdisjoint(noun) and noun[0] not in VERBS and not _describes(noun) else ""
 
 
 def _describes(words: list[str]) -> bool:
@@ -208,6 +218,8 @@ def _prepositional(words: list[str], kinds: frozenset[str]) -> str:
         described = words[0] in WORDS["adjective"] and words[1:2] and words[1] in _PREPOSITIONS
         return f"is {_object(words, kinds)}" if (described or words[0] in _PREPOSITIONS) and "text" in kinds else ""
     noun = english.head_noun(name)
+    if name == "to":
+        return TO
     if name in ("subject of", "inverse of"):
         return f"is the {name} {{}}"
     if (

@@ -279,6 +279,12 @@ FIELDS = {
     "Orra | status = Delayed": "Orra is delayed.",
     "Orra | condition = good": "Orra is in good condition.",
     "Orra | condition = asthma": "The condition of Orra is asthma.",
+    "Orra | queen seen = yes; reply sent = no": "The queen of Orra is seen, and the reply is not sent.",
+    "Orra | fees paid = no": "The fees of Orra are not paid.",
+    "Orra | hand signed = yes; fully paid = no": "Orra is hand signed but not fully paid.",
+    "Orra | frost hardy = no": "Orra is not frost hardy.",
+    "Orra | to = United States; from = Leith": "Orra goes from Leith to the United States.",
+    "Orra | to = Leith": "Orra goes to Leith.",
     "Orra | sold out = no": "Orra is not sold out.",
     "Orra | years of experience = 7": "Orra has seven years of experience.",
     "Orra | reviews = 1204; price = £48000": "Orra has 1,204 reviews and costs £48,000.",
@@ -315,8 +321,16 @@ def test_wording(facts):
         ({"weight": {"value": 3, "unit": "kg"}}, "Orra weighs 3 kg."),
         ({"pay": {"max": 70000, "currency": "£"}}, "Orra has a maximum pay of £70,000."),
         (
-            {"surveys": [{"length_m": 54}, {"length_m": 51}]},
-            "A survey of Orra is 54 m long. Another survey is 51 m long.",
+            {"piers": [{"length_m": 54}, {"length_m": 51}]},
+            "A pier of Orra is 54 m long. Another pier is 51 m long.",
+        ),
+        (
+            {"surveys": [{"year": 2015, "length_m": 54, "area_km2": 3}]},
+            "A survey of Orra dates from 2015 and records a length of 54 m and an area of 3 km².",
+        ),
+        (
+            {"checkups": [{"date": "2020-01-02", "weight_kg": 5}]},
+            "The checkup date of Orra is 2 January 2020. The 2 January 2020 checkup records a weight of 5 kg.",
         ),
         (
             {"shipments": [{"carrier": "Tolm Post", "weight_kg": 2}]},
