@@ -23,6 +23,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))  # This one is also run by its path.
 
@@ -67,10 +68,10 @@ def train_rate(data: Path, flags: Sequence[str], save: Path, device: str) -> flo
 def decode_rate(folder: Path, data: Path, device: str, int8: bool = False) -> float:
     """Sentences a second of `dsg generate` once the model is loaded: reading, featurising, search and writing."""
     model = dsg.load(folder, device, int8)
-    lengths = {"min_length": peers.LENGTH, "max_length": peers.LENGTH}
+    search: dict[str, Any] = {"min_length": peers.LENGTH, "max_length": peers.LENGTH, "verify": False}
     started = time.perf_counter()
     count = dsg.generate(
-        model, data / "test.jsonl", data.with_name("out.txt"), beam=peers.BEAM, batch_size=peers.BATCH, **lengths
+        model, data / "test.jsonl", data.with_name("out.txt"), beam=peers.BEAM, batch_size=peers.BATCH, **search
     )
     return count / (time.perf_counter() - started)
 

@@ -28,7 +28,7 @@ def overheads(model: Model, train: Sequence[Example], test: Sequence[Example], t
     train, test = train[:: len(train) // 40], test[:: len(test) // (BATCH // 2)]
 
     def decode(model: Model, **search: float) -> Callable[[], object]:
-        return partial(model.generate, test, beam=BEAM, min_length=LENGTH, max_length=LENGTH, **search)
+        return partial(model.generate, test, beam=BEAM, min_length=LENGTH, max_length=LENGTH, verify=False, **search)
 
     return {
         "rebalancing_overhead": _overhead(decode(model), decode(model, rebalance=0.0), turns),

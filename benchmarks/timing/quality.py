@@ -21,13 +21,14 @@ class Quality:
         loaded = dsg.load(folder, device)
         plain = Model(loaded.settings, loaded.search_settings, loaded.assets, loaded.estimator)
         plain.network = loaded.network
-        self.plain = plain.generate(examples)
+        self.plain = plain.generate(examples, verify=False)
 
     def of_batches(self, name: str, int8: bool = False) -> dict[str, float]:
-        return self._compared(name, dsg.load(self.folder, self.device, int8).generate(self.examples))
+        return self._compared(name, dsg.load(self.folder, self.device, int8).generate(self.examples, verify=False))
 
     def of_requests(self, name: str) -> dict[str, float]:
-        return self._compared(name, list(map(dsg.load(self.folder, self.device).describe, self.examples)))
+        model = dsg.load(self.folder, self.device)
+        return self._compared(name, [model.describe(example, verify=False) for example in self.examples])
 
     def _compared(self, name: str, texts: list[str]) -> dict[str, float]:
         rows = list(zip(self.examples, self.plain, texts, strict=True))

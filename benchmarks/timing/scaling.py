@@ -38,7 +38,7 @@ def command_cost(model: Path, inputs: Iterator[Example]) -> Usage:
     """Of the whole command, on one thread. Texts of one subword keep the run short, and fill the same caches."""
     with tempfile.TemporaryDirectory() as folder:
         write_records(inputs, source := f"{folder}/inputs.jsonl")
-        flags = ["-o", f"{folder}/texts.txt", "--threads=1", "--beam=1", "--max-length=1"]
+        flags = ["-o", f"{folder}/texts.txt", "--threads=1", "--beam=1", "--max-length=1", "--no-verify"]
         return measure([sys.executable, "-m", "dsg.cli", "generate", model, source, *flags])
 
 
@@ -55,7 +55,8 @@ def growth(model: Model, examples: Sequence[Example]) -> None:
     pieces = sum(len(model.assets.tokenizer.encode(text).ids) for text in texts) / len(" ".join(texts).split())
     for count, words in [(3, 15), (10, 15), (30, 15), (100, 15), (3, 50), (3, 150), (3, 500), (100, 500)]:
         triples = [Triple(examples[0].triples[0].head, *fact) for fact in facts[:count]]
-        describe = partial(model.describe, triples, min_length=round(words * pieces), max_length=round(words * pieces))
+        length = round(words * pieces)
+        describe = partial(model.describe, triples, min_length=length, max_length=length, verify=False)
         print(f"{count:4} triples, {words:4} words: {min(seconds(describe) for _ in range(2)):.2f} s")
 
 
@@ -78,7 +79,7 @@ def main() -> None:
     print(f"Memory grows by {more / fewer - 1:.1%}", flush=True)
     use_threads(args.threads)
     model = dsg.load(args.model, "cpu")
-    latencies = [seconds(partial(model.describe, example.triples)) for example in examples[:101]][1:]
+    latencies = [seconds(partial(model.describe, example.triples, verify=False)) for example in examples[:101]][1:]
     median, slow = 1000 * statistics.median(latencies), 1000 * statistics.quantiles(latencies, n=20)[-1]
     print(f"One request: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
     growth(model, examples)

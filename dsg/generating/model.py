@@ -258,7 +258,7 @@ class Model:
         return self._runtime is not None
 
     def use_int8(self) -> None:
-        """Search with 8-bit linear layers, on a CPU. Batch-mates can then change an output."""
+        """Search with 8-bit linear layers, on a CPU. Batch-mates can then change a small Transformer's output."""
         network = self.network
         self._int8 = Runtime(network, int8=True) if Runtime.takes(network, int8=True) else int8_copy(network)
 

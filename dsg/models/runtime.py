@@ -122,7 +122,7 @@ class Runtime:
     """A `Decoder` that scores as a network does, from a copy of its weights. Threads may share it."""
 
     def __init__(self, network: Network, int8: bool = False) -> None:
-        """With `int8`, the products are taken in 8 bits. Batch-mates can then change an output."""
+        """With `int8`, the products are taken in 8 bits. Except in a T5, batch-mates can then change an output."""
         self.network, self._weights = network, list(network.parameters())
         self._copied = self._versions()
         mirrored = type(network.encoder) in (TransformerEncoder, HVMHAEncoder)  # A subclass may work otherwise.
