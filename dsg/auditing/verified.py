@@ -10,6 +10,7 @@ from dsg.auditing.finding import Finding, finding_about
 from dsg.auditing.unverified import meant_fact
 from dsg.auditing.verifier.seam import Opinion
 from dsg.support.facts.index import members
+from dsg.support.facts.labels import name_of
 from dsg.text.words import Span, overlap, runs
 
 # Chances of being unsupported, chosen on the development cases. By its likeliest word, a claim is an `ERROR`, is
@@ -53,6 +54,8 @@ class Verified:
             meant = None if is_open else meant_fact(self.evidence, figure)
             is_error = figure.certain or meant is not None or chance >= (ERROR if is_open else _UNBACKED_ERROR)
             fact = self._contradicted(figure.first, figure.stop) if figure.near is None else figure.near
+            if fact is not None and meant is not None and not name_of(self.evidence.facts[fact].value).values:
+                fact = meant  # The verifier has carried over the field of a fault beside the figure.
             if fact is None and self._is_denied(figure.stop - 1, figure.stop):
                 fact = meant
             yield finding_about(self.evidence, figure[:2], figure.fault, fact, is_error)
@@ -102,7 +105,7 @@ class Verified:
             return None
         answers = [each for each in self.evidence.reading.answered if each.first < stop and first < each.stop]
         named = [at for each in answers for at in members(each.tails) if self.evidence.facts[at].answer is not None]
-        blamed = {self._meant(*error) for error in errors}
+        blamed = {each.triple for each in self._exact}
         return next((at for at in (self._contradicted(first, stop), *named) if at not in {None, *blamed}), None)
 
     def _meant(self, first: int, stop: int) -> int | None:

@@ -191,3 +191,12 @@ def test_any_opinion_gives_findings_inside_the_text(text, chance, strict):
     assert all(any(a <= each.start and each.end <= b for a, b in pair.unsupported) for each in pair.errors)
     assert bool(pair.unsupported) <= bool(pair.findings)
     assert pair.to_record()["verdict"] == pair.to_cells()["verdict"]
+
+
+def test_a_figure_is_not_blamed_on_the_field_of_the_fault_beside_it(stand_in):
+    stand_in.marks("is purple and costs $959", contradicted=0.9, meant="colour")
+    pair = dsg.Auditor().check({"name": "Iris", "colour": "yellow", "price": "$9"}, "Iris is purple and costs $959.")
+    assert [(pair.text[each.start : each.end], each.triple) for each in pair.errors] == [
+        ("is purple and costs", 0),
+        ("$959", 1),
+    ]

@@ -129,3 +129,18 @@ def test_empty_input(save):
     assert read_examples(save("a.jsonl", "\n"), allow_empty=True) == read_examples([]) == []
     with pytest.raises(DSGError, match="no examples"):
         read_examples([], need_texts=True)
+
+
+@pytest.mark.parametrize(
+    ("products", "heads", "links"),
+    [
+        (["chair", "table"], ["chair", "table"], []),
+        (["chair", "chair"], ["items 1", "items 2"], ["items 1", "items 2"]),
+    ],
+)
+def test_a_rows_list_of_objects_keeps_each_price_with_its_item(products, heads, links):
+    items = [{"product": product, "price": price} for product, price in zip(products, ("£60", "£210"), strict=True)]
+    [example] = read_examples([{"name": "Order 5", "items": items}])
+    prices = [(each.head, each.tail) for each in example.triples if each.relation == "items price"]
+    assert prices == list(zip(heads, ("£60", "£210"), strict=True))
+    assert [each.tail for each in example.triples if each.relation == "items"] == links

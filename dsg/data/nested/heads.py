@@ -59,7 +59,7 @@ def member_labels(members: Sequence[Node], prose: Container[str]) -> list[Node |
         if name.rpartition(" ")[2] in ID or not all(name in row for row in rows):
             continue
         texts = {row[name].text for row in rows}
-        if len(texts) == len(rows) and all(map(bool if name in NAMES else _could_label, texts)):
+        if len(texts) == len(rows) and all(map(bool if name in SUBJECT else _could_label, texts)):
             return [row[name] for row in rows]
     return [name_of(member, prose) for member in members]
 

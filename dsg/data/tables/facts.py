@@ -16,7 +16,7 @@ from dsg.data.notation import Notation
 from dsg.data.places import Oddities, at
 from dsg.data.records import to_texts
 from dsg.data.screen import Screen, holds_private
-from dsg.data.tables.leaves import Leaf, leaves
+from dsg.data.tables.leaves import Leaf, heads_of, leaves
 from dsg.data.tables.names import MARKED
 from dsg.data.tables.roles import Roles
 from dsg.data.tables.table import Style, Table
@@ -110,7 +110,9 @@ def _to_example(row: Row, screen: Screen, default_id: str) -> tuple[Example, lis
     if roles.subject in cells and not subject:
         fields.insert(0, Leaf((str(roles.subject),), None))
     known = [leaf for leaf in fields if leaf.text]
-    triples = (*stated, *(Triple(subject, leaf.relation, leaf.text) for leaf in known))
+    heads, links = heads_of(subject, fields)
+    placed = list(zip(heads, fields, strict=True))
+    triples = (*stated, *(Triple(head, leaf.relation, leaf.text) for head, leaf in placed if leaf.text), *links)
     check_count(len(triples))
     row |= screen.permission(triples)
     example = Example(
@@ -119,7 +121,7 @@ def _to_example(row: Row, screen: Screen, default_id: str) -> tuple[Example, lis
         texts=_texts(cells.get(roles.text)) if roles.text else (),
         labels={subject: subject} if subject and not triples else {},
         extra=row,
-        unknown=tuple(Unknown(subject, leaf.relation) for leaf in fields if leaf.relation and not leaf.text),
+        unknown=tuple(Unknown(head, leaf.relation) for head, leaf in placed if leaf.relation and not leaf.text),
         subject_field=str(roles.subject) if subject and roles.subject and not stated else "",
     )
     numbered = enumerate(known, len(stated))
