@@ -133,7 +133,7 @@ def test_a_folder_of_json_files(save, tmp_path):
 def test_an_object_with_content_of_its_own_is_one_row(save, whole):
     for source in (save("a.json", json.dumps(whole, indent=1)), save("b.json", json.dumps(whole)), whole):
         (example,) = read_examples(source)
-        assert {head for head, _, _ in example.triples} - {"reviews 1", "reviews 2"} == {"Orra Kettle"}
+        assert {head for head, _, _ in example.triples} - {"Ann", "Bo"} == {"Orra Kettle"}
 
 
 @pytest.mark.parametrize(

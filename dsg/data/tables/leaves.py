@@ -48,7 +48,10 @@ def heads_of(subject: str, found: Sequence[Leaf]) -> tuple[list[str], list[Tripl
 
     A member's leaves speak of that member, or nothing would say which item has which price.
     """
-    naming = {leaf.member: leaf for leaf in reversed(found) if leaf.member and leaf.text and _is_name(leaf)}
+    # A member goes by its name or, failing that, by its first short value that has a capital.
+    own = [leaf for leaf in reversed(found) if leaf.member and leaf.text]
+    naming = {leaf.member: leaf for leaf in own if leaf.text.istitle() and len(leaf.text.split()) < 5}
+    naming |= {leaf.member: leaf for leaf in own if fold(leaf.names[-1]) in SUBJECT}
     uses = Counter([subject, *(leaf.text for leaf in naming.values())])
     naming = {member: leaf for member, leaf in naming.items() if uses[leaf.text] == 1}
     links = {leaf.member: leaf.names[0] for leaf in found if leaf.member and leaf.member not in naming}
@@ -57,7 +60,3 @@ def heads_of(subject: str, found: Sequence[Leaf]) -> tuple[list[str], list[Tripl
         name = naming.get(leaf.member)
         heads.append(subject if name is leaf else name.text if name else leaf.member or subject)
     return heads, [Triple(subject, relation, member) for member, relation in links.items()]
-
-
-def _is_name(leaf: Leaf) -> bool:
-    return fold(leaf.names[-1]) in SUBJECT
