@@ -11,6 +11,7 @@ from jinja2 import TemplateError
 from dsg.chat.base import ChatModel, Conversation, Message, Reply, Request
 from dsg.chat.pretrained import Pretrained
 from dsg.errors import DSGError
+from dsg.files.hub import import_transformers
 
 # A batch's keys and values must fit in memory. This is about 20,000 tokens.
 _BATCH_CHARACTERS = 80_000
@@ -76,18 +77,18 @@ class LocalModel(ChatModel):
     def _continued(self, prompts: list[list[int]], request: Request) -> list[list[int]]:
         """The tokens that follow each prompt. A start that all share is read once, and the padding comes after it."""
         import torch
-        from transformers import DynamicCache, DynamicLayer
 
         from dsg.devices import using_threads
 
+        transformers = import_transformers()
         options: dict[str, Any] = {"do_sample": request.temperature > 0, "max_new_tokens": request.max_tokens}
         options["use_cache"] = True  # Some models are published with it off, which reads the prompt for every token.
         options |= {"temperature": request.temperature} if request.temperature else {}
         options |= {"eos_token_id": self._ends, "pad_token_id": self._ends[0]} if self._ends else {}
         shared, width, device = 0, max(map(len, prompts)), self._network.device
         # A sliding window or a recurrent state would count padding that stands inside a prompt.
-        cache = DynamicCache(config=self._network.config)
-        if len(prompts) > 1 and {type(layer) for layer in cache.layers} == {DynamicLayer}:
+        cache = transformers.DynamicCache(config=self._network.config)
+        if len(prompts) > 1 and {type(layer) for layer in cache.layers} == {transformers.DynamicLayer}:
             columns = zip(*(prompt[:-1] for prompt in prompts), strict=False)
             shared = len(list(takewhile(lambda column: len(set(column)) == 1, columns)))
         padded = [[*prompt[:shared], *[-1] * (width - len(prompt)), *prompt[shared:]] for prompt in prompts]

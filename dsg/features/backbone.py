@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -74,9 +75,7 @@ class Backbone:
         shape = transformers.AutoConfig.for_model(**config | {"vocab_size": vocabulary})
         # Only eager attention gives its weights.
         options = {"attn_implementation": "eager", "trust_remote_code": False, "dtype": "float32"}
-        from transformers.initialization import no_init_weights
-
-        with no_init_weights():
+        with import_module("transformers.initialization").no_init_weights():
             return transformers.AutoModel.from_config(shape, **options)
 
 
