@@ -76,6 +76,13 @@ def model(logs, folder):
 
 
 @pytest.fixture(scope="module")
+def unverified(model):
+    """fairseq's commands never verify, though the exported model does by default."""
+    assert model.search_settings.verify
+    return partial(model.generate, verify=False)
+
+
+@pytest.fixture(scope="module")
 def hub(logs, folder):
     from fairseq.models import BaseFairseqModel
 
@@ -109,30 +116,30 @@ def test_fairseq_validate_repeats_the_last_validation(logs, folder, fairseq):
         assert ours == trained
 
 
-def test_sacrebleu_scores_the_plain_texts(model, folder, fairseq, toy):
+def test_sacrebleu_scores_the_plain_texts(unverified, folder, fairseq, toy):
     flags = [f"--path={folder}/generator/checkpoint_last.pt"]
     log = run(fairseq("generate", *flags, "--scoring=sacrebleu"))
-    expected = sacrebleu.corpus_bleu(model.generate(toy[400:420]), [[example.texts[0] for example in toy[400:420]]])
+    expected = sacrebleu.corpus_bleu(unverified(toy[400:420]), [[example.texts[0] for example in toy[400:420]]])
     assert expected.score > 0 and f"with beam=2: {expected.format()}" in log
 
 
-def test_fairseq_interactive_reads_records_and_witas_form(model, folder, fairseq, toy):
+def test_fairseq_interactive_reads_records_and_witas_form(unverified, folder, fairseq, toy):
     rows = [*toy[400:404], Example("", ()), Example("", (Triple("Łódź 北", "occupation", "judge"),))]
     lines = [json.dumps(to_record(row)) for row in rows[:2]] + [wita_line(row) for row in rows[2:]]
     flags = [f"--path={folder}/generator/checkpoint_last.pt", "--buffer-size=4", "--batch-size=3", "--nbest=3"]
     log = run(fairseq("interactive", *flags), "\n".join(lines))
-    assert [texts[0] for texts in texts_in(log)] == model.generate(rows, beam=3)
+    assert [texts[0] for texts in texts_in(log)] == unverified(rows, beam=3)
     assert list(map(len, texts_in(log))) == [3] * 6
     assert re.findall(r"^S-\d+\t(.*)", log, re.M) == lines
 
 
-def test_translate_takes_a_line_and_either_sides_keywords(hub, model, toy):
+def test_translate_takes_a_line_and_either_sides_keywords(hub, model, unverified, toy):
     loaded, lines = hub("checkpoint_last.pt"), [wita_line(example) for example in toy[400:406]]
-    assert loaded.translate(lines[0], verbose=True) == model.describe(toy[400], beam=5)
-    steered = model.generate(toy[400:406], beam=2, min_length=20, rebalance=5.0)
+    assert loaded.translate(lines[0], verbose=True) == model.describe(toy[400], beam=5, verify=False)
+    steered = unverified(toy[400:406], beam=2, min_length=20, rebalance=5.0)
     assert loaded.translate(lines, beam=2, min_len=20, rebalance=5.0) == steered != loaded.translate(lines, beam=2)
     assert len({loaded.sample(lines[0], sampling=True) for _ in range(3)}) > 1
-    assert loaded.sample(lines, sampling=True, sampling_topk=1) == model.generate(toy[400:406], beam=1)
+    assert loaded.sample(lines, sampling=True, sampling_topk=1) == unverified(toy[400:406], beam=1)
     for line, keywords, message in [
         ("Bako is a judge.", {}, "holds no triples"),
         ('{"triples": [', {}, "not JSON"),
@@ -168,12 +175,14 @@ def test_checkpoints_are_averaged_by_export_as_by_fairseqs_script(hub, folder, t
     torch.save(state, folder / "generator/average.pt")
     loaded, model = hub("average.pt"), dsg.load(tmp_path / "model")
     torch.testing.assert_close(model.network.state_dict(), loaded.models[0].network.state_dict())
-    assert loaded.translate([wita_line(example) for example in toy[400:406]], 2) == model.generate(toy[400:406])
+    assert loaded.translate([wita_line(example) for example in toy[400:406]], 2) == model.generate(
+        toy[400:406], verify=False
+    )
     with pytest.raises(DSGError, match="of another run: its arch differs"):
         dsg.export([folder / "moved/checkpoint_last.pt", *paths], tmp_path / "mixed")
 
 
-def test_fairseq_generate_rebalances_and_agrees_with_the_exported_model(model, folder, fairseq):
+def test_fairseq_generate_rebalances_and_agrees_with_the_exported_model(model, unverified, folder, fairseq):
     checkpoint = folder / "generator/checkpoint_last.pt"
     steered, plain = (
         run(fairseq("generate", f"--path={checkpoint}", "--batch-size=7", f"--rebalance={strength}"))
@@ -181,15 +190,15 @@ def test_fairseq_generate_rebalances_and_agrees_with_the_exported_model(model, f
     )
     (folder / "log.txt").write_text(steered)
     assert (model.settings.views, model.settings.support, model.search_settings.beam) == ("422", "learned", 2)
-    assert read_outputs(folder / "log.txt") == model.generate(folder / "test.jsonl", rebalance=5.0)
+    assert read_outputs(folder / "log.txt") == unverified(folder / "test.jsonl", rebalance=5.0)
     lowered, usual = (list(map(float, re.findall(r"^H-\d+\t(\S+)", log, re.M))) for log in (steered, plain))
     assert len(lowered) == 20 and all(low < high for low, high in zip(lowered, usual, strict=True))
 
 
-def test_fairseqs_flag_against_repeats_reaches_our_search(model, folder, fairseq, tmp_path):
+def test_fairseqs_flag_against_repeats_reaches_our_search(unverified, folder, fairseq, tmp_path):
     checkpoint, flags = folder / "generator/checkpoint_last.pt", ["--no-repeat-ngram-size=1", "--min-len=20"]
     (tmp_path / "log.txt").write_text(run(fairseq("generate", f"--path={checkpoint}", *flags)))
-    generate = partial(model.generate, folder / "test.jsonl", min_length=20)
+    generate = partial(unverified, folder / "test.jsonl", min_length=20)
     assert read_outputs(tmp_path / "log.txt") == generate(no_repeat_ngram_size=1) != generate()
 
 
