@@ -8,5 +8,5 @@ def test_both_sides_write_texts_of_the_given_lengths(load, toy, tmp_path):
     model = dsg.load(speed.untuned(toy, tmp_path / "model", str(tmp_path / "backbone")), "cpu")
     lengths, peer = [5, 2, 9, 5], speed.Generate(model)
     assert speed.generate_to_lengths(model, toy[:4], lengths) == lengths
-    sources = [peer.source([5, 9, model.assets.tokenizer.entity] * size) for size in range(1, 5)]
+    sources = sorted(speed._sources(model, toy[:4], peer.tokenizer), key=len)
     assert [output.index(peer.eos) - 1 for output in peer(sources, lengths, 3)] == lengths

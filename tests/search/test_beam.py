@@ -5,6 +5,7 @@ import torch
 
 from dsg.features.batches import collate
 from dsg.search.beam import Hypothesis
+from dsg.search.fluency import Fluency
 
 STEERED = {"rebalance": 0.4, "coverage": 2.0, "repetition": 2.0, "whole_names": 2.0}
 PLAIN = {"faithfulness": 0.0}
@@ -96,4 +97,5 @@ def test_rebalancing_adds_the_floored_log_weight_of_each_token(untrained, toy):
     ],
 )
 def test_a_respelled_hypothesis_keeps_a_total_for_each_token(tokens, totals):
-    assert Hypothesis([5, 6, 7, 2], -2.5, [-1, -3, -6, -10], False).respelled(tokens) == (tokens, -2.5, totals, False)
+    found = Hypothesis([5, 6, 7, 2], -2.5, [-1, -3, -6, -10], False, Fluency(-0.5, -2.0))
+    assert found.respelled(tokens) == (tokens, -2.5, totals, False, (-0.5, -2.0))
