@@ -1,3 +1,4 @@
+import logging
 import os
 import random
 from pathlib import Path
@@ -101,3 +102,12 @@ def untrained(toy_assets):
         return model
 
     return make
+
+
+@pytest.fixture(autouse=True)
+def log_levels():
+    """A command sets its loggers' levels for the whole process, so they are put back for the next test."""
+    levels = {logger: logger.level for logger in map(logging.getLogger, ("dsg", "dsg.data"))}
+    yield
+    for logger, level in levels.items():
+        logger.setLevel(level)

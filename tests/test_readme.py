@@ -1,4 +1,4 @@
-"""The README's real run works as written, and `make setup` and pip take just the Pythons that the README names."""
+"""The manual's real run works as written, and `make setup` and pip take just the Pythons that the README names."""
 
 import hashlib
 import json
@@ -35,8 +35,9 @@ sys.exit(main(arguments + {length!r} * (arguments[0] == "train")))
 
 
 def real_run(files, folder, length):
-    """Runs the README's block in `folder`, where `files` are WITA and `dsg train` also gets the flags `length`."""
-    [block] = [block for block in re.findall(r"^```shell\n(.*?)^```$", README, re.M | re.S) if "dsg download" in block]
+    """Runs the manual's block in `folder`, where `files` are WITA and `dsg train` also gets the flags `length`."""
+    page = (ROOT / "docs/writing.md").read_text(encoding="utf-8")
+    [block] = [block for block in re.findall(r"^```shell\n(.*?)^```$", page, re.M | re.S) if "dsg download" in block]
     tree = [
         {"path": f"d/{name}", "type": "blob", "sha": hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()}
         for name, data in files.items()
@@ -87,7 +88,7 @@ def test_the_real_run_ends_with_a_report(toy, tmp_path):
 
 @pytest.mark.parametrize("minor", range(9, 16))
 def test_setup_and_pip_take_only_the_pythons_that_the_readme_names(minor):
-    named = re.findall(r"3\.\d+", re.search(r"You need Python (.*?), `make`", README)[1])
+    named = re.findall(r"3\.\d+", re.search(r"You need Python (.*?)\. ", README)[1])
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     assert (f"3.{minor}.0" in SpecifierSet(project["requires-python"])) == (f"3.{minor}" in named)
     first_step = re.search(r"^\.venv/ready:.*\n\t@\$\(PYTHON\) -c '(.*)'$", (ROOT / "Makefile").read_text(), re.M)[1]

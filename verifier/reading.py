@@ -13,7 +13,7 @@ from dsg.learning.aligned import Aligned, Link
 from dsg.text.words import spaced
 
 HERE = Path(__file__).parent
-WRONG, UNSURE = "!", "?"
+WRONG, UNSURE, PARTIAL = "!", "?", "-"
 _LINK = re.compile(r"\[([^\[\]]+)\]\(@([^@]+)@\)")
 
 

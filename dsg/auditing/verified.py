@@ -88,7 +88,7 @@ class Verified:
         fact = self._other_fact(first, stop, errors) if is_beside else self._contradicted(first, stop)
         is_name = any(overlap(name[:2], (first, stop)) for name in self.evidence.wrong_names)
         is_slight = not is_name and fact is None and sum(not items[at].function for at in core) < 3
-        if is_slight and any(self._is_denied(*error) == self._is_denied(first, stop) for error in errors):
+        if is_slight and any(peak < ERROR or self._is_denied(*each) == self._is_denied(first, stop) for each in errors):
             return
         yield finding_about(self.evidence, (first, stop), self._kind(first, stop, fact), fact, peak >= ERROR)
 

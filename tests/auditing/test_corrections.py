@@ -3,6 +3,7 @@
 import pytest
 
 import dsg
+from dsg.auditing.verified import DOUBT
 
 ROW = {"name": "Orra Kettle", "colour": "red", "price": "$49", "weight": "1.2 kg", "released": "2021-03-04"}
 SIZES = {"name": "Orra", "width": "40 cm", "height": "45 cm"}
@@ -54,7 +55,7 @@ def test_where_the_verifier_names_the_field(stand_in, row, text, words, field, r
     assert pair.errors and pair.corrected == (right and text.replace(words, right))
 
 
-@pytest.mark.parametrize("chance", [0.3, 0.9])
+@pytest.mark.parametrize("chance", [DOUBT, 0.9])
 def test_a_correction_that_the_verifier_doubts_is_not_offered(stand_in, chance):
     stand_in.marks("costs $49", absent=chance)
     assert dsg.Auditor().check(ROW, "The Orra Kettle costs $79.").corrected is None

@@ -129,7 +129,7 @@ def test_a_wrong_value_is_an_error_with_no_verifier(data, text, words, path):
 )
 def test_an_error_has_the_path_of_the_fact_that_the_verifier_names(stand_in, data, text, words, path):
     paths = [fact.path for fact in facts_of(dsg.read_examples([{"data": data}])[0])]
-    stand_in.marks(words, contradicted=0.9, meant=paths.index(path))
+    stand_in.marks(words, **{"absent" if words == "sauna" else "contradicted": 0.9}, meant=paths.index(path))
     pair = audited(data, text)
     assert (errors(pair), pair.verdict, pair.unsupported) == ([(words, path)], "fail", [pair.errors[0][:2]])
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from verifier.reading import HERE, UNSURE, WRONG, aligned, records_in, without_links
+from verifier.reading import HERE, PARTIAL, UNSURE, WRONG, aligned, records_in, without_links
 
 FILES = sorted([*HERE.glob("records/*.jsonl"), *HERE.glob("development/*.jsonl")])
 
@@ -28,7 +28,7 @@ def mistakes(record):
     (text, links), read = without_links(record["text"]), aligned(record)
     if not read.facts or "](@" in text or "@)" in text:
         yield "no facts, or a broken link"
-    for path in {path for *_, paths in links for path in paths} - {WRONG, UNSURE}:
+    for path in {path for *_, paths in links for path in paths} - {WRONG, UNSURE, PARTIAL}:
         if not leads_somewhere(record, path):
             yield f"no field {path}"
     for right, wrong in read.faults:
