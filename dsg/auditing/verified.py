@@ -10,7 +10,7 @@ from dsg.auditing.finding import Finding, finding_about
 from dsg.auditing.unverified import meant_fact
 from dsg.auditing.verifier.seam import Opinion
 from dsg.support.facts.index import members
-from dsg.support.facts.labels import name_of
+from dsg.support.facts.labels import field_of, name_of
 from dsg.text.words import Span, overlap, runs
 
 # Chances of being unsupported, chosen on the development cases. By its likeliest word, a claim is an `ERROR`, is
@@ -123,8 +123,12 @@ class Verified:
         """The fact that some words speak of, if it denies them or is unknown."""
         if (fact := self._meant(first, stop)) is None:
             return None
-        # An unknown field cannot deny words. If the verifier says both, it has the wrong field.
-        if bool(self.evidence.facts[fact].value) != self._is_denied(first, stop):
+        about, is_denied = self.evidence.facts[fact], self._is_denied(first, stop)
+        if not about.value:
+            # The verifier often points an invention at any unknown field, so the words must also name it.
+            keys = {item.key for item in self.evidence.words.items[first:stop] if not item.function}
+            return fact if keys & field_of(about.relation).allowed and not is_denied else None
+        if not is_denied:
             return None
         figures = [each for each in self.evidence.figures if overlap(each[:2], (first, stop))]
         equal = set.intersection(*(set(each.equal) for each in figures)) if figures else set()

@@ -53,6 +53,11 @@ def test_an_unknown_field_is_blamed_only_for_what_the_data_lacks(stand_in, chanc
     assert check("Orra has a timer.").feedback == f'"timer" {feedback}.'
 
 
+def test_an_unknown_field_is_not_blamed_for_words_that_do_not_name_it(stand_in):
+    stand_in.marks("glossy", absent=0.9, meant="timer")
+    assert check("Orra is glossy red.").feedback == '"glossy" is not in the data.'
+
+
 def test_a_claim_that_is_only_absent_blames_no_field(stand_in):
     stand_in.marks("glossy", absent=0.9, meant="colour")
     assert check("Orra is glossy red.").feedback == '"glossy" is not in the data.'
