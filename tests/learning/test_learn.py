@@ -18,6 +18,7 @@ def shipped(stand_in, taught, monkeypatch, tmp_path):
         "dsg.auditing.opening.shipped_verifier", lambda _: TrainedVerifier(Adapter.load(taught), "ours")
     )
     monkeypatch.setattr(adapting, "_RATE", 2e-2)  # So small a network has so few steps to learn in.
+    monkeypatch.setattr(adapting, "_MOST_PASSES", 8)
     monkeypatch.chdir(tmp_path)
 
 
@@ -37,7 +38,7 @@ def flagged(verifier):
 
 def test_marks_tune_it_and_a_second_round_builds_on_the_first(monkeypatch):
     first = dsg.learn(list(rows(60)), "first")
-    assert (first.labelled, first.trial.held_out) == (60, 12) and first.trial.after.f1 > 80 > first.trial.before.f1
+    assert (first.labelled, first.trial.held_out) == (60, 12) and first.trial.after.f1 > 90 > first.trial.before.f1
     assert flagged(None) != flagged(first) == [["sturdy"], []]
     assert "as taught in first" in dsg.Auditor(verifier=first).judged_by and "after: F1" in str(first)
 
