@@ -84,8 +84,10 @@ class Verified:
         if not core or (peak < LIKELY and all(items[at].function and not items[at].negator for at in core)):
             return
         first, stop = core[0], core[-1] + 1
-        errors = self._errors_in(claim)
-        fact = self._other_fact(first, stop, errors) if is_beside else self._contradicted(first, stop)
+        errors = self._errors_in(claim) if is_beside else []
+        fact = None if is_beside else self._contradicted(first, stop)
+        if errors and peak >= ERROR:
+            fact = self._other_fact(first, stop)
         is_name = any(overlap(name[:2], (first, stop)) for name in self.evidence.wrong_names)
         is_slight = not is_name and fact is None and sum(not items[at].function for at in core) < 3
         if is_slight and any(peak < ERROR or self._is_denied(*each) == self._is_denied(first, stop) for each in errors):
@@ -99,14 +101,12 @@ class Verified:
         )
         return [error for error in errors if overlap(error, claim)]
 
-    def _other_fact(self, first: int, stop: int, errors: list[Span]) -> int | None:
+    def _other_fact(self, first: int, stop: int) -> int | None:
         """The fact that words beside a wrong figure go against, if they are a second fault and not the figure's."""
-        if not errors or max(self.chances[first:stop]) < ERROR:
-            return None
         answers = [each for each in self.evidence.reading.answered if each.first < stop and first < each.stop]
         named = [at for each in answers for at in members(each.tails) if self.evidence.facts[at].answer is not None]
-        blamed = {each.triple for each in self._exact}
-        return next((at for at in (self._contradicted(first, stop), *named) if at not in {None, *blamed}), None)
+        blamed = {None, *(each.triple for each in self._exact)}
+        return next((at for at in (self._contradicted(first, stop), *named) if at not in blamed), None)
 
     def _meant(self, first: int, stop: int) -> int | None:
         """The fact that most of some words speak of. A doubtful word counts for more."""

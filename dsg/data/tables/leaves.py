@@ -48,6 +48,8 @@ def heads_of(subject: str, found: Sequence[Leaf]) -> tuple[list[str], list[Tripl
 
     A member's leaves speak of that member, or nothing would say which item has which price.
     """
+    if not any(leaf.member for leaf in found):  # As in every row of a CSV file or a workbook.
+        return [subject] * len(found), []
     # A member goes by its name or, failing that, by its first short value that has a capital.
     own = [leaf for leaf in reversed(found) if leaf.member and leaf.text]
     naming = {leaf.member: leaf for leaf in own if leaf.text.istitle() and len(leaf.text.split()) < 5}
