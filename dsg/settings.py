@@ -87,6 +87,7 @@ class DataSettings(Group):
     slots: int = _setting(0, "ids that stand for whole names and numbers, for tables and --delexicalise", most=10_000)
     clean: bool = _setting(False, "first drop the triples that a text does not state, and the phrases that none backs")
     keep_pairs: float = _setting(0.3, "--clean: keep this share of the pairs, and 100, even if fewer are clean", most=1)
+    realised: float = _setting(0.0, "--clean, on open relations: add up to this share of texts by the realiser", most=1)
     most_pairs: int = _setting(0, "clean, or give a teacher, only a sample of so many pairs; 0 takes all")
     exact_numbers: bool = _setting(False, "first put each cell for its rounding, and drop sentences with other numbers")
 

@@ -25,6 +25,7 @@ from dsg.support.reading import Reading
 from dsg.text.language import is_foreign
 from dsg.text.words import Words, runs
 from dsg.training.doubting import carried, doubted
+from dsg.training.stand_ins import stand_ins
 
 logger = logging.getLogger(__name__)
 
@@ -107,8 +108,11 @@ class Cleaner:
         """Whether the texts so far state most of the triples that have no link to their subject."""
         return self._strays < _ENOUGH_ROWS or 2 * self._strays_said >= self._strays
 
-    def clean(self, pairs: Sequence[Example], keep: float, split: str) -> list[Example]:
-        """The clean pairs and, up to the share `keep`, the least noisy others. It says how much went, and why."""
+    def clean(self, pairs: Sequence[Example], keep: float, split: str, realised: float = 0.0) -> list[Example]:
+        """The clean pairs and, up to the share `keep`, the least noisy others. It says how much went, and why.
+
+        The realiser stands in for some of the rest: at most `realised` for each pair that is kept.
+        """
         found: list[_Cleaned] = []
         with Progress("Cleaning", len(pairs), "pairs") as progress:
             for pair in pairs:
@@ -124,9 +128,13 @@ class Cleaner:
             self._strays_said += len(connected_parts(each.pair)[1:])
         stating = sorted((at for at, each in enumerate(found) if each.pair.triples), key=lambda at: found[at].noise)
         clean = sum(not found[at].noise for at in stating)
-        kept = [found[at] for at in sorted(stating[: max(clean, math.ceil(keep * len(pairs)))])]
+        count = max(clean, math.ceil(keep * len(pairs)))
+        kept, dropped = ([found[at] for at in sorted(part)] for part in (stating[:count], stating[count:]))
         _report(split, found, kept, len(stating), clean)
-        return [each.pair for each in kept] or list(pairs)
+        own = [each.pair for each in kept]
+        if added := stand_ins(own, [each.pair for each in dropped], int(realised * len(own)), self._wording):
+            logger.info("  The realiser wrote %s texts, for relations that no kept pair has together.", len(added))
+        return [*own, *map(verified, added)] or list(pairs)
 
     def unspoken(self) -> dict[str, bool]:
         """The fields that the texts so far hardly ever state. True marks one that is left out only when it is "no"."""

@@ -52,7 +52,7 @@ _HVMHA_CPU = Settings().updated(
 
 _PRETRAINED = Settings().updated(
     {"backbone": DEFAULT_BACKBONE, "encoder": "pretrained", "lora": 16, "bfloat16": True, "dropout": 0.0}
-    | {"clean": True, "most_pairs": 10_000}
+    | {"clean": True, "realised": 0.3, "most_pairs": 10_000}
     | {"support": "lexical", "trim": 0.0, "name_swap": 0.3, "label_smoothing": 0.0}
     | {"lr": 2e-3, "max_tokens": 512, "epochs": 3, "fewest_updates": 60, "most_updates": 400}
     | {"beam": 4, "verify": True}
