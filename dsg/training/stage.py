@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 _CHECKPOINTS = 12
 _MOST_UPDATES_UNSAVED = 1000
 _TIMED_PAIRS = 2000
+# The loss on fewer rows rises and falls with one odd text.
+_FEWEST_HELD_OUT = 10
 
 
 class Pace(NamedTuple):
@@ -109,7 +111,7 @@ class Stage:
                     logger.info(
                         message, self.name, done, updates, record["valid_loss"], bleu, tqdm.format_interval(left)
                     )
-        if self.name == "generator" and self.schedule.select == "last" and _has_turned(held_out):
+        if self.name == "generator" and self.schedule.select == "last" and has_turned(held_out, self.work / "data"):
             logger.warning(
                 "warning: the held-out loss rose from %.2f to %.2f, so the model is memorising its pairs. "
                 "Give it more pairs or fewer --updates, or add --select loss.",
@@ -146,6 +148,7 @@ class Stage:
         return flags
 
 
-def _has_turned(losses: Sequence[float]) -> bool:
-    """Whether the last loss is clearly above the lowest, in share and in bits."""
-    return bool(losses) and losses[-1] > max(1.15 * min(losses), min(losses) + 0.1)
+def has_turned(losses: Sequence[float], prepared: Path) -> bool:
+    """Whether the last held-out loss is clearly above the lowest, in share and in bits, on enough rows to tell."""
+    rose = bool(losses) and losses[-1] > max(1.15 * min(losses), min(losses) + 0.1)
+    return rose and len((prepared / "valid.jsonl").read_bytes().splitlines()) >= _FEWEST_HELD_OUT
