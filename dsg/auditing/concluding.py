@@ -1,6 +1,7 @@
 """From the evidence, and the verifier's opinion if there is one, to the audit of a text."""
 
-from operator import attrgetter
+from collections.abc import Sequence
+from operator import attrgetter, itemgetter
 
 from dsg.auditing.evidence import Evidence
 from dsg.auditing.evidence.figures import content_keys
@@ -38,7 +39,8 @@ def conclude(
     if opinion:
         verified = Verified(evidence, opinion)
         flags, findings = verified.flags, verified.findings
-        said = {fact for fact, chance in enumerate(opinion.said) if chance >= _SAID}
+        chances = _shared_by_twins(example, opinion.said)
+        said = {fact for fact, chance in enumerate(chances) if chance >= _SAID}
         if opinion.unread:  # The text is a doubt already. It should not fail for what may stand in those words.
             said |= reading.stated
         if isinstance(support, LexicalSupport):
@@ -69,11 +71,17 @@ def conclude(
         repeated=[words.span(*stretch) for stretch in stretches(words, repeats)],
         repeated_words=sum(repeats),
         backing=_backing(evidence, opinion, flags, said.intersection(triples)),
-        chances={triple: opinion.said[triple] for triple in triples if triple in said} if opinion else {},
+        chances={triple: chances[triple] for triple in triples if triple in said} if opinion else {},
         refused=[triple for triple in omitted if triple in reading.stated],
         is_verified=opinion is not None,
         says_nothing=bool(words and triples and not speaks),
     )
+
+
+def _shared_by_twins(example: Example, said: Sequence[float]) -> list[float]:
+    """A triple that is given twice needs saying once, and the verifier credits only one of the two."""
+    best = dict(sorted(zip(example.triples, said, strict=False), key=itemgetter(1)))
+    return [*map(best.__getitem__, example.triples), *said[len(example.triples) :]]
 
 
 def _flags(example: Example, evidence: Evidence, support: Support) -> list[bool]:

@@ -145,6 +145,14 @@ def test_the_verifier_decides_what_is_said(stand_in):
     assert (pair.omitted, pair.refused, pair.verdict) == ([0], [0], "fail")
 
 
+def test_a_triple_that_is_given_twice_needs_saying_once(stand_in, monkeypatch):
+    whole = stand_in._opinion
+    monkeypatch.setattr(stand_in, "_opinion", lambda data: whole(data)._replace(said=[0.1, 0.1, 0.9]))
+    triples = [["Orra", "genre", "novel"], ["Orra", "author", "Ann Tolby"], ["Orra", "genre", "novel"]]
+    pair = dsg.Auditor().check({"triples": triples}, "Orra is a novel.")
+    assert (pair.omitted, pair.chances) == ([1], {0: 0.9, 2: 0.9})
+
+
 def test_strict_doubts_what_the_verifier_clears():
     assert (check("Orra is glossy red.").verdict, check("Orra is glossy red.", strict=True).verdict) == (
         "pass",
