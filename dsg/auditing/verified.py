@@ -15,7 +15,7 @@ from dsg.text.words import Span, overlap, runs
 
 # Chances of being unsupported, chosen on the development cases. By its likeliest word, a claim is an `ERROR`, is
 # `LIKELY` enough to count as unsupported, or is a `DOUBT`. It takes in the words round it that reach `_PART`.
-ERROR, LIKELY, DOUBT, _PART = 0.75, 0.4, 0.35, 0.15
+ERROR, LIKELY, DOUBT, _PART = 0.85, 0.4, 0.35, 0.15
 # A figure that nothing equals or yields is an error from this chance on, and below it still a doubt.
 _UNBACKED_ERROR = 0.4
 UNREAD = "the verifier gave no answer on this"
