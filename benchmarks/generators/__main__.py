@@ -12,9 +12,12 @@ routes       tiny table models on an invented task for the link
 needles      the same for the selector
 
 Choose settings with --dev, which scores the validation split. --limit cuts every split, for a trial.
+The work folder gets the models, their texts, and 60 random test inputs as sample.jsonl. To rate a model with and
+without the verifier, run `dsg generate` on those, and then `writing.publishable --inputs sample.jsonl`.
 """
 
 import argparse
+import random
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -29,11 +32,12 @@ from benchmarks.command import run
 from benchmarks.corpora import add_data_argument
 from benchmarks.generators import suites_amr, suites_entdesc, suites_graphs, suites_tables
 from benchmarks.systems import Runner
-from dsg.data import Example
+from dsg.data import Example, write_records
 from dsg.metrics import compare
 
 SUITES = suites_graphs.SUITES | suites_entdesc.SUITES | suites_amr.SUITES | suites_tables.SUITES
 
+_SAMPLE = 60
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
@@ -114,6 +118,7 @@ def main() -> None:
         costs[name] = runner.cost(system)
     for name, texts in runs.items():
         runner.keep(f"{name}-{args.updates}" if args.updates else name, texts)
+    write_records(random.Random(0).sample(test, min(_SAMPLE, len(test))), args.work / "sample.jsonl")
     print(table(runs, costs, test, args.suite))
 
 

@@ -50,6 +50,11 @@ class Checks:
             verify, chosen = False, chosen | {"verifier": None, "model_name": None}
         return Auditor(verify=verify, device=device, threads=threads, **chosen)
 
+    def for_captions(self) -> "Checks":
+        """A caption picks a few of its table's cells. The realiser would list them all, so it must be asked for."""
+        optional = self.optional if "*" in self.required else (*self.optional, "*")
+        return replace(self, optional=optional, fallback=self.fallback if self.asks_for_fallback else "none")
+
     @property
     def asks_for_fallback(self) -> bool:
         return self.fallback == "template" or bool(self.fallback_on)

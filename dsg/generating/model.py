@@ -147,6 +147,8 @@ class Model:
         settings = GenerationSettings.of(self.search_settings, search)
         if settings.min_length > MAX_TEXT_SUBWORDS:
             raise DSGError(f"--min-length cannot be {settings.min_length}. It must be at most {MAX_TEXT_SUBWORDS}.")
+        if self.settings.encoder == "table":
+            checks = checks.for_captions()
         chooses = settings.verify or checks.verifier is not None
         threads = torch.get_num_threads() if threads is None else threads
         auditor = checks.auditor(search.get("verify"), audited or chooses, self._device, threads)

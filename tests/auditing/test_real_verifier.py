@@ -68,8 +68,8 @@ def test_the_defaults(name, options, fails):
 @pytest.mark.parametrize("case", cases("values.jsonl"), ids=lambda case: case["kind"])
 def test_values(auditor, case, request):
     record = {key: case[key] for key in ("data", "triples") if key in case}
-    if case["kind"] in ("below sea level for above", "true bound refused"):
-        assert auditor.check(record, case["text"]).verdict != ("pass" if case["wrong"] else "fail")
+    if case["kind"] == "below sea level for above":
+        assert auditor.check(record, case["text"]).verdict != "pass"
         request.applymarker(pytest.mark.xfail(reason="The verifier is unsure, and gives a doubt."))
     check(auditor, record, case["text"], case["wrong"])
 

@@ -1,7 +1,6 @@
 """Findings, with their kinds and reasons, from scripted opinions."""
 
-from dataclasses import replace
-
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -149,7 +148,7 @@ def test_the_verifier_decides_what_is_said(stand_in):
 
 def test_a_triple_that_is_given_twice_needs_saying_once(stand_in, monkeypatch):
     whole = stand_in._opinion
-    monkeypatch.setattr(stand_in, "_opinion", lambda data: replace(whole(data), said=[0.1, 0.1, 0.9]))
+    monkeypatch.setattr(stand_in, "_opinion", lambda data: msgspec.structs.replace(whole(data), said=[0.1, 0.1, 0.9]))
     triples = [["Orra", "genre", "novel"], ["Orra", "author", "Ann Tolby"], ["Orra", "genre", "novel"]]
     pair = dsg.Auditor().check({"triples": triples}, "Orra is a novel.")
     assert (pair.omitted, pair.chances) == ([1], {0: 0.9, 2: 0.9})

@@ -8,6 +8,7 @@ from benchmarks.generators.invented_tables import exact_share, routes
 from dsg.data import Example, Triple
 from dsg.features.batches import collate
 from dsg.features.table import FIELD, SIGN
+from dsg.generating.checks import Checks
 from dsg.models.adaptors import adapted_loss
 from dsg.models.table import lookahead_penalty, selector_penalty
 
@@ -134,3 +135,15 @@ def test_a_grid_copies_a_new_title_and_finds_the_highest_row(small):
         examples.append(Example("", tuple(triples), (f"{title} : {best} sold {cells[best]:,}",)))
     model = small("table", examples[40:], 100, width=32, state_width=32, vocabulary_size=300, beam=1)
     assert exact_share(examples[:40], model.generate(examples[:40])) >= 0.85
+
+
+def test_a_caption_may_leave_out_cells_and_is_replaced_only_on_request(small, stand_in):
+    rows = prices(60)
+    model = small("table", rows, max_length=8)
+
+    def written(**checks):
+        return next(model.write(rows[:1], Checks(**checks), audited=True, verify=True))
+
+    assert (written().audit.optional, written().fallback) == ([0, 1, 2, 3], None)
+    assert len(written(required=("volume",)).audit.optional) == 3 and not written(required=("*",)).audit.optional
+    assert written(fallback="template").fallback
