@@ -64,10 +64,12 @@ class Chooser:
     wording: Wording
     phrasing: Phrasing
     falls_back: Callable[[PairAudit], bool]
+    whole: bool = False
+    """Whether an input is never split. A table's rows have no links, and yet they share one caption."""
 
     def __call__(self, examples: Sequence[Example]) -> list[Chosen]:
         """A text for each example. Triples with no link to its subject are written apart, so none is hung on it."""
-        groups = [_apart(self.auditor.demands.spoken(example)) for example in examples]
+        groups = [[each] if self.whole else _apart(each) for each in map(self.auditor.demands.spoken, examples)]
         chosen = map(self._or_realised, self.best([part for group in groups for part in group]))
         return list(map(self._joined, examples, ([next(chosen) for _ in group] for group in groups)))
 

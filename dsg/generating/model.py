@@ -147,7 +147,7 @@ class Model:
         settings = GenerationSettings.of(self.search_settings, search)
         if settings.min_length > MAX_TEXT_SUBWORDS:
             raise DSGError(f"--min-length cannot be {settings.min_length}. It must be at most {MAX_TEXT_SUBWORDS}.")
-        if self.settings.encoder == "table":
+        if self._writes_captions:
             checks = checks.for_captions()
         chooses = settings.verify or checks.verifier is not None
         threads = torch.get_num_threads() if threads is None else threads
@@ -265,6 +265,10 @@ class Model:
         self._int8 = Runtime(network, int8=True) if Runtime.takes(network, int8=True) else int8_copy(network)
 
     @property
+    def _writes_captions(self) -> bool:
+        return self.settings.encoder == "table"
+
+    @property
     def _decoder(self) -> Decoder:
         return self._int8 or (self._runtime if self._runtime and self._runtime.mirrors(self.network) else self.network)
 
@@ -315,6 +319,7 @@ class Model:
             self.assets.wording,
             self.assets.phrasing,
             checks.falls_back,
+            whole=self._writes_captions,
         )
         has_realiser = checks.fallback != "none"
         while window := list(islice(waiting, _VERIFIED_WINDOW)):

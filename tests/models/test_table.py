@@ -147,3 +147,11 @@ def test_a_caption_may_leave_out_cells_and_is_replaced_only_on_request(small, st
     assert (written().audit.optional, written().fallback) == ([0, 1, 2, 3], None)
     assert len(written(required=("volume",)).audit.optional) == 3 and not written(required=("*",)).audit.optional
     assert written(fallback="template").fallback
+
+
+def test_the_verifier_chooses_among_captions_of_the_whole_table(small, stand_in):
+    model = small("table", prices(60), max_length=8)
+    table = Example("", (Triple("2018", "close", "4.10"), Triple("2019", "close", "5.20")))
+    wide = model.search_settings.updated({"beam": 2 * model.search_settings.beam})
+    found = [each for own in (model.search_settings, wide) for each in next(model.candidates([table], own))]
+    assert model.generate([table], verify=True)[0].rstrip(".") in {each.text.rstrip(".") for each in found}
