@@ -25,7 +25,7 @@ from dsg.support.reading import Reading
 from dsg.text.language import is_foreign
 from dsg.text.words import Words, runs
 from dsg.training.doubting import carried, doubted
-from dsg.training.stand_ins import stand_ins
+from dsg.training.stand_ins import has_open_relations, stand_ins
 
 logger = logging.getLogger(__name__)
 
@@ -111,7 +111,7 @@ class Cleaner:
     def clean(self, pairs: Sequence[Example], keep: float, split: str, realised: float = 0.0) -> list[Example]:
         """The clean pairs and, up to the share `keep`, the least noisy others. It says how much went, and why.
 
-        The realiser stands in for some of the rest: at most `realised` for each pair that is kept.
+        On open relations the realiser stands in for some of the rest: at most `realised` for each pair that is kept.
         """
         found: list[_Cleaned] = []
         with Progress("Cleaning", len(pairs), "pairs") as progress:
@@ -131,8 +131,10 @@ class Cleaner:
         count = max(clean, math.ceil(keep * len(pairs)))
         kept, dropped = ([found[at] for at in sorted(part)] for part in (stating[:count], stating[count:]))
         _report(split, found, kept, len(stating), clean)
-        own = [each.pair for each in kept]
-        if added := stand_ins(own, [each.pair for each in dropped], int(realised * len(own)), self._wording):
+        own, added = [each.pair for each in kept], []
+        if realised and has_open_relations(pairs):
+            added = stand_ins(own, [each.pair for each in dropped], int(realised * len(own)), self._wording)
+        if added:
             logger.info("  The realiser wrote %s texts, for relations that no kept pair has together.", len(added))
         return [*own, *map(verified, added)] or list(pairs)
 

@@ -18,7 +18,6 @@ from dsg.training.cleaning import Cleaner, Verifying
 from dsg.training.corpus import Corpus
 from dsg.training.described import are_descriptions, planned
 from dsg.training.exact_numbers import with_exact_numbers
-from dsg.training.stand_ins import has_open_relations
 from dsg.training.teacher import Teacher, taught_pairs
 
 logger = logging.getLogger(__name__)
@@ -46,7 +45,7 @@ def cleaned(corpus: Corpus, settings: DataSettings, verifying: Verifying | None 
         return corpus
     _say_sample(len(train), given)
     keep = max(settings.keep_pairs, min(1, _FEWEST_PAIRS / len(train)))
-    train = cleaner.clean(train, keep, "training", settings.realised if has_open_relations(train) else 0.0)
+    train = cleaner.clean(train, keep, "training", settings.realised)
     # Only a table has a fixed set of fields. Among open relations, one that goes unsaid may be wanted later.
     unspoken, strays = cleaner.unspoken() if corpus.roles else {}, cleaner.says_strays
     if seldom := cleaner.seldom() if corpus.roles else {}:
